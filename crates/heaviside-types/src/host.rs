@@ -1,0 +1,245 @@
+//! What the host's Vulkan device can do, and what it gets wrong.
+
+bitflags::bitflags! {
+    /// Optional abilities of a device. A profile lists those that are enabled, and a
+    /// [`Reflection`](crate::Reflection) those that its module uses.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+    #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+    pub struct Features: u64 {
+        /// `storageBuffer8BitAccess` and `shaderInt8`.
+        const INT8 = 1 << 0;
+        /// `storageBuffer16BitAccess` and `shaderInt16`.
+        const INT16 = 1 << 1;
+        /// `shaderInt64`.
+        const INT64 = 1 << 2;
+        /// `shaderFloat64`.
+        const FLOAT64 = 1 << 3;
+        /// `shaderBufferInt64Atomics`.
+        const INT64_ATOMICS = 1 << 4;
+        /// `bufferDeviceAddress`.
+        const DEVICE_ADDRESSES = 1 << 5;
+        /// Non-uniform indexing of arrays of sampled images, storage images and texel buffers.
+        const DESCRIPTOR_INDEXING = 1 << 6;
+        /// `shaderSignedZeroInfNanPreserveFloat32`.
+        const PRESERVE_SPECIALS_32 = 1 << 7;
+        /// `shaderSignedZeroInfNanPreserveFloat64`.
+        const PRESERVE_SPECIALS_64 = 1 << 8;
+        /// `VK_KHR_shader_float_controls2`.
+        const FLOAT_CONTROLS2 = 1 << 9;
+        /// `VK_KHR_shader_fma`, for 32-bit and 64-bit floats.
+        const FUSED_FMA = 1 << 10;
+        /// `shaderDemoteToHelperInvocation`.
+        const DEMOTE = 1 << 11;
+        /// `VK_KHR_shader_maximal_reconvergence`.
+        const MAXIMAL_RECONVERGENCE = 1 << 12;
+        /// `shaderDrawParameters`.
+        const DRAW_PARAMETERS = 1 << 13;
+        /// `shaderOutputLayer` and `shaderOutputViewportIndex`, or the extension before them.
+        const VERTEX_LAYER = 1 << 14;
+        /// `multiViewport`.
+        const MULTI_VIEWPORT = 1 << 15;
+        /// `VK_NV_viewport_array2`.
+        const VIEWPORT_MASK = 1 << 16;
+        /// `VK_NV_geometry_shader_passthrough`.
+        const GEOMETRY_PASSTHROUGH = 1 << 17;
+        /// `transformFeedback`.
+        const TRANSFORM_FEEDBACK = 1 << 18;
+        /// `geometryStreams`.
+        const GEOMETRY_STREAMS = 1 << 19;
+        /// `VK_EXT_depth_clip_control`, with which the frontend handles a depth range of -1 to 1.
+        const DEPTH_CLIP_CONTROL = 1 << 20;
+        /// The `USCALED` and `SSCALED` vertex formats.
+        const SCALED_VERTEX_FORMATS = 1 << 21;
+        /// `shaderStorageImageReadWithoutFormat`.
+        const READ_WITHOUT_FORMAT = 1 << 22;
+        /// `shaderStorageImageWriteWithoutFormat`.
+        const WRITE_WITHOUT_FORMAT = 1 << 23;
+        /// `shaderResourceResidency`.
+        const SPARSE_RESIDENCY = 1 << 24;
+        /// `shaderResourceMinLod`.
+        const MIN_LOD = 1 << 25;
+        /// `shaderImageGatherExtended`.
+        const GATHER_OFFSETS = 1 << 26;
+        /// `fragmentShaderPixelInterlock`.
+        const FRAGMENT_INTERLOCK = 1 << 27;
+        /// `geometryShader`.
+        const GEOMETRY_STAGE = 1 << 28;
+        /// `shaderTessellationAndGeometryPointSize`.
+        const GEOMETRY_POINT_SIZE = 1 << 29;
+    }
+}
+
+bitflags::bitflags! {
+    /// Faults of a driver that the translator steers around.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+    pub struct Quirks: u64 {
+        /// A sum of two field extracts, one shifted up, is miscompiled: OR them.
+        const SUM_OF_HALVES = 1 << 0;
+        /// An indexed uniform read out of range does not give zero: test the bound in the shader.
+        const UNBOUNDED_UNIFORM_READS = 1 << 1;
+        /// Data is misread after a demote: demote at the end of the program.
+        const LATE_DEMOTE = 1 << 2;
+        /// A gather on a texel border picks the other texel: add 1/512 of a texel.
+        const GATHER_ROUNDING = 1 << 3;
+        /// Float clamps are wrong: use a minimum and a maximum.
+        const BROKEN_CLAMP = 1 << 4;
+        /// `FrontFacing` can invert when used as a condition: pass it through a float.
+        const FRONT_FACING_AS_FLOAT = 1 << 5;
+        /// Two typed views of one buffer binding fail: use one 32-bit view.
+        const NO_DESCRIPTOR_ALIASING = 1 << 6;
+        /// Vector components cannot be indexed at run time: use selects.
+        const NO_DYNAMIC_COMPONENTS = 1 << 7;
+        /// A gather cannot take four offsets: gather four times.
+        const NO_FOUR_OFFSET_GATHER = 1 << 8;
+        /// Gather offsets and bit field operands must have exactly the signedness that Metal expects.
+        const STRICT_SIGNEDNESS = 1 << 9;
+        /// Deep nesting overflows the driver's stack: keep control flow shallow.
+        const SHALLOW_NESTING = 1 << 10;
+        /// Requests for denormal modes break other code: make none.
+        const BROKEN_FLOAT_CONTROLS = 1 << 11;
+        /// `RoundEven` gets ties wrong on 64-bit floats: round by adding and subtracting.
+        const BROKEN_ROUND_EVEN_64 = 1 << 12;
+    }
+}
+
+coded_enum! {
+    /// The version of SPIR-V to write.
+    #[non_exhaustive]
+    pub enum SpirvVersion {
+        /// For Vulkan 1.1.
+        V1_3 = 3 "1.3",
+        /// For Vulkan 1.2.
+        V1_5 = 5 "1.5",
+        /// For Vulkan 1.3 and later.
+        V1_6 = 6 "1.6",
+    }
+}
+
+bitflags::bitflags! {
+    /// The denormal modes that a module can request, for each width on its own.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+    pub struct DenormalControl: u32 {
+        /// `shaderDenormFlushToZeroFloat32`.
+        const FLUSH_32 = 1 << 0;
+        /// `shaderDenormPreserveFloat32`.
+        const PRESERVE_32 = 1 << 1;
+        /// `shaderDenormPreserveFloat64`.
+        const PRESERVE_64 = 1 << 2;
+    }
+}
+
+/// The host's subgroups, which stand in for 32-lane warps.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct Subgroups {
+    /// The lanes of a subgroup in graphics stages: a power of two from 4 to 128.
+    pub graphics_lanes: u32,
+    /// The same in compute. Where the device lets a pipeline require 32, say 32, and require it
+    /// of each module that has [`Traits::SUBGROUPS`](crate::Traits::SUBGROUPS).
+    pub compute_lanes: u32,
+    /// A bit for each [`Stage`](crate::Stage), by its code, that has ballots, votes and shuffles.
+    pub stages: u32,
+}
+
+impl Subgroups {
+    /// Subgroups of one size in every stage.
+    pub const fn with_lanes(lanes: u32) -> Self {
+        Self { graphics_lanes: lanes, compute_lanes: lanes, stages: 0x3f }
+    }
+}
+
+/// The device that a module is for. It belongs in the key of any cache of compiled modules.
+///
+/// Start from a preset and change its fields:
+///
+/// ```
+/// # use heaviside_types::{Features, HostProfile};
+/// let mut profile = HostProfile::desktop();
+/// profile.features -= Features::FLOAT64;
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct HostProfile {
+    /// The SPIR-V version to write.
+    pub spirv: SpirvVersion,
+    /// The features that the frontend has enabled.
+    pub features: Features,
+    /// The driver's faults.
+    pub quirks: Quirks,
+    /// The denormal modes on offer.
+    pub denormals: DenormalControl,
+    /// The subgroups.
+    pub subgroups: Subgroups,
+    /// `minStorageBufferOffsetAlignment`. A storage buffer is bound from its guest address rounded
+    /// down to this power of two, or to 16 if that is larger.
+    pub storage_alignment: u32,
+    /// `maxClipDistances`.
+    pub clip_distances: u32,
+    /// `maxUniformBufferRange`, or 64 KiB if that is smaller.
+    pub uniform_bytes: u32,
+}
+
+impl HostProfile {
+    /// A plain desktop GPU: Vulkan 1.3, 32-lane subgroups, 8-, 16- and 64-bit types, device
+    /// addresses, descriptor indexing, float controls, transform feedback, and nothing newer.
+    pub fn desktop() -> Self {
+        let absent = Features::FLOAT_CONTROLS2
+            | Features::FUSED_FMA
+            | Features::MAXIMAL_RECONVERGENCE
+            | Features::VIEWPORT_MASK
+            | Features::GEOMETRY_PASSTHROUGH
+            | Features::DEPTH_CLIP_CONTROL
+            | Features::FRAGMENT_INTERLOCK;
+        Self {
+            spirv: SpirvVersion::V1_6,
+            features: Features::all() - absent,
+            quirks: Quirks::empty(),
+            denormals: DenormalControl::all(),
+            subgroups: Subgroups::with_lanes(32),
+            storage_alignment: 16,
+            clip_distances: 8,
+            uniform_bytes: 0x1_0000,
+        }
+    }
+
+    /// [`desktop`](Self::desktop), cut down by [`to_baseline`](Self::to_baseline).
+    pub fn baseline() -> Self {
+        Self::desktop().to_baseline()
+    }
+
+    /// This host as Vulkan 1.1 with no 8-, 16- or 64-bit types and no float controls. Device
+    /// addresses, descriptor indexing and the other optional features stay as they are.
+    #[must_use]
+    pub fn to_baseline(&self) -> Self {
+        let absent = Features::INT8
+            | Features::INT16
+            | Features::INT64
+            | Features::FLOAT64
+            | Features::INT64_ATOMICS
+            | Features::PRESERVE_SPECIALS_64
+            | Features::FLOAT_CONTROLS2
+            | Features::FUSED_FMA;
+        Self {
+            spirv: SpirvVersion::V1_3,
+            features: self.features - absent,
+            denormals: DenormalControl::empty(),
+            ..self.clone()
+        }
+    }
+
+    /// Whether the host has all of `features`.
+    pub const fn has(&self, features: Features) -> bool {
+        self.features.contains(features)
+    }
+
+    /// The multiple to which a frontend rounds a storage buffer's guest address down.
+    pub const fn storage_granule(&self) -> u32 {
+        if self.storage_alignment > 16 { self.storage_alignment } else { 16 }
+    }
+}
+
+impl Default for HostProfile {
+    fn default() -> Self {
+        Self::desktop()
+    }
+}

@@ -1,0 +1,41 @@
+//! What goes into a translation and what comes out of it.
+//!
+//! Every phase of Heaviside reads these types, and the `heaviside` crate re-exports them: frontends
+//! depend on that crate, not on this one.
+//!
+//! A translation is a pure function of three things: the answers of an [`Environment`], a
+//! [`HostProfile`] and the [`Options`]. It yields SPIR-V, a [`Reflection`], and the
+//! [`Dependencies`] that say for which guest states the module holds.
+
+#[macro_use]
+mod coded;
+
+mod attributes;
+mod environment;
+mod error;
+mod handle;
+mod host;
+mod options;
+mod push_constants;
+mod query;
+mod reflection;
+mod state;
+mod texture;
+
+pub use attributes::{Attribute, AttributeMask};
+pub use environment::Environment;
+pub use error::{CodeLocation, Error, ErrorKind, Limit};
+pub use handle::{CbufSlot, Handle, HandlePart, HandleRecipe, TextureSource};
+pub use host::{DenormalControl, Features, HostProfile, Quirks, SpirvVersion, Subgroups};
+pub use options::{BindingLayout, DescriptorKind, Limits, Options, Precision};
+pub use push_constants::{PushConstants, page_table, specialization};
+pub use query::{Answer, Dependencies, Inquiry, Query};
+pub use reflection::{
+    Binding, CodeRange, ConstantBuffer, Differences, Reflection, SamplerPool, StorageBuffer,
+    StorageSource, Texture, TextureHandles, TextureUse, Traits,
+};
+pub use state::{
+    CodePart, CompareFunction, FeedbackSlot, GuestDriver, NumberKind, Stage, Switch, TessDomain,
+    TessSpacing, Topology, VertexInput,
+};
+pub use texture::{ImageFormat, NumberKinds, TextureType};

@@ -1,0 +1,233 @@
+//! Questions to the environment, in a form that can be stored and asked again.
+
+use crate::{
+    Attribute, AttributeMask, CbufSlot, CodePart, CompareFunction, Environment, FeedbackSlot,
+    GuestDriver, ImageFormat, NumberKind, NumberKinds, Switch, TessDomain, TessSpacing,
+    TextureSource, TextureType, Topology, VertexInput,
+};
+
+/// A value that fits the 32-bit word in which an answer is recorded. The encoding is stable.
+pub trait Answer: Sized {
+    /// The value as a word.
+    fn encode(self) -> u32;
+    /// The value that encodes as `word`, if one does.
+    fn decode(word: u32) -> Option<Self>;
+}
+
+macro_rules! answers {
+    ($($($type:ty),+ => |$value:ident| $encode:expr, |$word:ident| $decode:expr;)*) => {
+        $($(impl Answer for $type {
+            fn encode(self) -> u32 {
+                let $value = self;
+                $encode
+            }
+
+            fn decode($word: u32) -> Option<Self> {
+                $decode
+            }
+        })+)*
+    };
+}
+
+answers! {
+    u32 => |value| value, |word| Some(word);
+    u8 => |value| value.into(), |word| word.try_into().ok();
+    bool => |value| value.into(), |word| (word < 2).then_some(word == 1);
+    f32 => |value| value.to_bits(), |word| Some(f32::from_bits(word));
+    NumberKinds => |value| value.bits(), |word| Self::from_bits(word);
+    GuestDriver, VertexInput, Topology, TessDomain, TessSpacing, NumberKind, CompareFunction
+        => |value| value.code(), |word| Self::from_code(word);
+    Option<TextureType> => |value| value.map_or(0, |value| value.code() + 1),
+        |word| if word == 0 { Some(None) } else { TextureType::from_code(word - 1).map(Some) };
+    Option<ImageFormat> => |value| value.map_or(0, ImageFormat::code),
+        |word| if word == 0 { Some(None) } else { ImageFormat::from_code(word).map(Some) };
+}
+
+impl Answer for Option<FeedbackSlot> {
+    fn encode(self) -> u32 {
+        self.map_or(0, |slot| {
+            let place = u32::from(slot.buffer & 3) << 1 | u32::from(slot.stream & 3) << 3;
+            1 | place | u32::from(slot.offset & 0x7ff) << 5 | u32::from(slot.stride) << 16
+        })
+    }
+
+    fn decode(word: u32) -> Option<Self> {
+        let slot = FeedbackSlot {
+            buffer: (word >> 1 & 3) as u8,
+            stream: (word >> 3 & 3) as u8,
+            offset: (word >> 5 & 0x7ff) as u16,
+            stride: (word >> 16) as u16,
+        };
+        if word & 1 == 1 { Some(Some(slot)) } else { (word == 0).then_some(None) }
+    }
+}
+
+macro_rules! queries {
+    ($env:ident; $(
+        $(#[$doc:meta])*
+        $variant:ident $(($argument:ident: $argument_type:ty))? = $method:ident -> $answer:ty
+        { $body:expr }
+    )*) => {
+        /// One question to an [`Environment`]. Its answer is a word, encoded as [`Answer`] says.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        #[non_exhaustive]
+        pub enum Query {
+            $($(#[$doc])* $variant $(($argument_type))?,)*
+        }
+
+        impl Query {
+            /// What `environment` answers now.
+            pub fn ask(&self, environment: &(impl Environment + ?Sized)) -> u32 {
+                let $env = environment;
+                match *self {
+                    $(Self::$variant $(($argument))? => <$answer>::encode($body),)*
+                }
+            }
+        }
+
+        impl Inquiry<'_> {
+            $(
+                $(#[$doc])*
+                pub fn $method(&mut self $(, $argument: $argument_type)?) -> $answer {
+                    let $env = self.environment;
+                    let word = <$answer>::encode($body);
+                    self.record(Query::$variant $(($argument))?, word);
+                    // The module must depend on nothing that the encoding drops.
+                    <$answer>::decode(word).unwrap_or_else(|| $body)
+                }
+            )*
+        }
+    };
+}
+
+queries! { env;
+    /// [`Environment::code_address`].
+    CodeAddress(part: CodePart) = code_address -> u32 { env.code_address(part) }
+    /// [`Environment::driver`].
+    Driver = driver -> GuestDriver { env.driver() }
+    /// [`Environment::handle_buffer`].
+    HandleBuffer = handle_buffer -> u8 { env.handle_buffer() }
+    /// Whether [`Environment::constant`] knows the word.
+    ConstantKnown(slot: CbufSlot) = constant_known -> bool { env.constant(slot).is_some() }
+    /// The word that [`Environment::constant`] gives, or 0 if it gives none.
+    Constant(slot: CbufSlot) = constant_or_zero -> u32 { env.constant(slot).unwrap_or(0) }
+    /// [`Environment::constant_buffer_bytes`].
+    ConstantBufferBytes(buffer: u8) = constant_buffer_bytes -> u32
+        { env.constant_buffer_bytes(buffer) }
+    /// [`Environment::bound_constant_buffers`].
+    BoundConstantBuffers = bound_constant_buffers -> u32 { env.bound_constant_buffers() }
+    /// [`Environment::switch`].
+    Switch(switch: Switch) = switch -> bool { env.switch(switch) }
+    /// One axis, 0 to 2, of [`Environment::workgroup_size`].
+    WorkgroupSize(axis: u8) = workgroup_size -> u32 { env.workgroup_size()[usize::from(axis % 3)] }
+    /// [`Environment::shared_memory_bytes`].
+    SharedMemoryBytes = shared_memory_bytes -> u32 { env.shared_memory_bytes() }
+    /// [`Environment::local_memory_bytes`].
+    LocalMemoryBytes = local_memory_bytes -> u32 { env.local_memory_bytes() }
+    /// [`Environment::texture_type`].
+    TextureType(source: TextureSource) = texture_type -> Option<TextureType>
+        { env.texture_type(&source) }
+    /// [`Environment::texture_kinds`].
+    TextureKinds(source: TextureSource) = texture_kinds -> NumberKinds
+        { env.texture_kinds(&source) & NumberKinds::all() }
+    /// [`Environment::texture_format`].
+    TextureFormat(source: TextureSource) = texture_format -> Option<ImageFormat>
+        { env.texture_format(&source) }
+    /// [`Environment::texture_is_rectangle`].
+    TextureIsRectangle(source: TextureSource) = texture_is_rectangle -> bool
+        { env.texture_is_rectangle(&source) }
+    /// [`Environment::texture_pool_size`].
+    TexturePoolSize = texture_pool_size -> u32 { env.texture_pool_size() }
+    /// [`Environment::sampler_pool_size`].
+    SamplerPoolSize = sampler_pool_size -> u32 { env.sampler_pool_size() }
+    /// [`Environment::vertex_input`].
+    VertexInput(location: u8) = vertex_input -> VertexInput { env.vertex_input(location) }
+    /// Whether [`Environment::previous_outputs`] gives a map.
+    PreviousStageKnown = previous_stage_known -> bool { env.previous_outputs().is_some() }
+    /// Whether [`Environment::previous_outputs`] holds the attribute, or gives no map.
+    PreviousWrites(attribute: Attribute) = previous_writes -> bool
+        { env.previous_outputs().unwrap_or(AttributeMask::ALL).contains(attribute) }
+    /// Whether [`Environment::next_inputs`] holds the attribute.
+    NextReads(attribute: Attribute) = next_reads -> bool { env.next_inputs().contains(attribute) }
+    /// [`Environment::topology`].
+    Topology = topology -> Topology { env.topology() }
+    /// Whether [`Environment::passthrough_exclusions`] holds the attribute.
+    PassthroughExcludes(attribute: Attribute) = passthrough_excludes -> bool
+        { env.passthrough_exclusions().contains(attribute) }
+    /// [`Environment::tess_domain`].
+    TessDomain = tess_domain -> TessDomain { env.tess_domain() }
+    /// [`Environment::tess_spacing`].
+    TessSpacing = tess_spacing -> TessSpacing { env.tess_spacing() }
+    /// [`Environment::feedback`].
+    Feedback(attribute: Attribute) = feedback -> Option<FeedbackSlot> { env.feedback(attribute) }
+    /// [`Environment::target_kind`].
+    TargetKind(target: u8) = target_kind -> NumberKind { env.target_kind(target) }
+    /// [`Environment::alpha_test`].
+    AlphaTest = alpha_test -> CompareFunction { env.alpha_test() }
+    /// [`Environment::alpha_reference`].
+    AlphaReference = alpha_reference -> f32 { env.alpha_reference() }
+    /// [`Environment::point_size`].
+    PointSize = point_size -> f32 { env.point_size() }
+}
+
+/// The answers that shaped a module, each once, in the order in which they were first needed.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Dependencies {
+    answers: Vec<(Query, u32)>,
+}
+
+impl Dependencies {
+    /// Whether `environment` gives the same answers, so that the module serves it too.
+    ///
+    /// This does not allocate, and does not compare the code.
+    pub fn hold(&self, environment: &(impl Environment + ?Sized)) -> bool {
+        self.answers.iter().all(|(query, answer)| query.ask(environment) == *answer)
+    }
+
+    /// The questions with their answers.
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = (Query, u32)> + '_ {
+        self.answers.iter().copied()
+    }
+}
+
+impl FromIterator<(Query, u32)> for Dependencies {
+    fn from_iter<I: IntoIterator<Item = (Query, u32)>>(answers: I) -> Self {
+        Self { answers: answers.into_iter().collect() }
+    }
+}
+
+/// The only way in which a phase reaches the environment, so that no answer goes unrecorded.
+#[doc(hidden)]
+pub struct Inquiry<'a> {
+    environment: &'a dyn Environment,
+    answers: &'a mut Vec<(Query, u32)>,
+}
+
+impl<'a> Inquiry<'a> {
+    /// Repeats are looked for among this many of the latest answers, which keeps recording linear.
+    const REPEAT_WINDOW: usize = 256;
+
+    pub fn new(environment: &'a dyn Environment, answers: &'a mut Vec<(Query, u32)>) -> Self {
+        Self { environment, answers }
+    }
+
+    /// Code is not recorded: the result gives the range that was read.
+    pub fn code(&self, part: CodePart, offset: u32) -> &'a [u8] {
+        self.environment.code(part, offset)
+    }
+
+    pub fn constant(&mut self, slot: CbufSlot) -> Option<u32> {
+        // A word other than zero proves by itself that the word is known.
+        match self.environment.constant(slot) {
+            Some(1..) => Some(self.constant_or_zero(slot)),
+            _ => self.constant_known(slot).then(|| self.constant_or_zero(slot)),
+        }
+    }
+
+    fn record(&mut self, query: Query, answer: u32) {
+        let mut latest = self.answers.iter().rev().take(Self::REPEAT_WINDOW);
+        if !latest.any(|(asked, _)| *asked == query) {
+            self.answers.push((query, answer));
+        }
+    }
+}

@@ -1,0 +1,155 @@
+//! What a shader must know of a texture.
+
+use crate::NumberKind;
+
+coded_enum! {
+    /// The shape of a texture.
+    #[non_exhaustive]
+    pub enum TextureType {
+        /// A row.
+        D1 = 0 "1d",
+        /// Layers of rows.
+        D1Array = 1 "1d_array",
+        /// A plane.
+        D2 = 2 "2d",
+        /// Layers of planes.
+        D2Array = 3 "2d_array",
+        /// A volume.
+        D3 = 4 "3d",
+        /// Six faces.
+        Cube = 5 "cube",
+        /// Layers of cubes.
+        CubeArray = 6 "cube_array",
+        /// A typed view of a buffer.
+        Buffer = 7 "buffer",
+        /// A plane with several samples a texel.
+        D2Multisample = 8 "2d_multisample",
+        /// Layers of those.
+        D2MultisampleArray = 9 "2d_multisample_array",
+    }
+}
+
+impl TextureType {
+    /// How many coordinates name a place within a layer. A cube takes a direction.
+    pub const fn coordinates(self) -> usize {
+        match self {
+            Self::D1 | Self::D1Array | Self::Buffer => 1,
+            Self::D2 | Self::D2Array | Self::D2Multisample | Self::D2MultisampleArray => 2,
+            Self::D3 | Self::Cube | Self::CubeArray => 3,
+        }
+    }
+
+    /// How many sizes a layer has.
+    pub const fn extents(self) -> usize {
+        if self.is_cube() { 2 } else { self.coordinates() }
+    }
+
+    /// Whether it has layers.
+    pub const fn is_array(self) -> bool {
+        matches!(self, Self::D1Array | Self::D2Array | Self::CubeArray | Self::D2MultisampleArray)
+    }
+
+    /// Whether it is a cube or an array of them.
+    pub const fn is_cube(self) -> bool {
+        matches!(self, Self::Cube | Self::CubeArray)
+    }
+
+    /// Whether a texel has several samples.
+    pub const fn is_multisample(self) -> bool {
+        matches!(self, Self::D2Multisample | Self::D2MultisampleArray)
+    }
+
+    /// Whether it can have mip levels.
+    pub const fn has_levels(self) -> bool {
+        !matches!(self, Self::Buffer) && !self.is_multisample()
+    }
+}
+
+bitflags::bitflags! {
+    /// The kinds of number that a set of textures holds.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+    pub struct NumberKinds: u32 {
+        /// Some hold [`NumberKind::Float`].
+        const FLOAT = 1 << 0;
+        /// Some hold [`NumberKind::Sint`].
+        const SINT = 1 << 1;
+        /// Some hold [`NumberKind::Uint`].
+        const UINT = 1 << 2;
+    }
+}
+
+impl From<NumberKind> for NumberKinds {
+    fn from(kind: NumberKind) -> Self {
+        Self::from_bits_truncate(1 << kind.code())
+    }
+}
+
+macro_rules! image_formats {
+    ($($variant:ident = $code:literal $text:literal $kind:ident $bytes:literal,)*) => {
+        coded_enum! {
+            /// A format that a storage image can declare, numbered as SPIR-V's `Image Format` is.
+            #[non_exhaustive]
+            pub enum ImageFormat {
+                $(#[doc = concat!("GLSL's `", $text, "`.")] $variant = $code $text,)*
+            }
+        }
+
+        impl ImageFormat {
+            /// The numbers that a shader sees.
+            pub const fn kind(self) -> NumberKind {
+                match self {
+                    $(Self::$variant => NumberKind::$kind,)*
+                }
+            }
+
+            /// The size of a texel.
+            pub const fn bytes(self) -> u32 {
+                match self {
+                    $(Self::$variant => $bytes,)*
+                }
+            }
+        }
+    };
+}
+
+image_formats! {
+    Rgba32f = 1 "rgba32f" Float 16,
+    Rgba16f = 2 "rgba16f" Float 8,
+    R32f = 3 "r32f" Float 4,
+    Rgba8 = 4 "rgba8" Float 4,
+    Rgba8Snorm = 5 "rgba8_snorm" Float 4,
+    Rg32f = 6 "rg32f" Float 8,
+    Rg16f = 7 "rg16f" Float 4,
+    R11fG11fB10f = 8 "r11f_g11f_b10f" Float 4,
+    R16f = 9 "r16f" Float 2,
+    Rgba16 = 10 "rgba16" Float 8,
+    Rgb10A2 = 11 "rgb10_a2" Float 4,
+    Rg16 = 12 "rg16" Float 4,
+    Rg8 = 13 "rg8" Float 2,
+    R16 = 14 "r16" Float 2,
+    R8 = 15 "r8" Float 1,
+    Rgba16Snorm = 16 "rgba16_snorm" Float 8,
+    Rg16Snorm = 17 "rg16_snorm" Float 4,
+    Rg8Snorm = 18 "rg8_snorm" Float 2,
+    R16Snorm = 19 "r16_snorm" Float 2,
+    R8Snorm = 20 "r8_snorm" Float 1,
+    Rgba32i = 21 "rgba32i" Sint 16,
+    Rgba16i = 22 "rgba16i" Sint 8,
+    Rgba8i = 23 "rgba8i" Sint 4,
+    R32i = 24 "r32i" Sint 4,
+    Rg32i = 25 "rg32i" Sint 8,
+    Rg16i = 26 "rg16i" Sint 4,
+    Rg8i = 27 "rg8i" Sint 2,
+    R16i = 28 "r16i" Sint 2,
+    R8i = 29 "r8i" Sint 1,
+    Rgba32ui = 30 "rgba32ui" Uint 16,
+    Rgba16ui = 31 "rgba16ui" Uint 8,
+    Rgba8ui = 32 "rgba8ui" Uint 4,
+    R32ui = 33 "r32ui" Uint 4,
+    Rgb10A2ui = 34 "rgb10_a2ui" Uint 4,
+    Rg32ui = 35 "rg32ui" Uint 8,
+    Rg16ui = 36 "rg16ui" Uint 4,
+    Rg8ui = 37 "rg8ui" Uint 2,
+    R16ui = 38 "r16ui" Uint 2,
+    R8ui = 39 "r8ui" Uint 1,
+}
