@@ -1,0 +1,126 @@
+//! From a word to its row of the table.
+
+use crate::field::{self, FieldInfo, places};
+use crate::{Guard, Opcode};
+
+/// A variant of an operation, which says where its operands come from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Form {
+    /// The operation has only one form.
+    Plain,
+    /// The second operand is a register.
+    Reg,
+    /// The second operand is in a constant buffer.
+    Cbuf,
+    /// The second operand is a short immediate.
+    Imm,
+    /// The third operand is in a constant buffer.
+    RegCbuf,
+    /// The second operand is a 32-bit immediate, and the mnemonic ends in `32I`.
+    Long,
+    /// The texture handle lies at a slot of the driver's constant buffer.
+    Bound,
+    /// The texture handle is in a register.
+    Bindless,
+}
+
+/// The top 16 bits of one form's words.
+#[derive(Clone, Copy, Debug)]
+pub struct Pattern {
+    /// The form.
+    pub form: Form,
+    /// The value of the fixed bits.
+    pub bits: u16,
+    /// Which bits are fixed.
+    pub mask: u16,
+}
+
+/// A row of the table.
+#[derive(Debug)]
+pub struct Encoding {
+    /// The operation's name.
+    pub mnemonic: &'static str,
+    /// Whether it has a guard. Pushes and calls do not.
+    pub guarded: bool,
+    /// Its forms.
+    pub patterns: &'static [Pattern],
+    /// Its fields, in the order of the text.
+    pub fields: &'static [FieldInfo],
+}
+
+/// A word that encodes an operation. Its fields may still hold reserved codes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Instruction {
+    word: u64,
+    opcode: Opcode,
+    form: Form,
+}
+
+/// No pattern fixes a bit below the top 13.
+const INDEX_BITS: u32 = 13;
+const UNINDEXED_BITS: u32 = u16::BITS - INDEX_BITS;
+
+static DECODER: [Option<(Opcode, Form)>; 1 << INDEX_BITS] = decoder();
+
+/// Two patterns that share a word stop the build.
+const fn decoder() -> [Option<(Opcode, Form)>; 1 << INDEX_BITS] {
+    let mut table = [None; 1 << INDEX_BITS];
+    let mut row = 0;
+    while row < Opcode::ALL.len() {
+        let opcode = Opcode::ALL[row];
+        let mut patterns = opcode.encoding().patterns;
+        while let [pattern, rest @ ..] = patterns {
+            assert!(pattern.mask.trailing_zeros() >= UNINDEXED_BITS);
+            assert!(pattern.bits & !pattern.mask == 0);
+            let (fixed, free) = (pattern.bits >> UNINDEXED_BITS, !pattern.mask >> UNINDEXED_BITS);
+            let mut subset = free;
+            loop {
+                let entry = &mut table[(fixed | subset) as usize];
+                assert!(entry.is_none(), "{}", opcode.encoding().mnemonic);
+                *entry = Some((opcode, pattern.form));
+                if subset == 0 {
+                    break;
+                }
+                subset = (subset - 1) & free;
+            }
+            patterns = rest;
+        }
+        row += 1;
+    }
+    table
+}
+
+impl Instruction {
+    /// The instruction that `word` encodes, if any.
+    #[inline(always)]
+    pub fn decode(word: u64) -> Option<Self> {
+        let (opcode, form) = DECODER[(word >> (u64::BITS - INDEX_BITS)) as usize]?;
+        Some(Self { word, opcode, form })
+    }
+
+    /// The word.
+    #[inline(always)]
+    pub const fn word(self) -> u64 {
+        self.word
+    }
+
+    /// The operation.
+    #[inline(always)]
+    pub const fn opcode(self) -> Opcode {
+        self.opcode
+    }
+
+    /// The form.
+    #[inline(always)]
+    pub const fn form(self) -> Form {
+        self.form
+    }
+
+    /// The predicate under which a thread runs it.
+    #[inline(always)]
+    pub const fn guard(self) -> Guard {
+        let guard = field::guard(places::GUARD.extract(self.word));
+        let always = matches!(guard, Guard::ALWAYS);
+        if always || !self.opcode.encoding().guarded { Guard::ALWAYS } else { guard }
+    }
+}

@@ -1,0 +1,179 @@
+//! The shader program header, which precedes the code of every graphics program.
+//!
+//! The layout is that of NVIDIA's "Shader Program Header Specification" (open-gpu-doc).
+
+/// The kind of program that a header announces.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ShaderType {
+    /// Vertex A, which computes the position and may cull.
+    VertexA = 0,
+    /// Vertex B.
+    Vertex = 1,
+    /// Tessellation control.
+    TessControl = 2,
+    /// Tessellation evaluation.
+    TessEval = 3,
+    /// Geometry.
+    Geometry = 4,
+    /// Fragment.
+    Fragment = 5,
+}
+
+/// The primitives that a geometry program emits.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum OutputTopology {
+    /// Points.
+    Points = 1,
+    /// Line strips.
+    LineStrip = 6,
+    /// Triangle strips.
+    TriangleStrip = 7,
+}
+
+/// How the rasterizer supplies one component to a fragment program.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum PixelInput {
+    /// It does not.
+    Unused = 0,
+    /// The provoking vertex's value.
+    Constant = 1,
+    /// The value divided by w, interpolated on the screen.
+    Perspective = 2,
+    /// The value, interpolated on the screen.
+    ScreenLinear = 3,
+}
+
+/// A bit for each 32-bit component of attribute space, by its address divided by four.
+pub type AttributeMap = [u32; 8];
+
+/// The header's twenty words.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Header(pub [u32; 20]);
+
+// The first bits of the maps.
+const INPUT_MAP: u32 = 160;
+const OUTPUT_MAP: u32 = 400;
+const PIXEL_GENERICS: u32 = 192;
+const PIXEL_COLORS: u32 = 448;
+const PIXEL_SYSTEM_VALUES: u32 = 464;
+const PIXEL_TEX_COORDS: u32 = 480;
+const PIXEL_OUTPUTS: u32 = 576;
+
+impl Header {
+    /// The size of a header.
+    pub const BYTES: usize = 80;
+
+    /// The header at the start of `bytes`, if there are enough.
+    pub fn parse(bytes: &[u8]) -> Option<Self> {
+        let (words, _) = bytes.get(..Self::BYTES)?.as_chunks();
+        Some(Self(std::array::from_fn(|index| u32::from_le_bytes(words[index]))))
+    }
+
+    fn bits(&self, first: u32, count: u32) -> u32 {
+        let word = |index: u32| u64::from(self.0.get(index as usize).copied().unwrap_or(0));
+        let pair = word(first / 32) | word(first / 32 + 1) << 32;
+        (pair >> (first % 32) & ((1 << count) - 1)) as u32
+    }
+
+    /// The kind of program.
+    pub fn shader_type(&self) -> Option<ShaderType> {
+        use ShaderType::*;
+        let types = [VertexA, Vertex, TessControl, TessEval, Geometry, Fragment];
+        types.get(self.bits(10, 4) as usize).copied()
+    }
+
+    /// Whether each colour target gets an output of its own. Otherwise all get the first.
+    pub fn multiple_targets(&self) -> bool {
+        self.bits(14, 1) != 0
+    }
+
+    /// Whether a geometry program only sets the layer or viewport of its input primitive.
+    pub fn is_passthrough(&self) -> bool {
+        self.bits(24, 1) != 0
+    }
+
+    /// A bit for each stream that a geometry program emits to.
+    pub fn stream_mask(&self) -> u32 {
+        self.bits(28, 4)
+    }
+
+    /// The bytes of local memory that a thread has.
+    pub fn local_memory_bytes(&self) -> u32 {
+        self.bits(32, 24) + self.bits(64, 24)
+    }
+
+    /// The 32-bit components that a tessellation control program writes for each patch.
+    pub fn patch_attributes(&self) -> u32 {
+        self.bits(56, 8)
+    }
+
+    /// The output vertices of a patch, or the invocations of a geometry program.
+    pub fn threads_per_primitive(&self) -> u32 {
+        self.bits(88, 8)
+    }
+
+    /// The primitives that a geometry program emits.
+    pub fn output_topology(&self) -> Option<OutputTopology> {
+        use OutputTopology::*;
+        [Points, LineStrip, TriangleStrip].into_iter().find(|t| *t as u32 == self.bits(120, 4))
+    }
+
+    /// The most vertices that it emits.
+    pub fn max_output_vertices(&self) -> u32 {
+        self.bits(128, 12)
+    }
+
+    /// The attributes that the program reads.
+    pub fn inputs(&self) -> AttributeMap {
+        if self.shader_type() != Some(ShaderType::Fragment) {
+            return self.map(INPUT_MAP);
+        }
+        let mut map = [0; 8];
+        map[0] = self.bits(INPUT_MAP, 32);
+        map[5] = self.bits(PIXEL_SYSTEM_VALUES, 16) << 16;
+        for index in (0..=u8::MAX).filter(|&index| self.pixel_input(index) != PixelInput::Unused) {
+            map[usize::from(index / 32)] |= 1 << (index % 32);
+        }
+        // Either face's colours arrive at the front colours' addresses.
+        map[5] |= (map[5] & 0xff) << 8;
+        map
+    }
+
+    /// The attributes that a program other than a fragment program writes.
+    pub fn outputs(&self) -> AttributeMap {
+        if self.shader_type() == Some(ShaderType::Fragment) { [0; 8] } else { self.map(OUTPUT_MAP) }
+    }
+
+    fn map(&self, first: u32) -> AttributeMap {
+        let word = |index: u32| self.bits(first + 32 * index, if index == 7 { 16 } else { 32 });
+        std::array::from_fn(|index| word(index as u32))
+    }
+
+    /// How a fragment program receives the varying whose address is four times `index`.
+    pub fn pixel_input(&self, index: u8) -> PixelInput {
+        let (first, place) = match index {
+            0x20..0xa0 => (PIXEL_GENERICS, index - 0x20),
+            0xa0..0xa8 => (PIXEL_COLORS, index - 0xa0),
+            0xc0..0xe8 => (PIXEL_TEX_COORDS, index - 0xc0),
+            _ => return PixelInput::Unused,
+        };
+        use PixelInput::*;
+        [Unused, Constant, Perspective, ScreenLinear]
+            [self.bits(first + 2 * u32::from(place), 2) as usize]
+    }
+
+    /// Four bits for each colour target: the components that a fragment program writes.
+    pub fn color_mask(&self) -> u32 {
+        self.bits(PIXEL_OUTPUTS, 32)
+    }
+
+    /// Whether it writes the sample mask.
+    pub fn writes_sample_mask(&self) -> bool {
+        self.bits(PIXEL_OUTPUTS + 32, 1) != 0
+    }
+
+    /// Whether it writes depth.
+    pub fn writes_depth(&self) -> bool {
+        self.bits(PIXEL_OUTPUTS + 33, 1) != 0
+    }
+}

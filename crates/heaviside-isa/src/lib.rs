@@ -1,0 +1,40 @@
+//! The instruction set of NVIDIA's Maxwell GPUs, as the Tegra X1 has it.
+//!
+//! One table states every encoding. A row names the bit patterns of an operation's [`Form`]s and
+//! the type and place of each field, in the order in which they are written. From that row come
+//! the decoder's entries, a typed [view](views) of the word, the registers it [writes](Writes),
+//! and its text in both directions. No other code in Heaviside knows a bit position.
+//!
+//! ```
+//! use heaviside_isa::{Instruction, Reg, Source, View};
+//!
+//! let instruction = Instruction::decode(0x5c58_1000_0097_080a).unwrap();
+//! let View::Fadd(add) = instruction.view() else { panic!("not an FADD") };
+//! assert_eq!((add.d(), add.b(), add.ftz()), (Reg(10), Source::Reg(Reg(9)), true));
+//! ```
+//!
+//! Code comes in groups of four 64-bit words, of which the first holds scheduling hints and is no
+//! instruction. Addresses count bytes from the first such word.
+
+#[macro_use]
+mod row;
+
+mod address;
+mod decode;
+pub mod field;
+pub mod header;
+pub mod modifiers;
+mod operands;
+mod system_register;
+mod table;
+mod text;
+mod writes;
+
+pub use address::Address;
+pub use decode::{Encoding, Form, Instruction, Pattern};
+pub use field::Reserved;
+pub use operands::{Cbuf, Guard, Pred, Reg, Source, Target};
+pub use system_register::SystemRegister;
+pub use table::{Opcode, View, views};
+pub use text::disassemble;
+pub use writes::Writes;
