@@ -1,0 +1,89 @@
+//! Which instructions are live, and as what their values are wanted.
+
+use crate::{Op, Ty, Value};
+
+bitflags::bitflags! {
+    /// The ways in which live instructions use a value. An instruction with none is dead.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    pub struct Demand: u8 {
+        /// As an integer or a bool.
+        const INT = 1 << 0;
+        /// As a float.
+        const FLOAT = 1 << 1;
+        /// In whichever type it has; or for its effect, or to hold live instructions.
+        const LIVE = 1 << 2;
+    }
+}
+
+impl Demand {
+    /// The demand of an operation that reads `ty`.
+    #[inline(always)]
+    pub const fn of(ty: Ty) -> Self {
+        if ty.is_float() { Self::FLOAT } else { Self::INT }
+    }
+
+    /// Whether a value that is only moved becomes a float. One that anything wants as an integer
+    /// does not, since moving a float may flush a denormal.
+    #[inline(always)]
+    pub const fn is_float(self) -> bool {
+        self.bits() & (Self::INT.bits() | Self::FLOAT.bits()) == Self::FLOAT.bits()
+    }
+
+    /// The demand that a phi or select with this demand makes of the values that it chooses from.
+    #[inline(always)]
+    pub const fn passed_on(self) -> Self {
+        if self.is_float() { Self::FLOAT } else { Self::INT }
+    }
+}
+
+/// The result of liveness analysis.
+///
+/// An instruction with several results has the union of their demands. The markers of a construct
+/// are live together, and are dead only if all within it and all its phis are. The back end gives a
+/// value each type that its demand names, right after its definition.
+#[derive(Clone, Debug)]
+pub struct Usage {
+    /// The demand on each instruction.
+    pub demands: Vec<Demand>,
+    /// For each operation, the union of its live instructions' `mods`, and above that the union of
+    /// their complements. So it is zero only if there are none.
+    pub seen: [u16; 256],
+}
+
+impl Default for Usage {
+    fn default() -> Self {
+        Self { demands: Vec::new(), seen: [0; 256] }
+    }
+}
+
+impl Usage {
+    /// The demand on a value.
+    #[inline(always)]
+    pub fn demand(&self, value: Value) -> Demand {
+        self.demands[value.index()]
+    }
+
+    /// Whether an instruction is live.
+    #[inline(always)]
+    pub fn is_live(&self, value: Value) -> bool {
+        !self.demand(value).is_empty()
+    }
+
+    /// Whether any live instruction has this operation.
+    #[inline(always)]
+    pub fn has(&self, op: Op) -> bool {
+        self.seen[op as usize] != 0
+    }
+
+    /// Whether one of those has any of `bits` set in its `mods`.
+    #[inline(always)]
+    pub fn has_with(&self, op: Op, bits: u8) -> bool {
+        self.seen[op as usize] as u8 & bits != 0
+    }
+
+    /// Whether one of those has any of `bits` clear.
+    #[inline(always)]
+    pub fn has_without(&self, op: Op, bits: u8) -> bool {
+        (self.seen[op as usize] >> 8) as u8 & bits != 0
+    }
+}
