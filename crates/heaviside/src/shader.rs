@@ -1,0 +1,43 @@
+//! The result of a translation.
+
+use heaviside_types::{Dependencies, Environment, Reflection};
+
+/// A SPIR-V module, with all that a frontend must know to use it. Its entry point is `main`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Shader {
+    spirv: Vec<u32>,
+    reflection: Reflection,
+    dependencies: Dependencies,
+}
+
+impl Shader {
+    /// Puts together a result that was stored in parts.
+    pub fn from_parts(spirv: Vec<u32>, reflection: Reflection, dependencies: Dependencies) -> Self {
+        Self { spirv, reflection, dependencies }
+    }
+
+    /// The module's words.
+    pub fn spirv(&self) -> &[u32] {
+        &self.spirv
+    }
+
+    /// The module as the bytes of a `.spv` file.
+    pub fn spirv_bytes(&self) -> Vec<u8> {
+        self.spirv.iter().flat_map(|word| word.to_le_bytes()).collect()
+    }
+
+    /// Its resources, interface and needs.
+    pub fn reflection(&self) -> &Reflection {
+        &self.reflection
+    }
+
+    /// The answers of the environment that shaped it.
+    pub fn dependencies(&self) -> &Dependencies {
+        &self.dependencies
+    }
+
+    /// Whether the module also serves `environment`, given the same code. This does not allocate.
+    pub fn holds_for(&self, environment: &(impl Environment + ?Sized)) -> bool {
+        self.dependencies.hold(environment)
+    }
+}
