@@ -116,6 +116,17 @@ impl Function {
         &self.images[inst.args[0].index()]
     }
 
+    /// Whether the list or the image access that `inst` refers to exists.
+    pub(crate) fn has_pooled_operands(&self, inst: &Inst) -> bool {
+        match inst.op.operands() {
+            Operands::Image => inst.args[0].index() < self.images.len(),
+            operands if operands == Operands::List || inst.op == Op::Case => {
+                self.lists.get(list_range(inst)).is_some()
+            }
+            _ => true,
+        }
+    }
+
     /// Sets the operand by which a header phi's loop comes back to it.
     pub fn set_back_edge(&mut self, phi: Value, operand: Value) {
         let list = list_range(&self[phi]);

@@ -65,6 +65,7 @@ mod memory;
 mod module;
 mod op;
 mod port;
+mod text;
 mod usage;
 
 pub use eval::{evaluate, widen_half};
