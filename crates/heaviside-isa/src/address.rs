@@ -32,7 +32,7 @@ impl Address {
     /// The instruction that a jump to this address runs. A jump may name a scheduling word.
     #[must_use]
     pub const fn instruction(self) -> Self {
-        if self.is_scheduling() { Self(self.0 + Self::WORD_BYTES) } else { self }
+        if self.is_scheduling() { Self(self.0.wrapping_add(Self::WORD_BYTES)) } else { self }
     }
 
     /// The instruction after this one.

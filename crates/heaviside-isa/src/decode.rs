@@ -1,7 +1,8 @@
 //! From a word to its row of the table.
 
 use crate::field::{self, FieldInfo, places};
-use crate::{Guard, Opcode};
+use crate::modifiers::FlagTest;
+use crate::{Address, Guard, Opcode, Target, View};
 
 /// A variant of an operation, which says where its operands come from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -114,6 +115,15 @@ impl Instruction {
     #[inline(always)]
     pub const fn form(self) -> Form {
         self.form
+    }
+
+    /// Whether it is the branch to itself with which compilers end a program.
+    pub fn is_end_marker(self, address: Address) -> bool {
+        let View::Bra(branch) = self.view() else { return false };
+        let Target::Imm(displacement) = branch.target() else { return false };
+        self.guard() == Guard::ALWAYS
+            && branch.condition() == FlagTest::T
+            && address.relative(displacement).instruction() == address
     }
 
     /// The predicate under which a thread runs it.

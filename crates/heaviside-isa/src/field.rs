@@ -44,6 +44,16 @@ impl Bits {
             | (code >> self.low.1 & ones(self.high.1)) << self.high.0
     }
 
+    /// The word in which only the field's bits are set.
+    pub const fn mask(self) -> u64 {
+        self.deposit(u32::MAX)
+    }
+
+    /// The high run alone.
+    pub(crate) const fn high_run(self) -> Self {
+        Self::run(self.high.0, self.high.1)
+    }
+
     /// The number of bits.
     pub const fn width(self) -> u8 {
         self.low.1 + self.high.1
@@ -54,7 +64,7 @@ const fn ones(count: u8) -> u64 {
     (1 << count) - 1
 }
 
-const fn sign_extend(code: u32, width: u8) -> i32 {
+pub(crate) const fn sign_extend(code: u32, width: u8) -> i32 {
     (code as i32) << (32 - width) >> (32 - width)
 }
 
@@ -66,10 +76,16 @@ const fn sign_extend(code: u32, width: u8) -> i32 {
 pub enum Syntax {
     /// The field's own name in capitals, if the bit is set.
     Flag,
-    /// The name of the code. An empty name is left out, and a code with none is reserved.
+    /// The name of the code. An empty name is left out, and a code with none is reserved. Further
+    /// spellings that the assembler accepts follow a `|`.
     Named(&'static [(u32, &'static str)]),
     /// The same, as an operand of its own.
     NamedOperand(&'static [(u32, &'static str)]),
+    /// The same, as a type for the mnemonic and, after a dot, a selector for an operand. The field
+    /// `part_a` belongs to the operand `a`.
+    TypeAndSelector(&'static [(u32, &'static str)]),
+    /// The same, as modifiers and, after a space, the last operand but one.
+    ModeAndShape(&'static [(u32, &'static str)]),
     /// `.B` in the bindless form.
     Bindless,
     /// `.PO` in place of two signs, if both are set.
@@ -94,6 +110,10 @@ pub enum Syntax {
     SystemRegister,
     /// A number.
     Unsigned,
+    /// A number that is written, as zero, even in a form that lacks it.
+    Slot,
+    /// `SB0`
+    Scoreboard,
     /// A number with a sign.
     Signed,
     /// A fixed word.
@@ -167,11 +187,21 @@ impl Immediate {
             Self::Unsigned(_) => code,
         }
     }
+
+    /// The short immediate that stands for `word`, if one does.
+    pub fn narrow(self, word: u32) -> Option<u32> {
+        let code = match self {
+            Self::Int | Self::Unsigned(_) => word & ones(self.bits().width()) as u32,
+            Self::Float | Self::Double => word >> 12,
+            Self::HalfPair => word >> 6 & 0x3ff | word >> 22 << 10,
+        };
+        (self.widen(code) == word).then_some(code)
+    }
 }
 
 /// The places that all instructions share.
 pub mod places {
-    use super::Bits;
+    use super::{Bits, Form};
 
     /// The guard.
     pub const GUARD: Bits = Bits::run(16, 4);
@@ -197,6 +227,18 @@ pub mod places {
     pub const DISPLACEMENT: Bits = Bits::run(20, 24);
     /// The second destination of a scalar texture instruction.
     pub const SCALAR_SECOND: Bits = Bits::run(28, 8);
+
+    /// The second operand, in a form where it is a register.
+    #[inline(always)]
+    pub const fn register_b(form: Form) -> Bits {
+        if matches!(form, Form::RegCbuf) { REG_C } else { REG_B }
+    }
+
+    /// The third operand, in a form where it is a register.
+    #[inline(always)]
+    pub const fn register_c(form: Form) -> Bits {
+        if matches!(form, Form::Long) { REG_D } else { REG_C }
+    }
 }
 
 /// A type that a row can give to a field.
@@ -277,6 +319,10 @@ fields! {
         => |pred, writes| { writes.add_predicate(pred); }
     /// The flags, as an operand.
     FlagsOperand: 0, Syntax::Keyword("CC"), |_, _, _| -> () {}
+    /// `.LO`, which `LEA` may say of itself.
+    SaysLow: 0, Syntax::Named(&[(0, "|LO")]), |_, _, _| -> () {}
+    /// `.PHYS`, which an attribute access may say when its address comes from `AL2P`.
+    SaysPhysical: 0, Syntax::Named(&[(0, "|PHYS")]), |_, _, _| -> () {}
     /// A system register.
     Special: 8, Syntax::SystemRegister, |code, _, _| -> SystemRegister {
         SystemRegister(code as u8)
@@ -284,6 +330,10 @@ fields! {
 
     /// An unsigned immediate.
     Uint<W: u8>: W, Syntax::Unsigned, |code, _, _| -> u32 { code }
+    /// The place of a bound texture's handle in the driver's constant buffer, in words.
+    Slot: 13, Syntax::Slot, |code, _, _| -> u32 { code }
+    /// One of the counters that track unfinished instructions.
+    Scoreboard: 3, Syntax::Scoreboard, |code, _, _| -> u32 { code }
     /// A signed immediate.
     Sint<W: u8>: W, Syntax::Signed, |code, _, _| -> i32 { sign_extend(code, W) }
 
@@ -319,8 +369,7 @@ fields! {
     SourceC: 0, Syntax::SourceC, |_, word, form| -> Source {
         match form {
             Form::RegCbuf => cbuf(word),
-            Form::Long => register(places::REG_D, word),
-            _ => register(places::REG_C, word),
+            _ => register(places::register_c(form), word),
         }
     }
     /// The register at `REG`, or `W` immediate bits at `IMM` if bit `SELECTOR` equals `IMM_WHEN`.
@@ -385,8 +434,7 @@ const fn source_b(word: u64, form: Form, immediate: Immediate) -> Source {
         Form::Cbuf => cbuf(word),
         Form::Imm => Source::Imm(immediate.widen(immediate.bits().extract(word))),
         Form::Long => Source::Imm(places::LONG_IMMEDIATE.extract(word)),
-        Form::RegCbuf => register(places::REG_C, word),
-        _ => register(places::REG_B, word),
+        _ => register(places::register_b(form), word),
     }
 }
 
@@ -407,8 +455,17 @@ pub struct FieldInfo {
     pub name: &'static str,
     /// How it is written.
     pub syntax: Syntax,
+    /// The text that is understood when it is left out. Empty if it must be written.
+    pub usual: &'static str,
     /// Whether it places itself, and so is in every form.
     pub placed_by_form: bool,
     /// Its place in a form.
     pub bits: fn(Form) -> Bits,
+}
+
+impl FieldInfo {
+    /// Whether `form` has the field.
+    pub fn is_in(&self, form: Form) -> bool {
+        self.placed_by_form || (self.bits)(form) != Bits::NONE || self.syntax == Syntax::Slot
+    }
 }

@@ -36,5 +36,5 @@ pub use field::Reserved;
 pub use operands::{Cbuf, Guard, Pred, Reg, Source, Target};
 pub use system_register::SystemRegister;
 pub use table::{Opcode, View, views};
-pub use text::disassemble;
+pub use text::{AssembleError, Assembly, Listing, assemble, assemble_one, disassemble};
 pub use writes::Writes;

@@ -13,7 +13,7 @@ macro_rules! choices {
         $(#[$doc])*
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         pub enum $name {
-            $(#[doc = concat!("Code ", $code, ", written \"", $text, "\".")] $variant = $code,)*
+            $(#[doc = concat!("Code ", $code, ", written `\"", $text, "\"`.")] $variant = $code,)*
         }
 
         impl $name {
@@ -83,7 +83,7 @@ macro_rules! named_bits {
 
 named_bits! {
     /// Whether the operands are signed, which goes without saying.
-    Signed: Named "U32" "";
+    Signed: Named "U32" "|S32";
     /// Whether a 32-bit factor is signed.
     Signed32: Named "U32" "S32";
     /// Whether a 16-bit factor is signed.
@@ -93,7 +93,7 @@ named_bits! {
     /// Whether the result of a video instruction is signed.
     SignedResult: Named "UD" "SD";
     /// Whether the high half of an operand is taken.
-    HighHalf: Named "" "H1";
+    HighHalf: Named "|H0" "H1";
     /// Whether `VMNMX` takes the maximum.
     Maximum: Named "MN" "MX";
     /// Whether `RRO` prepares an exponential, and not a sine or cosine.
@@ -101,7 +101,7 @@ named_bits! {
     /// Whether `P2R` or `R2P` moves the flags, and not the predicates.
     MovesFlags: NamedOperand "PR" "CC";
     /// Whether an atomic's operands are 64 bits wide.
-    Wide: Named "" "64";
+    Wide: Named "|32" "64|U64";
     /// Whether a texture instruction returns 32-bit values, and not packed halves.
     FullPrecision: Named "F16" "";
     /// Whether a fetch names a level.
@@ -118,13 +118,13 @@ named_bits! {
 
 choices! {
     /// How a float result is rounded.
-    Rounding: 2 Named { Nearest = 0 "", Down = 1 "RM", Up = 2 "RP", Zero = 3 "RZ" }
+    Rounding: 2 Named { Nearest = 0 "|RN", Down = 1 "RM", Up = 2 "RP", Zero = 3 "RZ" }
     /// How `F2I` rounds.
-    IntRounding: 2 Named { Nearest = 0 "", Floor = 1 "FLOOR", Ceil = 2 "CEIL", Trunc = 3 "TRUNC" }
+    IntRounding: 2 Named { Nearest = 0 "|ROUND", Floor = 1 "FLOOR", Ceil = 2 "CEIL", Trunc = 3 "TRUNC" }
     /// How `F2F` rounds: to the format, or to an integer. Between equal formats, the first four pass
     /// the value on.
     ConvertRounding: 3 Named {
-        Nearest = 0 "", Down = 1 "RM", Up = 2 "RP", Zero = 3 "RZ",
+        Nearest = 0 "|RN", Down = 1 "RM", Up = 2 "RP", Zero = 3 "RZ",
         Round = 4 "ROUND", Floor = 5 "FLOOR", Ceil = 6 "CEIL", Trunc = 7 "TRUNC",
     }
     /// What a multiply does with denormals. `FMZ` flushes too, and makes zero times anything zero.
@@ -170,7 +170,7 @@ choices! {
     /// Where a packed half instruction puts its result.
     HalfOutput: 2 Named { Pair = 0 "", F32 = 1 "F32", MergeLow = 2 "MRG_H0", MergeHigh = 3 "MRG_H1" }
     /// The two values that it takes from an operand.
-    HalfSwizzle: 2 Named { Pair = 0 "", F32 = 1 "F32", Low = 2 "H0_H0", High = 3 "H1_H1" }
+    HalfSwizzle: 2 Named { Pair = 0 "|H1_H0", F32 = 1 "F32", Low = 2 "H0_H0", High = 3 "H1_H1" }
 
     /// A float format of a conversion.
     FloatType: 2 Named reserved { F16 = 1 "F16", F32 = 2 "F32", F64 = 3 "F64" }
@@ -180,7 +180,7 @@ choices! {
         S8 = 4 "S8", S16 = 5 "S16", S32 = 6 "S32", S64 = 7 "S64",
     }
     /// A byte of a word.
-    Byte: 2 Named { B0 = 0 "", B1 = 1 "B1", B2 = 2 "B2", B3 = 3 "B3" }
+    Byte: 2 Named { B0 = 0 "|B0", B1 = 1 "B1", B2 = 2 "B2", B3 = 3 "B3" }
 
     /// The part of an operand that `IADD3` takes.
     Part: 2 Named reserved { Whole = 0 "", Low = 1 "H0", High = 2 "H1" }
@@ -191,10 +191,10 @@ choices! {
     /// The place of a shift within a chain over a wider value.
     ShiftChain: 2 Named { None = 0 "", High = 1 "HI", X = 2 "X", XHigh = 3 "XHI" }
     /// The type of a funnel shift, which bounds its count.
-    FunnelType: 2 Named reserved { U32 = 0 "", U64 = 2 "U64", S64 = 3 "S64" }
+    FunnelType: 2 Named reserved { U32 = 0 "|U32", U64 = 2 "U64", S64 = 3 "S64" }
     /// The way in which `PRMT` reads its selector.
     PermuteMode: 4 Named reserved {
-        Index = 0 "", Forward4 = 1 "F4E", Backward4 = 2 "B4E", Replicate8 = 3 "RC8",
+        Index = 0 "|IDX", Forward4 = 1 "F4E", Backward4 = 2 "B4E", Replicate8 = 3 "RC8",
         ClampLeft = 4 "ECL", ClampRight = 5 "ECR", Replicate16 = 6 "RC16",
     }
     /// The addend that `XMAD` makes of its third operand.
@@ -209,13 +209,12 @@ choices! {
     /// The same for its second factor.
     SpecialFactor: 2 Named { U24 = 0 "U24", S24 = 1 "S24", U16Low = 2 "U16H0", S16Low = 3 "S16H0" }
 
-    /// The part of a register that a video instruction takes, and whether it is signed. The text
-    /// splits it into a type on the mnemonic and a selector on the operand.
-    VideoPart: 4 Named reserved {
-        U8B0 = 0 "U8", U8B1 = 1 "U8.B1", U8B2 = 2 "U8.B2", U8B3 = 3 "U8.B3",
-        U16H0 = 4 "U16", U16H1 = 5 "U16.H1", U32 = 6 "U32",
-        S8B0 = 8 "S8", S8B1 = 9 "S8.B1", S8B2 = 10 "S8.B2", S8B3 = 11 "S8.B3",
-        S16H0 = 12 "S16", S16H1 = 13 "S16.H1", S32 = 14 "S32",
+    /// The part of a register that a video instruction takes, and whether it is signed.
+    VideoPart: 4 TypeAndSelector reserved {
+        U8B0 = 0 "U8|U8.B0", U8B1 = 1 "U8.B1", U8B2 = 2 "U8.B2", U8B3 = 3 "U8.B3",
+        U16H0 = 4 "U16|U16.H0", U16H1 = 5 "U16.H1", U32 = 6 "U32",
+        S8B0 = 8 "S8|S8.B0", S8B1 = 9 "S8.B1", S8B2 = 10 "S8.B2", S8B3 = 11 "S8.B3",
+        S16H0 = 12 "S16|S16.H0", S16H1 = 13 "S16.H1", S32 = 14 "S32",
     }
     /// How a video instruction combines its result with the third operand.
     VideoCombine: 3 Named {
@@ -247,8 +246,8 @@ choices! {
 
     /// The size of a load or store.
     AccessSize: 3 Named {
-        U8 = 0 "U8", S8 = 1 "S8", U16 = 2 "U16", S16 = 3 "S16", B32 = 4 "", B64 = 5 "64",
-        B128 = 6 "128", Uniform128 = 7 "U.128",
+        U8 = 0 "U8", S8 = 1 "S8", U16 = 2 "U16", S16 = 3 "S16", B32 = 4 "|32", B64 = 5 "64",
+        B128 = 6 "128", Uniform128 = 7 "U128|U.128",
     }
     /// How `LDC` takes part of the buffer's index from the address.
     ConstantMode: 2 Named { Plain = 0 "", Linear = 1 "IL", Segmented = 2 "IS", SegmentedLinear = 3 "ISL" }
@@ -265,11 +264,11 @@ choices! {
     }
     /// The type of a global or surface atomic. The last two take their sign from a surface's format.
     AtomicType: 3 Named {
-        U32 = 0 "", S32 = 1 "S32", U64 = 2 "U64", F32 = 3 "F32.FTZ.RN", F16x2 = 4 "F16x2.RN",
+        U32 = 0 "|U32", S32 = 1 "S32", U64 = 2 "U64", F32 = 3 "F32.FTZ.RN", F16x2 = 4 "F16x2.RN|F16x2.FTZ.RN",
         S64 = 5 "S64", Surface32 = 6 "SD32", Surface64 = 7 "SD64",
     }
     /// The type of a shared atomic.
-    SharedAtomicType: 2 Named { U32 = 0 "", S32 = 1 "S32", U64 = 2 "U64", S64 = 3 "S64" }
+    SharedAtomicType: 2 Named { U32 = 0 "|U32", S32 = 1 "S32", U64 = 2 "U64", S64 = 3 "S64" }
     /// Whether a shared compare-and-swap returns the old value, or whether it stored.
     SwapMode: 2 Named reserved { Store = 0 "CAST", StoreSpin = 1 "CAST.SPIN", Swap = 2 "CAS" }
     /// The operand of a compare-and-swap that is `RZ`. The other then lies in the data register.
@@ -290,7 +289,7 @@ choices! {
     TextureCacheOp: 2 Named reserved { All = 0 "IVALL", Header = 1 "IVTH" }
 
     /// How many components an attribute access moves, less one.
-    AttributeSize: 2 Named { B32 = 0 "", B64 = 1 "64", B96 = 2 "96", B128 = 3 "128" }
+    AttributeSize: 2 Named { B32 = 0 "|32", B64 = 1 "64", B96 = 2 "96", B128 = 3 "128" }
     /// What `IPA` does with the interpolated value.
     InterpolationMode: 2 Named { Pass = 0 "PASS", Multiply = 1 "", Constant = 2 "CONSTANT", Shade = 3 "SC" }
     /// Where in the pixel it interpolates.
@@ -316,7 +315,7 @@ choices! {
     /// What `BAR` does.
     BarrierMode: 3 Named reserved { Sync = 0 "SYNC", Arrive = 1 "ARV", Reduce = 2 "RED", Scan = 3 "SCAN", SyncAll = 4 "SYNCALL" }
     /// How `BAR.RED` combines the predicates of the workgroup.
-    Reduction: 2 Named reserved { Count = 0 "", And = 1 "AND", Or = 2 "OR" }
+    Reduction: 2 Named reserved { Count = 0 "|POPC", And = 1 "AND", Or = 2 "OR" }
     /// The barrier state that `B2R` and `R2B` move.
     BarrierState: 2 Named reserved { Barrier = 0 "", Result = 1 "RESULT", Warp = 2 "WARP" }
     /// The kind of a breakpoint.
@@ -337,15 +336,15 @@ choices! {
         Implicit = 0 "", Zero = 1 "LZ", Bias = 2 "LB", Explicit = 3 "LL", BiasAverage = 6 "LBA",
         ExplicitAverage = 7 "LLA",
     }
-    /// The modifiers and the type of a `TEXS`. The text puts the type, after the space, last.
-    ScalarSample: 4 Named reserved {
+    /// The modifiers and the type of a `TEXS`.
+    ScalarSample: 4 ModeAndShape reserved {
         D1Zero = 0 "LZ 1D", D2 = 1 " 2D", D2Zero = 2 "LZ 2D", D2Level = 3 "LL 2D",
         D2Compare = 4 "DC 2D", D2LevelCompare = 5 "LL.DC 2D", D2ZeroCompare = 6 "LZ.DC 2D",
         Array = 7 " ARRAY_2D", ArrayZero = 8 "LZ ARRAY_2D", ArrayZeroCompare = 9 "LZ.DC ARRAY_2D",
         D3 = 10 " 3D", D3Zero = 11 "LZ 3D", Cube = 12 " CUBE", CubeLevel = 13 "LL CUBE",
     }
     /// The same for a `TLDS`.
-    ScalarFetch: 4 Named reserved {
+    ScalarFetch: 4 ModeAndShape reserved {
         D1Zero = 0 "LZ 1D", D1Level = 1 "LL 1D", D2Zero = 2 "LZ 2D", D2ZeroOffset = 4 "LZ.AOFFI 2D",
         D2Level = 5 "LL 2D", D2Multisample = 6 "LZ.MS 2D", D3Zero = 7 "LZ 3D",
         ArrayZero = 8 "LZ ARRAY_2D", D2LevelOffset = 12 "LL.AOFFI 2D",

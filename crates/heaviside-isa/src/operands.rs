@@ -1,5 +1,7 @@
 //! The values that operand fields decode to.
 
+use std::fmt;
+
 /// One of 255 general registers, or [`Reg::ZERO`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Reg(pub u8);
@@ -67,4 +69,22 @@ pub enum Target {
     Imm(i32),
     /// The same, read from a constant buffer.
     Cbuf(Cbuf),
+}
+
+impl fmt::Display for Reg {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if *self == Self::ZERO { f.write_str("RZ") } else { write!(f, "R{}", self.0) }
+    }
+}
+
+impl fmt::Display for Pred {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if *self == Self::TRUE { f.write_str("PT") } else { write!(f, "P{}", self.0) }
+    }
+}
+
+impl fmt::Display for Guard {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}{}", if self.negated { "!" } else { "" }, self.pred)
+    }
 }

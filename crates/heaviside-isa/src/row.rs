@@ -1,11 +1,12 @@
 //! The macro that expands the encoding table.
 //!
 //! ```text
-//! Name "MNEMONIC" [Form pattern/mask, ...] unguarded? { field: Type = place | Form place, ... }
+//! Name "MNEMONIC" [Form pattern/mask, ...] unguarded? { field: Type = place | Form place => "usual", ... }
 //! ```
 //!
 //! A pattern and its mask cover a word's top 16 bits. A place is a first bit, `(first, length)`,
-//! `(first, length, rest)` for a field in two runs, or `_` for a field that a form lacks.
+//! `(first, length, rest)` for a field in two runs, or `_` for a field that a form lacks. The text
+//! may leave out a field that has its usual value.
 
 macro_rules! place {
     ($type:ty;) => {
@@ -46,7 +47,7 @@ macro_rules! encodings {
         $(#[$doc:meta])*
         $name:ident $mnemonic:literal [$($form:ident $pattern:literal / $mask:literal),+]
         $($unguarded:ident)?
-        { $($field:ident: $type:ty $(= $default:tt $(| $other:ident $place:tt)*)?),* $(,)? }
+        { $($field:ident: $type:ty $(= $default:tt $(| $other:ident $place:tt)*)? $(=> $usual:literal)?),* $(,)? }
     )*) => {
         /// An operation, whatever its form.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -74,6 +75,7 @@ macro_rules! encodings {
                         fields: &[$(FieldInfo {
                             name: stringify!($field),
                             syntax: <$type>::SYNTAX,
+                            usual: concat!($($usual)?),
                             placed_by_form: <$type>::WIDTH == 0,
                             bits: |form| {
                                 by_form!(form, |bits| bits, $type; $($default $(| $other $place)*)?)

@@ -1,5 +1,7 @@
 //! The read-only registers of `S2R` and `CS2R`.
 
+use std::fmt;
+
 /// A system register, by its number.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct SystemRegister(pub u8);
@@ -52,4 +54,13 @@ system_registers! {
     0x62 QUEUE_ENTRY_LOW "CIRCULARQUEUEENTRYADDRESSLOW",
     0x63 QUEUE_ENTRY_HIGH "CIRCULARQUEUEENTRYADDRESSHIGH",
     0xff ZERO "ZERO",
+}
+
+impl fmt::Display for SystemRegister {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match Self::NAMES.iter().find(|(register, _)| register == self) {
+            Some((_, name)) => write!(f, "SR_{name}"),
+            None => write!(f, "SR{}", self.0),
+        }
+    }
 }

@@ -201,17 +201,17 @@ encodings! {
     }
     /// The low word of an address: `a` shifted left, plus `b`.
     Lea "LEA" [Reg 0x5bd0/0xfff8, Cbuf 0x4bd0/0xfff8, Imm 0x36d0/0xfef8] {
-        x: Flag = 46, p: DstPred = 48, d: Dst = 0, cc: SetsFlags = 47, neg_a: Neg = 45, a: Src = 8,
-        b: IntB, shift: Uint<5> = 39,
+        lo: SaysLow, x: Flag = 46, p: DstPred = 48 => "PT", d: Dst = 0, cc: SetsFlags = 47,
+        neg_a: Neg = 45, a: Src = 8, b: IntB, shift: Uint<5> = 39,
     }
     /// The high word of an address: that of `c:a` shifted left, plus `b`.
     LeaHi "LEA.HI" [Reg 0x5bd8/0xfff8, Cbuf 0x1800/0xfc00] {
-        x: Flag = 38 | Cbuf 57, p: DstPred = 48, d: Dst = 0, cc: SetsFlags = 47,
+        x: Flag = 38 | Cbuf 57, p: DstPred = 48 => "PT", d: Dst = 0, cc: SetsFlags = 47,
         neg_a: Neg = 37 | Cbuf 56, a: Src = 8, b: IntB, c: Src = 39, shift: Uint<5> = 28 | Cbuf 51,
     }
     /// Multiplies.
     Imul "IMUL" [Reg 0x5c38/0xfff8, Cbuf 0x4c38/0xfff8, Imm 0x3838/0xfef8, Long 0x1f00/0xff00] {
-        signed_a: Signed32 = 40 | Long 54, signed_b: Signed32 = 41 | Long 55,
+        signed_a: Signed32 = 40 | Long 54 => "S32", signed_b: Signed32 = 41 | Long 55 => "S32",
         hi: Flag = 39 | Long 53, d: Dst = 0, cc: SetsFlags = 47 | Long 52, a: Src = 8, b: IntB,
     }
     /// Multiplies and adds.
@@ -219,7 +219,7 @@ encodings! {
         Reg 0x5a00/0xff80, Cbuf 0x4a00/0xff80, Imm 0x3400/0xfe80, RegCbuf 0x5200/0xff80,
         Long 0x1000/0xfc00
     ] {
-        signed_a: Signed32 = 48 | Long 54, signed_b: Signed32 = 53 | Long 57,
+        signed_a: Signed32 = 48 | Long 54 => "S32", signed_b: Signed32 = 53 | Long 57 => "S32",
         hi: Flag = 54 | Long 53, po: PlusOne = 51 | Long 55, sat: Flag = 50 | Long _,
         x: Flag = 49 | Long _, d: Dst = 0, cc: SetsFlags = 47 | Long 52, neg_a: Neg = 52 | Long 56,
         a: Src = 8, b: IntB, neg_c: Neg = 51 | Long 55, c: SourceC,
@@ -233,7 +233,8 @@ encodings! {
     }
     /// Multiplies 16-bit halves and adds.
     Xmad "XMAD" [Reg 0x5b00/0xffc0, Cbuf 0x4e00/0xfe00, Imm 0x3600/0xfec0, RegCbuf 0x5100/0xff80] {
-        signed_a: Signed16 = 48, signed_b: Signed16 = 49, psl: Flag = 36 | Cbuf 55 | RegCbuf _,
+        signed_a: Signed16 = 48 => "U16", signed_b: Signed16 = 49 => "U16",
+        psl: Flag = 36 | Cbuf 55 | RegCbuf _,
         addend: XmadAddend = 50 | Cbuf (50, 2) | RegCbuf (50, 2),
         mrg: Flag = 37 | Cbuf 56 | RegCbuf _, x: Flag = 38 | Cbuf 54 | RegCbuf 54, d: Dst = 0,
         cc: SetsFlags = 47, a: Src = 8, high_a: HighHalf = 53, b: ShortB<16>,
@@ -270,14 +271,14 @@ encodings! {
     /// A logical operation.
     Lop "LOP" [Reg 0x5c40/0xfff8, Cbuf 0x4c40/0xfff8, Imm 0x3840/0xfef8, Long 0x0400/0xfc00] {
         op: LogicOp = 41 | Long 53, x: Flag = 43 | Long 57, test: ResultTest = 44 | Long _,
-        p: DstPred = 48 | Long _, d: Dst = 0, cc: SetsFlags = 47 | Long 52,
+        p: DstPred = 48 | Long _ => "PT", d: Dst = 0, cc: SetsFlags = 47 | Long 52,
         not_a: Not = 39 | Long 55, a: Src = 8, not_b: Not = 40 | Long 56, b: IntB,
     }
     /// Any logical function of three operands, as a truth table.
     Lop3 "LOP3.LUT" [Reg 0x5be0/0xfff8, Cbuf 0x0200/0xfe00, Imm 0x3c00/0xfc00] {
-        x: Flag = 38 | Cbuf 56 | Imm 57, test: ResultTest = _ | Reg 36, p: DstPred = _ | Reg 48,
-        d: Dst = 0, cc: SetsFlags = 47, a: Src = 8, b: IntB, c: Src = 39,
-        table: Uint<8> = 48 | Reg 28,
+        x: Flag = 38 | Cbuf 56 | Imm 57, test: ResultTest = _ | Reg 36,
+        p: DstPred = _ | Reg 48 => "PT", d: Dst = 0, cc: SetsFlags = 47, a: Src = 8, b: IntB,
+        c: Src = 39, table: Uint<8> = 48 | Reg 28,
     }
     /// Shifts left. With `w` the count wraps at 32; otherwise it saturates.
     Shl "SHL" [Reg 0x5c48/0xfff8, Cbuf 0x4c48/0xfff8, Imm 0x3848/0xfef8] {
@@ -384,7 +385,7 @@ encodings! {
 
     /// Copies, in those lanes of each quad that `lanes` names.
     Mov "MOV" [Reg 0x5c98/0xfff8, Cbuf 0x4c98/0xfff8, Imm 0x3898/0xfef8, Long 0x0100/0xfff0] {
-        d: Dst = 0, b: IntB, lanes: Uint<4> = 39 | Long 12,
+        d: Dst = 0, b: IntB, lanes: Uint<4> = 39 | Long 12 => "0xf",
     }
     /// Picks `a` if the predicate holds, else `b`.
     Sel "SEL" [Reg 0x5ca0/0xfff8, Cbuf 0x4ca0/0xfff8, Imm 0x38a0/0xfef8] {
@@ -469,12 +470,12 @@ encodings! {
     /// Loads from a generic address: global, or within the shared or local window.
     Ld "LD" [Plain 0x8000/0xe000] {
         e: Flag = 52, cache: LoadCache = 56, size: AccessSize = 53, d: Dst = 0, base: Base = 8,
-        offset: Offset<32, 0> = 20, not_shared: PlainPred = 58,
+        offset: Offset<32, 0> = 20, not_shared: PlainPred = 58 => "PT",
     }
     /// Stores to a generic address.
     St "ST" [Plain 0xa000/0xe000] {
         e: Flag = 52, cache: StoreCache = 56, size: AccessSize = 53, base: Base = 8,
-        offset: Offset<32, 0> = 20, data: Src = 0, not_shared: PlainPred = 58,
+        offset: Offset<32, 0> = 20, data: Src = 0, not_shared: PlainPred = 58 => "PT",
     }
     /// An atomic operation on global memory.
     Atom "ATOM" [Plain 0xed00/0xff00] {
@@ -521,24 +522,24 @@ encodings! {
 
     /// Loads attributes: outputs with `o`, and those of the patch with `p`.
     Ald "ALD" [Plain 0xefd8/0xfff8] {
-        o: Flag = 32, p: Flag = 31, size: AttributeSize = 47, d: Dst = 0, base: AttributeBase = 8,
-        offset: AttributeOffset = 20, vertex: Src = 39,
+        o: Flag = 32, p: Flag = 31, physical: SaysPhysical, size: AttributeSize = 47, d: Dst = 0,
+        base: AttributeBase = 8, offset: AttributeOffset = 20, vertex: Src = 39 => "RZ",
     }
     /// Stores attributes.
     Ast "AST" [Plain 0xeff0/0xfff8] {
-        p: Flag = 31, size: AttributeSize = 47, base: AttributeBase = 8,
-        offset: AttributeOffset = 20, data: Src = 0, vertex: Src = 39,
+        p: Flag = 31, physical: SaysPhysical, size: AttributeSize = 47, base: AttributeBase = 8,
+        offset: AttributeOffset = 20, data: Src = 0, vertex: Src = 39 => "RZ",
     }
     /// Makes the address for an indexed attribute access.
     Al2p "AL2P" [Plain 0xefa0/0xfff8] {
-        o: Flag = 32, size: AttributeSize = 47, p: DstPred = 44, d: Dst = 0, a: Src = 8,
+        o: Flag = 32, size: AttributeSize = 47, p: DstPred = 44 => "PT", d: Dst = 0, a: Src = 8,
         offset: Sint<11> = 20,
     }
     /// Interpolates a fragment input.
     Ipa "IPA" [Plain 0xe000/0xff00] {
         idx: Flag = 38, mode: InterpolationMode = 54, place: InterpolationPlace = 52,
         sat: Flag = 51, d: Dst = 0, base: AttributeBase = 8, offset: AttributeOffset = 28,
-        factor: Src = 20, position: Src = 39, multiply: SrcPred = 47,
+        factor: Src = 20 => "RZ", position: Src = 39 => "RZ", multiply: SrcPred = 47 => "PT",
     }
     /// Reads the buffer between stages; in practice, the handle of an input vertex.
     Isberd "ISBERD" [Plain 0xefd0/0xfff8] {
@@ -551,7 +552,7 @@ encodings! {
     }
     /// Reads a fact about the pixel's samples.
     Pixld "PIXLD" [Plain 0xefe8/0xfff8] {
-        query: PixelQuery = 31, d: Dst = 0, p: DstPred = 45, base: Base = 8,
+        query: PixelQuery = 31, d: Dst = 0, p: DstPred = 45 => "PT", base: Base = 8,
         offset: Offset<8, 0> = 20,
     }
 
@@ -561,58 +562,58 @@ encodings! {
     Tex "TEX" [Bound 0xc000/0xf800, Bindless 0xde80/0xffc0] {
         bindless: IsBindless, level: LevelMode = 55 | Bindless 37, lc: Flag = 58 | Bindless 40,
         aoffi: Flag = 54 | Bindless 36, dc: Flag = 50, ndv: Flag = 35, nodep: Flag = 49,
-        sparse: DstPred = 51, d: Dst = 0, a: Src = 8, b: Src = 20,
-        slot: Uint<13> = 36 | Bindless _, shape: TextureShape = 28, mask: Uint<4> = 31,
+        sparse: DstPred = 51 => "PT", d: Dst = 0, a: Src = 8, b: Src = 20,
+        slot: Slot = 36 | Bindless _, shape: TextureShape = 28, mask: Uint<4> = 31,
     }
     /// Samples a texture, with its operands in two pairs of registers.
     Texs "TEXS" [Plain 0xd000/0xf600] {
         full: FullPrecision = 59, mode: ScalarSample = 53, nodep: Flag = 49, second: Dst = 28,
-        d: Dst = 0, a: Src = 8, b: Src = 20, slot: Uint<13> = 36, mask: ScalarMask = 50,
+        d: Dst = 0, a: Src = 8, b: Src = 20, slot: Slot = 36, mask: ScalarMask = 50,
     }
     /// Fetches a texel. `cl` clamps its coordinates.
     Tld "TLD" [Bound 0xdc00/0xff00, Bindless 0xdd00/0xff00] {
         bindless: IsBindless, has_level: HasLevel = 55, aoffi: Flag = 35, ms: Flag = 50,
-        cl: Flag = 54, nodep: Flag = 49, sparse: DstPred = 51, d: Dst = 0, a: Src = 8, b: Src = 20,
-        slot: Uint<13> = 36 | Bindless _, shape: TextureShape = 28, mask: Uint<4> = 31,
+        cl: Flag = 54, nodep: Flag = 49, sparse: DstPred = 51 => "PT", d: Dst = 0, a: Src = 8,
+        b: Src = 20, slot: Slot = 36 | Bindless _, shape: TextureShape = 28, mask: Uint<4> = 31,
     }
     /// Fetches a texel, with its operands in two pairs of registers.
     Tlds "TLDS" [Plain 0xd200/0xf600] {
         full: FullPrecision = 59, mode: ScalarFetch = 53, nodep: Flag = 49, second: Dst = 28,
-        d: Dst = 0, a: Src = 8, b: Src = 20, slot: Uint<13> = 36, mask: ScalarMask = 50,
+        d: Dst = 0, a: Src = 8, b: Src = 20, slot: Slot = 36, mask: ScalarMask = 50,
     }
     /// Gathers one component of four texels.
     Tld4 "TLD4" [Bound 0xc800/0xfc00, Bindless 0xdec0/0xffc0] {
         component: Component = 56 | Bindless 38, bindless: IsBindless,
         offsets: GatherOffsets = 54 | Bindless 36, dc: Flag = 50, ndv: Flag = 35, nodep: Flag = 49,
-        sparse: DstPred = 51, d: Dst = 0, a: Src = 8, b: Src = 20,
-        slot: Uint<13> = 36 | Bindless _, shape: TextureShape = 28, mask: Uint<4> = 31,
+        sparse: DstPred = 51 => "PT", d: Dst = 0, a: Src = 8, b: Src = 20,
+        slot: Slot = 36 | Bindless _, shape: TextureShape = 28, mask: Uint<4> = 31,
     }
     /// Gathers from a plane, with its operands in two pairs of registers.
     Tld4s "TLD4S" [Plain 0xdf00/0xff40] {
         f16: Flag = 55, component: Component = 52, aoffi: Flag = 51, dc: Flag = 50,
         nodep: Flag = 49, second: Dst = 28, d: Dst = 0, a: Src = 8, b: Src = 20,
-        slot: Uint<13> = 36,
+        slot: Slot = 36,
     }
     /// Samples with given derivatives.
     Txd "TXD" [Bound 0xde00/0xffc0, Bindless 0xde40/0xffc0] {
         bindless: IsBindless, lc: Flag = 50, aoffi: Flag = 35, nodep: Flag = 49,
-        sparse: DstPred = 51, d: Dst = 0, a: Src = 8, b: Src = 20,
-        slot: Uint<13> = 36 | Bindless _, shape: TextureShape = 28, mask: Uint<4> = 31,
+        sparse: DstPred = 51 => "PT", d: Dst = 0, a: Src = 8, b: Src = 20,
+        slot: Slot = 36 | Bindless _, shape: TextureShape = 28, mask: Uint<4> = 31,
     }
     /// Finds the level that a sample would use.
     Tmml "TMML.LOD" [Bound 0xdf58/0xfff8, Bindless 0xdf60/0xfff8] {
         bindless: IsBindless, ndv: Flag = 35, nodep: Flag = 49, d: Dst = 0, a: Src = 8,
-        b: Src = 20, slot: Uint<13> = 36 | Bindless _, shape: TextureShape = 28,
+        b: Src = 20, slot: Slot = 36 | Bindless _, shape: TextureShape = 28,
         mask: Uint<4> = 31,
     }
     /// Reads a texture's or a sampler's descriptor.
     Txq "TXQ" [Bound 0xdf48/0xfff8, Bindless 0xdf50/0xfff8] {
         bindless: IsBindless, nodep: Flag = 49, d: Dst = 0, a: Src = 8, query: TextureQuery = 22,
-        slot: Uint<13> = 36 | Bindless _, mask: Uint<4> = 31,
+        slot: Slot = 36 | Bindless _, mask: Uint<4> = 31,
     }
     /// Samples a plane for virtual coverage antialiasing.
     Txa "TXA" [Plain 0xdf40/0xfff8] {
-        ndv: Flag = 35, nodep: Flag = 49, d: Dst = 0, a: Src = 8, slot: Uint<13> = 36,
+        ndv: Flag = 35, nodep: Flag = 49, d: Dst = 0, a: Src = 8, slot: Slot = 36,
         mask: Uint<4> = 31,
     }
     /// Sets the phase of the texture unit's scheduling.
@@ -650,16 +651,16 @@ encodings! {
         kind: AtomicType = 20, clamp: SurfaceClamp = 49, base: Base = 8, data: Src = 0,
         slot: Uint<13> = 36 | Bindless _, handle: Src = _ | Bindless 39,
     }
-    /// An atomic operation on a texel. The bound form is always raw.
+    /// An atomic operation on a texel. The bound form is always raw: its top bit is set.
     Suatom "SUATOM" [Bound 0xea00/0xffc0, Bindless 0xea60/0xffe0] {
-        raw: Raw = _ | Bindless 52, invalid: Flag = _ | Bindless 51, ba: Flag = 28,
+        raw: Raw = 63 | Bindless 52, invalid: Flag = _ | Bindless 51, ba: Flag = 28,
         shape: SurfaceShape = 33, op: AtomicOp = 29, kind: AtomicType = 51 | Bindless 36,
         clamp: SurfaceClamp = 49, d: Dst = 0, base: Base = 8, data: Src = 20,
         slot: Uint<13> = 36 | Bindless _, handle: Src = _ | Bindless 39,
     }
     /// Compares a texel with `data`, and if equal stores the registers after it.
     SuatomCas "SUATOM.CAS" [Bound 0xea80/0xffc0, Bindless 0xeac0/0xffe0] {
-        raw: Raw = _ | Bindless 52, invalid: Flag = _ | Bindless 51, ba: Flag = 28,
+        raw: Raw = 63 | Bindless 52, invalid: Flag = _ | Bindless 51, ba: Flag = 28,
         shape: SurfaceShape = 33, kind: AtomicType = 51 | Bindless 36, clamp: SurfaceClamp = 49,
         d: Dst = 0, base: Base = 8, data: Src = 20, slot: Uint<13> = 36 | Bindless _,
         handle: Src = _ | Bindless 39,
@@ -681,11 +682,12 @@ encodings! {
     /// Waits at, or arrives at, one of 16 barriers.
     Bar "BAR" [Plain 0xf0a8/0xfff8] {
         mode: BarrierMode = 32, reduction: Reduction = 35, barrier: RegOrImm<44, true, 8, 8, 8>,
-        threads: RegOrImm<43, true, 20, 20, 12>, vote: SrcPred = 39,
+        threads: RegOrImm<43, true, 20, 20, 12> => "0x0", vote: SrcPred = 39 => "PT",
     }
     /// Reads barrier state, such as the result of `BAR.RED`.
     B2r "B2R" [Plain 0xf0b8/0xfff8] {
-        state: BarrierState = 32, d: Dst = 0, barrier: Uint<8> = 8, p: DstPred = 45,
+        state: BarrierState = 32, d: Dst = 0, barrier: Uint<8> = 8 => "0x0",
+        p: DstPred = 45 => "PT",
     }
     /// Restores barrier state.
     R2b "R2B" [Plain 0xf0c0/0xfff8] {
@@ -693,11 +695,11 @@ encodings! {
     }
     /// Waits for a scoreboard.
     Depbar "DEPBAR" [Plain 0xf0f0/0xfff8] {
-        le: Flag = 29, scoreboard: Uint<3> = 26, count: Uint<6> = 20, mask: Uint<6> = 0,
+        le: Flag = 29, scoreboard: Scoreboard = 26, count: Uint<6> = 20, mask: Uint<6> = 0 => "0x0",
     }
     /// Does nothing.
     Nop "NOP" [Plain 0x50b0/0xfff8] {
-        trig: Flag = 13, condition: Condition = 8, marker: Uint<16> = 20,
+        trig: Flag = 13, condition: Condition = 8 => "CC.T", marker: Uint<16> = 20 => "0x0",
     }
     /// Turns every lane of each active quad on.
     Sam "SAM" [Plain 0xe370/0xfff0] unguarded {}
@@ -708,19 +710,19 @@ encodings! {
 
     /// Branches. With `u`, only if every active lane does.
     Bra "BRA" [Plain 0xe240/0xfff0] {
-        u: Flag = 7, lmt: Flag = 6, condition: Condition = 0, target: Relative,
+        u: Flag = 7, lmt: Flag = 6, condition: Condition = 0 => "CC.T", target: Relative,
     }
     /// Branches by a register plus a displacement.
     Brx "BRX" [Plain 0xe250/0xfff0] {
-        lmt: Flag = 6, condition: Condition = 0, a: Src = 8, target: Relative,
+        lmt: Flag = 6, condition: Condition = 0 => "CC.T", a: Src = 8, target: Relative,
     }
     /// Jumps to an address.
     Jmp "JMP" [Plain 0xe210/0xfff0] {
-        u: Flag = 7, lmt: Flag = 6, condition: Condition = 0, target: Absolute,
+        u: Flag = 7, lmt: Flag = 6, condition: Condition = 0 => "CC.T", target: Absolute,
     }
     /// Jumps to a register plus an address.
     Jmx "JMX" [Plain 0xe200/0xfff0] {
-        lmt: Flag = 6, condition: Condition = 0, a: Src = 8, target: Absolute,
+        lmt: Flag = 6, condition: Condition = 0 => "CC.T", a: Src = 8, target: Absolute,
     }
     /// Pushes a return token, and branches.
     Cal "CAL" [Plain 0xe260/0xfff0] unguarded { counted: Counted = 6, target: Relative }
@@ -739,19 +741,19 @@ encodings! {
     /// Pushes a token for `EXIT`.
     Pexit "PEXIT" [Plain 0xe230/0xfff0] unguarded { target: Relative }
     /// Waits at the nearest `SSY` token.
-    Sync "SYNC" [Plain 0xf0f8/0xfff8] { condition: Condition = 0 }
+    Sync "SYNC" [Plain 0xf0f8/0xfff8] { condition: Condition = 0 => "CC.T" }
     /// Waits at the nearest `PBK` token.
-    Brk "BRK" [Plain 0xe340/0xfff0] { condition: Condition = 0 }
+    Brk "BRK" [Plain 0xe340/0xfff0] { condition: Condition = 0 => "CC.T" }
     /// Waits at the nearest `PCNT` token.
-    Cont "CONT" [Plain 0xe350/0xfff0] { condition: Condition = 0 }
+    Cont "CONT" [Plain 0xe350/0xfff0] { condition: Condition = 0 => "CC.T" }
     /// Waits at the nearest return token.
-    Ret "RET" [Plain 0xe320/0xfff0] { condition: Condition = 0 }
+    Ret "RET" [Plain 0xe320/0xfff0] { condition: Condition = 0 => "CC.T" }
     /// Waits at the nearest `PLONGJMP` token.
-    Longjmp "LONGJMP" [Plain 0xe310/0xfff0] { condition: Condition = 0 }
+    Longjmp "LONGJMP" [Plain 0xe310/0xfff0] { condition: Condition = 0 => "CC.T" }
     /// Ends the thread, or waits at the nearest `PEXIT` token.
-    Exit "EXIT" [Plain 0xe300/0xfff0] { keeprefcount: Flag = 5, condition: Condition = 0 }
+    Exit "EXIT" [Plain 0xe300/0xfff0] { keeprefcount: Flag = 5, condition: Condition = 0 => "CC.T" }
     /// Discards the fragment, which goes on serving its quad.
-    Kil "KIL" [Plain 0xe330/0xfff0] { condition: Condition = 0 }
+    Kil "KIL" [Plain 0xe330/0xfff0] { condition: Condition = 0 => "CC.T" }
 
     // Traps and context switches.
 

@@ -2,6 +2,10 @@
 //!
 //! The layout is that of NVIDIA's "Shader Program Header Specification" (open-gpu-doc).
 
+mod builder;
+
+pub use builder::HeaderBuilder;
+
 /// The kind of program that a header announces.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ShaderType {
@@ -50,6 +54,25 @@ pub type AttributeMap = [u32; 8];
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Header(pub [u32; 20]);
 
+/// The first bit and the length of a field.
+type Place = (u32, u32);
+
+const LAYOUT: Place = (0, 5);
+const VERSION: Place = (5, 5);
+const SHADER_TYPE: Place = (10, 4);
+const MULTIPLE_TARGETS: Place = (14, 1);
+const PASSTHROUGH: Place = (24, 1);
+const STREAM_MASK: Place = (28, 4);
+const LOCAL_LOW_BYTES: Place = (32, 24);
+const PATCH_ATTRIBUTES: Place = (56, 8);
+const LOCAL_HIGH_BYTES: Place = (64, 24);
+const THREADS_PER_PRIMITIVE: Place = (88, 8);
+const OUTPUT_TOPOLOGY: Place = (120, 4);
+const MAX_OUTPUT_VERTICES: Place = (128, 12);
+const COLOR_MASK: Place = (576, 32);
+const WRITES_SAMPLE_MASK: Place = (608, 1);
+const WRITES_DEPTH: Place = (609, 1);
+
 // The first bits of the maps.
 const INPUT_MAP: u32 = 160;
 const OUTPUT_MAP: u32 = 400;
@@ -57,7 +80,20 @@ const PIXEL_GENERICS: u32 = 192;
 const PIXEL_COLORS: u32 = 448;
 const PIXEL_SYSTEM_VALUES: u32 = 464;
 const PIXEL_TEX_COORDS: u32 = 480;
-const PIXEL_OUTPUTS: u32 = 576;
+
+/// The components that a fragment program's map of system values covers.
+const PIXEL_SYSTEM_INDICES: std::ops::Range<u8> = 0xb0..0xc0;
+
+/// Where a fragment program's header says how it receives the varying at four times `index`.
+fn pixel_input_place(index: u8) -> Option<Place> {
+    let (first, place) = match index {
+        0x20..0xa0 => (PIXEL_GENERICS, index - 0x20),
+        0xa0..0xa8 => (PIXEL_COLORS, index - 0xa0),
+        0xc0..0xe8 => (PIXEL_TEX_COORDS, index - 0xc0),
+        _ => return None,
+    };
+    Some((first + 2 * u32::from(place), 2))
+}
 
 impl Header {
     /// The size of a header.
@@ -69,7 +105,12 @@ impl Header {
         Some(Self(std::array::from_fn(|index| u32::from_le_bytes(words[index]))))
     }
 
-    fn bits(&self, first: u32, count: u32) -> u32 {
+    /// The header as it precedes the code.
+    pub fn to_bytes(&self) -> [u8; Self::BYTES] {
+        std::array::from_fn(|index| self.0[index / 4].to_le_bytes()[index % 4])
+    }
+
+    fn bits(&self, (first, count): Place) -> u32 {
         let word = |index: u32| u64::from(self.0.get(index as usize).copied().unwrap_or(0));
         let pair = word(first / 32) | word(first / 32 + 1) << 32;
         (pair >> (first % 32) & ((1 << count) - 1)) as u32
@@ -79,48 +120,50 @@ impl Header {
     pub fn shader_type(&self) -> Option<ShaderType> {
         use ShaderType::*;
         let types = [VertexA, Vertex, TessControl, TessEval, Geometry, Fragment];
-        types.get(self.bits(10, 4) as usize).copied()
+        types.get(self.bits(SHADER_TYPE) as usize).copied()
     }
 
     /// Whether each colour target gets an output of its own. Otherwise all get the first.
     pub fn multiple_targets(&self) -> bool {
-        self.bits(14, 1) != 0
+        self.bits(MULTIPLE_TARGETS) != 0
     }
 
     /// Whether a geometry program only sets the layer or viewport of its input primitive.
     pub fn is_passthrough(&self) -> bool {
-        self.bits(24, 1) != 0
+        self.bits(PASSTHROUGH) != 0
     }
 
     /// A bit for each stream that a geometry program emits to.
     pub fn stream_mask(&self) -> u32 {
-        self.bits(28, 4)
+        self.bits(STREAM_MASK)
     }
 
     /// The bytes of local memory that a thread has.
     pub fn local_memory_bytes(&self) -> u32 {
-        self.bits(32, 24) + self.bits(64, 24)
+        self.bits(LOCAL_LOW_BYTES) + self.bits(LOCAL_HIGH_BYTES)
     }
 
     /// The 32-bit components that a tessellation control program writes for each patch.
     pub fn patch_attributes(&self) -> u32 {
-        self.bits(56, 8)
+        self.bits(PATCH_ATTRIBUTES)
     }
 
     /// The output vertices of a patch, or the invocations of a geometry program.
     pub fn threads_per_primitive(&self) -> u32 {
-        self.bits(88, 8)
+        self.bits(THREADS_PER_PRIMITIVE)
     }
 
     /// The primitives that a geometry program emits.
     pub fn output_topology(&self) -> Option<OutputTopology> {
         use OutputTopology::*;
-        [Points, LineStrip, TriangleStrip].into_iter().find(|t| *t as u32 == self.bits(120, 4))
+        [Points, LineStrip, TriangleStrip]
+            .into_iter()
+            .find(|t| *t as u32 == self.bits(OUTPUT_TOPOLOGY))
     }
 
     /// The most vertices that it emits.
     pub fn max_output_vertices(&self) -> u32 {
-        self.bits(128, 12)
+        self.bits(MAX_OUTPUT_VERTICES)
     }
 
     /// The attributes that the program reads.
@@ -129,8 +172,8 @@ impl Header {
             return self.map(INPUT_MAP);
         }
         let mut map = [0; 8];
-        map[0] = self.bits(INPUT_MAP, 32);
-        map[5] = self.bits(PIXEL_SYSTEM_VALUES, 16) << 16;
+        map[0] = self.bits((INPUT_MAP, 32));
+        map[5] = self.bits((PIXEL_SYSTEM_VALUES, 16)) << 16;
         for index in (0..=u8::MAX).filter(|&index| self.pixel_input(index) != PixelInput::Unused) {
             map[usize::from(index / 32)] |= 1 << (index % 32);
         }
@@ -145,35 +188,29 @@ impl Header {
     }
 
     fn map(&self, first: u32) -> AttributeMap {
-        let word = |index: u32| self.bits(first + 32 * index, if index == 7 { 16 } else { 32 });
+        let word = |index: u32| self.bits((first + 32 * index, if index == 7 { 16 } else { 32 }));
         std::array::from_fn(|index| word(index as u32))
     }
 
     /// How a fragment program receives the varying whose address is four times `index`.
     pub fn pixel_input(&self, index: u8) -> PixelInput {
-        let (first, place) = match index {
-            0x20..0xa0 => (PIXEL_GENERICS, index - 0x20),
-            0xa0..0xa8 => (PIXEL_COLORS, index - 0xa0),
-            0xc0..0xe8 => (PIXEL_TEX_COORDS, index - 0xc0),
-            _ => return PixelInput::Unused,
-        };
         use PixelInput::*;
         [Unused, Constant, Perspective, ScreenLinear]
-            [self.bits(first + 2 * u32::from(place), 2) as usize]
+            [pixel_input_place(index).map_or(0, |place| self.bits(place)) as usize]
     }
 
     /// Four bits for each colour target: the components that a fragment program writes.
     pub fn color_mask(&self) -> u32 {
-        self.bits(PIXEL_OUTPUTS, 32)
+        self.bits(COLOR_MASK)
     }
 
     /// Whether it writes the sample mask.
     pub fn writes_sample_mask(&self) -> bool {
-        self.bits(PIXEL_OUTPUTS + 32, 1) != 0
+        self.bits(WRITES_SAMPLE_MASK) != 0
     }
 
     /// Whether it writes depth.
     pub fn writes_depth(&self) -> bool {
-        self.bits(PIXEL_OUTPUTS + 33, 1) != 0
+        self.bits(WRITES_DEPTH) != 0
     }
 }
