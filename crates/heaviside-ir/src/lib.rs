@@ -58,6 +58,7 @@
 mod named;
 
 mod eval;
+mod fit;
 mod function;
 mod image;
 mod inst;

@@ -1,0 +1,210 @@
+//! The sections of a SPIR-V module, as growing lists of words.
+
+use heaviside_types::{Error, Limit, SpirvVersion};
+use rspirv::spirv::{Decoration, GlslStd450Op as Glsl, MAGIC_NUMBER, Op as Spv, StorageClass};
+
+use crate::capabilities::Needs;
+use crate::types::{self, Declared};
+
+/// A SPIR-V id. Zero is none.
+pub type Id = u32;
+
+/// The most words in one instruction.
+pub const MAX_WORDS: usize = 0xffff;
+const MAX_BOUND: u32 = 0x3f_ffff;
+
+/// The first word of an instruction that has `words` in all.
+#[inline(always)]
+pub const fn head(op: Spv, words: usize) -> u32 {
+    (words as u32) << 16 | op as u32
+}
+
+/// Fails if `count` is over one of SPIR-V's limits.
+#[inline]
+pub fn within_limit(count: usize, limit: usize) -> Result<(), Error> {
+    if count <= limit { Ok(()) } else { Err(Error::over_limit(Limit::Spirv, limit as u32)) }
+}
+
+/// A run of instructions.
+#[derive(Debug, Default)]
+pub struct Section(pub Vec<u32>);
+
+impl Section {
+    /// Appends an instruction.
+    #[inline(always)]
+    pub fn put<const N: usize>(&mut self, op: Spv, operands: [u32; N]) {
+        self.put_parts(op, [], operands);
+    }
+
+    /// Joining the parts first leaves one test of the capacity, and plain stores.
+    #[inline(always)]
+    fn put_parts<const M: usize, const N: usize>(&mut self, op: Spv, a: [u32; M], b: [u32; N]) {
+        let mut words = [head(op, 1 + M + N); 10];
+        words[1..][..M].copy_from_slice(&a);
+        words[1 + M..][..N].copy_from_slice(&b);
+        self.0.extend_from_slice(&words[..1 + M + N]);
+    }
+
+    /// Appends an instruction that ends in a list.
+    #[inline]
+    pub fn put_list<const N: usize>(&mut self, op: Spv, first: [u32; N], rest: &[u32]) {
+        self.0.reserve(1 + N + rest.len());
+        self.0.push(head(op, 1 + N + rest.len()));
+        self.0.extend_from_slice(&first);
+        self.0.extend(rest.iter().copied());
+    }
+
+    /// Appends an instruction with a string among its operands.
+    pub fn put_text(&mut self, op: Spv, before: &[u32], text: &str, after: &[u32]) {
+        let (whole, tail) = text.as_bytes().as_chunks::<4>();
+        self.0.push(head(op, 2 + before.len() + whole.len() + after.len()));
+        self.0.extend_from_slice(before);
+        self.0.extend(whole.iter().map(|&bytes| u32::from_le_bytes(bytes)));
+        self.0.push(tail.iter().rev().fold(0, |word, &byte| word << 8 | u32::from(byte)));
+        self.0.extend_from_slice(after);
+    }
+
+    /// The offset of the next word.
+    #[inline(always)]
+    pub fn end(&self) -> usize {
+        self.0.len()
+    }
+}
+
+/// A module under construction.
+#[derive(Debug, Default)]
+pub struct Assembler {
+    /// From the capabilities to the entry point.
+    pub preamble: Section,
+    pub modes: Section,
+    pub decorations: Section,
+    /// Types, constants and variables.
+    pub globals: Section,
+    pub code: Section,
+    /// The variables that the entry point lists.
+    pub interface: Vec<Id>,
+    pub declared: Declared,
+    pub needs: Needs,
+    /// From SPIR-V 1.4 on, the entry point lists every variable and not just inputs and outputs.
+    lists_all_variables: bool,
+    bound: Id,
+}
+
+impl Assembler {
+    pub fn reset(&mut self, version: SpirvVersion) {
+        let Self {
+            preamble,
+            modes,
+            decorations,
+            globals,
+            code,
+            interface,
+            declared,
+            needs,
+            lists_all_variables,
+            bound,
+        } = self;
+        for section in [preamble, modes, decorations, globals, code] {
+            section.0.clear();
+        }
+        interface.clear();
+        declared.reset();
+        *needs = Needs::default();
+        *lists_all_variables = version > SpirvVersion::V1_3;
+        *bound = types::FIRST_FREE_ID;
+    }
+
+    /// A new id.
+    #[inline(always)]
+    pub fn id(&mut self) -> Id {
+        self.ids(1)
+    }
+
+    /// The first of `count` new ids.
+    #[inline(always)]
+    pub fn ids(&mut self, count: u32) -> Id {
+        let first = self.bound;
+        self.bound += count;
+        first
+    }
+
+    /// Appends an instruction with a result to the code.
+    #[inline(always)]
+    pub fn op<const N: usize>(&mut self, op: Spv, ty: Id, operands: [u32; N]) -> Id {
+        let id = self.id();
+        self.code.put_parts(op, [ty, id], operands);
+        id
+    }
+
+    /// The same, with a list of operands.
+    pub fn op_list(&mut self, op: Spv, ty: Id, operands: &[u32]) -> Id {
+        let id = self.id();
+        self.code.put_list(op, [ty, id], operands);
+        id
+    }
+
+    /// The same, for an extended instruction.
+    #[inline(always)]
+    pub fn glsl<const N: usize>(&mut self, op: Glsl, ty: Id, operands: [Id; N]) -> Id {
+        let id = self.id();
+        self.code.put_parts(Spv::ExtInst, [ty, id, types::GLSL, op as u32], operands);
+        id
+    }
+
+    #[inline]
+    pub fn bitcast(&mut self, ty: Id, id: Id) -> Id {
+        self.op(Spv::Bitcast, ty, [id])
+    }
+
+    #[inline]
+    pub fn extract(&mut self, ty: Id, composite: Id, index: usize) -> Id {
+        self.op(Spv::CompositeExtract, ty, [composite, index as u32])
+    }
+
+    /// A pointer to an element of the basic type `ty`. The path starts with a variable.
+    #[inline(always)]
+    pub fn element<const N: usize>(&mut self, class: StorageClass, ty: Id, path: [Id; N]) -> Id {
+        let pointer = self.pointer(class, ty);
+        self.op(Spv::AccessChain, pointer, path)
+    }
+
+    #[inline(always)]
+    pub fn decorate<const N: usize>(&mut self, id: Id, what: Decoration, values: [u32; N]) {
+        self.decorations.put_parts(Spv::Decorate, [id, what as u32], values);
+    }
+
+    pub fn decorate_member<const N: usize>(
+        &mut self,
+        (id, member): (Id, u32),
+        what: Decoration,
+        values: [u32; N],
+    ) {
+        self.decorations.put_parts(Spv::MemberDecorate, [id, member, what as u32], values);
+    }
+
+    /// Declares `id` as a variable that holds a `ty`.
+    pub fn variable(&mut self, id: Id, class: StorageClass, ty: Id) {
+        let pointer = self.pointer(class, ty);
+        self.globals.put(Spv::Variable, [pointer, id, class as u32]);
+        if self.lists_all_variables || matches!(class, StorageClass::Input | StorageClass::Output) {
+            self.interface.push(id);
+        }
+    }
+
+    /// Joins the sections.
+    pub fn link(&self, version: SpirvVersion) -> Result<Vec<u32>, Error> {
+        within_limit(self.bound as usize, MAX_BOUND as usize)?;
+        let header = [MAGIC_NUMBER, 1 << 16 | version.code() << 8, 0, self.bound, 0];
+        let parts: [&[u32]; _] = [
+            &header,
+            &self.preamble.0,
+            &self.modes.0,
+            &self.decorations.0,
+            types::COMMON,
+            &types::optional(self.needs),
+            &self.globals.0,
+            &self.code.0,
+        ];
+        Ok(parts.concat())
+    }
+}

@@ -1,0 +1,142 @@
+//! Constant buffers. Each is an array of 16-byte rows, seen as floats, as integers, or as both.
+
+use heaviside_ir::{Demand, Inst, Value};
+use heaviside_types::{CbufSlot, ConstantBuffer, DescriptorKind, Error, Quirks};
+use rspirv::spirv::Op as Spv;
+use rspirv::spirv::StorageClass::Uniform;
+
+use crate::assembler::Id;
+use crate::bindings::Bindings;
+use crate::sweep::Sweep;
+use crate::types::{BOOL, vector};
+use crate::values::{Form, Ids};
+use crate::{malformed, unsupported};
+
+const ROW_BYTES: u32 = 16;
+
+#[derive(Debug, Default)]
+pub struct ConstantBuffers([Buffer; CbufSlot::BUFFERS as usize]);
+
+#[derive(Clone, Copy, Debug, Default)]
+struct Buffer {
+    views: Ids,
+    /// How many rows may be read.
+    rows: u32,
+    indexed: bool,
+}
+
+impl ConstantBuffers {
+    pub fn reset(&mut self) {
+        *self = Self::default();
+    }
+}
+
+impl Sweep<'_> {
+    /// Notes a read of a row, or of one that is not known yet.
+    #[inline(always)]
+    fn note_row(&mut self, index: u8, row: Option<u32>) -> Result<(), Error> {
+        let host_rows = self.profile.uniform_bytes.min(CbufSlot::BUFFER_BYTES) / ROW_BYTES;
+        let Some(buffer) = self.cbufs.0.get_mut(usize::from(index)) else {
+            return Err(malformed("there is no such constant buffer"));
+        };
+        let last = row.unwrap_or(host_rows.wrapping_sub(1));
+        if last >= host_rows {
+            return Err(unsupported("a constant lies beyond the host's uniform buffer range"));
+        }
+        buffer.indexed |= row.is_none();
+        buffer.rows = buffer.rows.max(last + 1);
+        Ok(())
+    }
+
+    /// The variable through which to read what has this demand, and the form that it gives.
+    #[inline(always)]
+    fn view(&mut self, index: u8, demand: Demand) -> (Id, Form) {
+        let aliases = !self.profile.quirks.contains(Quirks::NO_DESCRIPTOR_ALIASING);
+        let form = if aliases { Form::moved(demand) } else { Form::Int };
+        let views = &mut self.cbufs.0[usize::from(index)].views;
+        if views.get(form) == 0 {
+            views.put(form, self.asm.id());
+        }
+        (views.get(form), form)
+    }
+
+    #[inline]
+    fn load_word(&mut self, value: Value, index: u8, row: Id, component: Id) {
+        let ((view, form), member) = (self.view(index, self.demand(value)), self.asm.uint(0));
+        let pointer = self.asm.element(Uniform, form.word(), [view, member, row, component]);
+        let id = self.asm.op(Spv::Load, form.word(), [pointer]);
+        self.define(value, form, id);
+    }
+
+    #[inline]
+    fn load_row(&mut self, demand: Demand, index: u8, row: Id) -> (Id, Form) {
+        let ((view, form), member) = (self.view(index, demand), self.asm.uint(0));
+        let ty = vector(form.word(), 4);
+        let pointer = self.asm.element(Uniform, ty, [view, member, row]);
+        (self.asm.op(Spv::Load, ty, [pointer]), form)
+    }
+
+    pub fn cbuf_row(&mut self, value: Value, inst: &Inst) -> Result<(), Error> {
+        let demands = &self.demands[value.index() + 1..][..4];
+        let live = demands.iter().filter(|demand| !demand.is_empty()).count();
+        let all = demands.iter().fold(Demand::empty(), |all, &demand| all | demand);
+        if live == 0 {
+            return Ok(());
+        }
+        self.note_row(inst.mods, Some(inst.imm.into()))?;
+        let row = self.asm.uint(inst.imm.into());
+        // Two words cost the same either way, but on their own each can have its own type.
+        if live == 1 || live == 2 && all.contains(Demand::INT | Demand::FLOAT) {
+            for (number, _) in demands.iter().enumerate().filter(|(_, demand)| !demand.is_empty()) {
+                let component = self.asm.uint(number as u32);
+                self.load_word(value.result(number), inst.mods, row, component);
+            }
+        } else {
+            let (words, form) = self.load_row(all, inst.mods, row);
+            if form == Form::moved(all) {
+                self.extract_results(value, form.word(), 4, words);
+            } else {
+                self.split(value, form.word(), 4, words);
+            }
+        }
+        Ok(())
+    }
+
+    pub fn cbuf_word(&mut self, value: Value, inst: &Inst) -> Result<(), Error> {
+        let [row, component, _] = inst.args;
+        self.note_row(inst.mods, self.function.constant(row).map(|row| row as u32))?;
+        let selects = self.profile.quirks.contains(Quirks::NO_DYNAMIC_COMPONENTS)
+            && self.function.constant(component).is_none();
+        let (row, component) = (self.int(row), self.int(component));
+        if !selects {
+            self.load_word(value, inst.mods, row, component);
+            return Ok(());
+        }
+        let (words, form) = self.load_row(self.demand(value), inst.mods, row);
+        let mut id = self.asm.extract(form.word(), words, 0);
+        for number in 1..4 {
+            let word = self.asm.extract(form.word(), words, number);
+            let number = self.asm.uint(number as u32);
+            let chosen = self.asm.op(Spv::IEqual, BOOL, [component, number]);
+            id = self.asm.op(Spv::Select, form.word(), [chosen, word, id]);
+        }
+        self.define(value, form, id);
+        Ok(())
+    }
+
+    pub fn declare_cbufs(&mut self, bindings: &mut Bindings) {
+        let used = (0..).zip(&self.cbufs.0).filter(|(_, buffer)| buffer.rows != 0);
+        self.reflection.constant_buffers.reserve_exact(used.clone().count());
+        for (index, &Buffer { views, rows, indexed }) in used {
+            let binding = bindings.take(DescriptorKind::ConstantBuffer);
+            for form in [Form::Int, Form::Float].into_iter().filter(|&form| views.get(form) != 0) {
+                let array = self.asm.array(vector(form.word(), 4), rows);
+                let block = self.asm.block(array, ROW_BYTES);
+                self.asm.variable(views.get(form), Uniform, block);
+                self.asm.bind(views.get(form), binding);
+            }
+            let reflected = ConstantBuffer::new(binding, index, rows * ROW_BYTES, indexed);
+            self.reflection.constant_buffers.push(reflected);
+        }
+    }
+}

@@ -1,0 +1,235 @@
+//! The operations that are one SPIR-V instruction with the same operands.
+
+use heaviside_ir::{Demand, FloatMode, Inst, Op, Operands, Output, Properties, Ty, Usage, Value};
+use rspirv::spirv::{Decoration, GlslStd450Op as Glsl, Op as Spv};
+
+use crate::assembler::{Id, head};
+use crate::sweep::Sweep;
+use crate::types::{BOOL, DOUBLE, FLOAT, GLSL, UINT, ULONG};
+use crate::values::Form;
+
+enum Target {
+    Core(Spv),
+    Extended(Glsl),
+}
+
+const fn target(op: Op) -> Option<Target> {
+    use Target::{Core, Extended};
+    Some(match op {
+        Op::Not => Core(Spv::LogicalNot),
+        Op::And => Core(Spv::LogicalAnd),
+        Op::Or => Core(Spv::LogicalOr),
+        Op::Xor => Core(Spv::LogicalNotEqual),
+
+        Op::IAdd | Op::LAdd => Core(Spv::IAdd),
+        Op::ISub | Op::LSub => Core(Spv::ISub),
+        Op::IMul | Op::LMul => Core(Spv::IMul),
+        Op::INeg => Core(Spv::SNegate),
+        Op::IAbs => Extended(Glsl::SAbs),
+        Op::LSign => Extended(Glsl::SSign),
+        Op::UMin => Extended(Glsl::UMin),
+        Op::UMax => Extended(Glsl::UMax),
+        Op::SMin => Extended(Glsl::SMin),
+        Op::SMax => Extended(Glsl::SMax),
+        Op::INot => Core(Spv::Not),
+        Op::IAnd => Core(Spv::BitwiseAnd),
+        Op::IOr => Core(Spv::BitwiseOr),
+        Op::IXor => Core(Spv::BitwiseXor),
+        Op::Shl | Op::LShl => Core(Spv::ShiftLeftLogical),
+        Op::UShr | Op::LUShr => Core(Spv::ShiftRightLogical),
+        Op::SShr | Op::LSShr => Core(Spv::ShiftRightArithmetic),
+        Op::UExtract => Core(Spv::BitFieldUExtract),
+        Op::Reverse => Core(Spv::BitReverse),
+        Op::CountOnes => Core(Spv::BitCount),
+        Op::UFindMsb => Extended(Glsl::FindUMsb),
+        Op::SFindMsb => Extended(Glsl::FindSMsb),
+        Op::IEq | Op::LEq => Core(Spv::IEqual),
+        Op::INe => Core(Spv::INotEqual),
+        Op::ULt | Op::LULt => Core(Spv::ULessThan),
+        Op::ULe => Core(Spv::ULessThanEqual),
+        Op::SLt | Op::LSLt => Core(Spv::SLessThan),
+        Op::SLe => Core(Spv::SLessThanEqual),
+
+        Op::FAdd | Op::DAdd => Core(Spv::FAdd),
+        Op::FSub => Core(Spv::FSub),
+        Op::FMul | Op::DMul => Core(Spv::FMul),
+        Op::FDiv => Core(Spv::FDiv),
+        Op::FNeg | Op::DNeg => Core(Spv::FNegate),
+        Op::FAbs | Op::DAbs => Extended(Glsl::FAbs),
+        Op::FMin | Op::DMin => Extended(Glsl::NMin),
+        Op::FMax | Op::DMax => Extended(Glsl::NMax),
+        Op::FRsq | Op::DRsq => Extended(Glsl::InverseSqrt),
+        Op::FSqrt => Extended(Glsl::Sqrt),
+        Op::FExp2 => Extended(Glsl::Exp2),
+        Op::FLog2 => Extended(Glsl::Log2),
+        Op::FSin => Extended(Glsl::Sin),
+        Op::FCos => Extended(Glsl::Cos),
+
+        Op::FToD | Op::DToF => Core(Spv::FConvert),
+        Op::FToS | Op::DToS | Op::FToLS | Op::DToLS => Core(Spv::ConvertFToS),
+        Op::FToU | Op::DToU | Op::FToLU | Op::DToLU => Core(Spv::ConvertFToU),
+        Op::SToF | Op::SToD | Op::LSToF | Op::LSToD => Core(Spv::ConvertSToF),
+        Op::UToF | Op::UToD | Op::LUToF | Op::LUToD => Core(Spv::ConvertUToF),
+        _ => return None,
+    })
+}
+
+/// All that the sweep needs to write a plain operation. Each reads its operands in one form.
+#[derive(Clone, Copy)]
+pub struct Row {
+    /// The instruction's first word, or 0 if the operation is not plain.
+    head: u32,
+    /// The extended instruction, or 0.
+    extended: u8,
+    operands: u8,
+    reads: Form,
+    ty: u8,
+    makes: Form,
+    /// The demand for the form that it does not make.
+    other: Demand,
+    /// Whether a driver might fuse it with a neighbour.
+    contracts: bool,
+}
+
+/// The SPIR-V type in which operations read and make a `ty`.
+pub const fn type_id(ty: Ty) -> Id {
+    match ty {
+        Ty::Bool => BOOL,
+        Ty::I32 => UINT,
+        Ty::F32 => FLOAT,
+        Ty::I64 => ULONG,
+        Ty::F64 => DOUBLE,
+    }
+}
+
+impl Row {
+    const NONE: Self = Self {
+        head: 0,
+        extended: 0,
+        operands: 0,
+        reads: Form::Int,
+        ty: 0,
+        makes: Form::Int,
+        other: Demand::empty(),
+        contracts: false,
+    };
+
+    const fn new(op: Op) -> Self {
+        let (Some(target), Operands::Typed(operands), Output::Typed(result)) =
+            (target(op), op.operands(), op.output())
+        else {
+            return Self::NONE;
+        };
+        let (head, extended) = match target {
+            Target::Core(core) => (head(core, 3 + operands.len()), 0),
+            Target::Extended(glsl) => (head(Spv::ExtInst, 5 + operands.len()), glsl as u8),
+        };
+        Self {
+            head,
+            extended,
+            operands: operands.len() as u8,
+            reads: Form::of(operands[0]),
+            ty: type_id(result) as u8,
+            makes: Form::of(result),
+            other: match result {
+                Ty::Bool => Demand::empty(),
+                _ => Form::of(result).other().demand(),
+            },
+            contracts: matches!(target, Target::Core(Spv::FAdd | Spv::FSub | Spv::FMul)),
+        }
+    }
+
+    /// The row of an operation, if it is plain.
+    #[inline(always)]
+    pub fn of(op: Op) -> Option<&'static Self> {
+        static ROWS: [Row; Op::ALL.len()] = {
+            let mut rows = [Row::NONE; _];
+            let mut index = 0;
+            while index < rows.len() {
+                rows[index] = Row::new(Op::ALL[index]);
+                index += 1;
+            }
+            rows
+        };
+        Some(&ROWS[op as usize]).filter(|row| row.head != 0)
+    }
+}
+
+impl Sweep<'_> {
+    #[inline(always)]
+    pub fn plain(&mut self, value: Value, inst: &Inst, row: &Row, demand: Demand) {
+        let (head, ty, id) = (row.head, Id::from(row.ty), self.asm.id());
+        let operand = |place: usize| self.ids[inst.args[place].index()].get(row.reads);
+        let (a, code) = (operand(0), &mut self.asm.code.0);
+        match (row.extended.into(), row.operands) {
+            (0, 2) => code.extend_from_slice(&[head, ty, id, a, operand(1)]),
+            (0, 1) => code.extend_from_slice(&[head, ty, id, a]),
+            (0, _) => code.extend_from_slice(&[head, ty, id, a, operand(1), operand(2)]),
+            (glsl, 1) => code.extend_from_slice(&[head, ty, id, GLSL, glsl, a]),
+            (glsl, _) => code.extend_from_slice(&[head, ty, id, GLSL, glsl, a, operand(1)]),
+        }
+        if row.contracts {
+            self.forbid_contraction(id);
+        }
+        self.set(value, row.makes, id);
+        if demand.intersects(row.other) {
+            self.cast(value, row.makes);
+        }
+    }
+
+    #[inline(always)]
+    pub fn forbid_contraction(&mut self, id: Id) {
+        if self.decorates_floats {
+            self.asm.decorate(id, Decoration::NoContraction, []);
+        }
+    }
+}
+
+/// What the live operations of a module have to do with numbers.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Numbers {
+    /// Some compute with 32-bit floats.
+    pub floats: bool,
+    /// Some read or make a double.
+    pub doubles: bool,
+    /// Some read or make a 64-bit integer.
+    pub longs: bool,
+    /// Some round in a direction that the host cannot.
+    pub directed_rounding: bool,
+}
+
+const fn involves(op: Op, ty: Ty) -> bool {
+    let mut found = matches!(op.output(), Output::Typed(result) if result as u8 == ty as u8);
+    if let Operands::Typed([first, ..]) = op.operands() {
+        found |= *first as u8 == ty as u8;
+    }
+    found
+}
+
+impl Numbers {
+    pub fn of(usage: &Usage) -> Self {
+        // The union of `Usage::seen` over a class of operations. As a mask, it is a few vector steps.
+        macro_rules! seen {
+            (|$op:ident| $belongs:expr) => {{
+                const MASK: [u16; Op::ALL.len()] = {
+                    let mut mask = [0; _];
+                    let mut index = 0;
+                    while index < mask.len() {
+                        let $op = Op::ALL[index];
+                        mask[index] = if $belongs { u16::MAX } else { 0 };
+                        index += 1;
+                    }
+                    mask
+                };
+                MASK.iter().zip(&usage.seen).fold(0, |all, (mask, seen)| all | mask & seen)
+            }};
+        }
+        let modes = seen!(|op| op.is(Properties::FLOAT) && !matches!(op, Op::FRound | Op::DRound));
+        Self {
+            floats: seen!(|op| op.is(Properties::FLOAT) && involves(op, Ty::F32)) != 0,
+            doubles: seen!(|op| involves(op, Ty::F64)) != 0,
+            longs: seen!(|op| involves(op, Ty::I64)) != 0,
+            directed_rounding: FloatMode(modes as u8).has(FloatMode::ROUNDING),
+        }
+    }
+}

@@ -1,0 +1,284 @@
+//! Reads and writes of a stage's inputs and outputs, and the variables of those with a location.
+//!
+//! Each component of a location is a scalar variable, so that an access is one instruction and
+//! stages that are translated apart always agree on the types.
+
+use heaviside_ir::{Inst, Port, PortKind, Value};
+use heaviside_types::{Attribute, Error, Stage};
+use rspirv::spirv::{Decoration, GlslStd450Op as Glsl, Op as Spv, StorageClass};
+
+use crate::assembler::Id;
+use crate::builtins::Builtins;
+use crate::capabilities::Need;
+use crate::feedback::Feedback;
+use crate::malformed;
+use crate::plain::type_id;
+use crate::sweep::Sweep;
+use crate::types::{FLOAT, SINT, vector};
+use crate::values::Form;
+
+/// The components of all locations.
+pub const COMPONENTS: usize = 128;
+/// The length of a tessellation stage's inputs, which Vulkan lets be longer than the patch.
+const MAX_PATCH_VERTICES: u32 = 32;
+const PATCH_LOCATIONS: u32 = PortKind::Patch.count() as u32 / 4;
+/// Vulkan gives patch variables locations of their own, but older validators see them collide with
+/// those of vertices. So they count down from here, which leaves room for the built-ins above.
+const FIRST_PATCH_LOCATION: u32 = 27;
+
+/// Whether a port is an input or an output.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Side {
+    Input,
+    Output,
+}
+
+impl Side {
+    pub const fn class(self) -> StorageClass {
+        match self {
+            Self::Input => StorageClass::Input,
+            Self::Output => StorageClass::Output,
+        }
+    }
+}
+
+#[derive(Debug, Default)]
+pub struct Ports {
+    /// For each component of the inputs, the outputs and the patch: its place in `located`, plus one.
+    places: Vec<u16>,
+    located: Vec<(PortKind, Id)>,
+    /// A bit for each location that has an output.
+    pub output_locations: u32,
+    /// Components of the position that are written, but not yet stored.
+    position: Option<[Id; 4]>,
+    pub helper: Id,
+    pub front_facing: Id,
+    pub builtins: Builtins,
+    pub feedback: Feedback,
+}
+
+impl Ports {
+    pub fn reset(&mut self) {
+        let Self {
+            places,
+            located,
+            output_locations,
+            position,
+            helper,
+            front_facing,
+            builtins,
+            feedback,
+        } = self;
+        places.clear();
+        places.resize(3 * COMPONENTS, 0);
+        located.clear();
+        (*output_locations, *position, *helper, *front_facing) = (0, None, 0, 0);
+        builtins.reset();
+        feedback.reset();
+    }
+}
+
+const fn is_located(kind: PortKind) -> bool {
+    kind as u8 <= PortKind::UintColor as u8
+}
+
+/// The type of a port's variable.
+#[inline]
+pub const fn port_type(kind: PortKind) -> Id {
+    match kind {
+        PortKind::SintAttribute | PortKind::SintColor => SINT,
+        _ => type_id(kind.ty()),
+    }
+}
+
+impl Sweep<'_> {
+    /// Fails unless the stage has the port.
+    pub fn check_port(&self, port: Port, side: Side) -> Result<(), Error> {
+        let (allowed, role) = match side {
+            Side::Input => (port.kind.is_input_of(self.stage), "input"),
+            Side::Output => (port.kind.is_output_of(self.stage), "output"),
+        };
+        if allowed && u16::from(port.index) < port.kind.count() {
+            return Ok(());
+        }
+        Err(malformed(format!("a {} stage has no {role} {port}", self.stage)))
+    }
+
+    /// How many vertices the per-vertex ports of one side have.
+    pub fn vertex_count(&self, side: Side) -> u32 {
+        match (side, self.stage) {
+            (Side::Output, _) => self.interface.tessellation.output_vertices.max(1),
+            (Side::Input, Stage::Geometry) => self.interface.geometry.input.vertices(),
+            (Side::Input, _) => MAX_PATCH_VERTICES,
+        }
+    }
+
+    /// The variable of a port that has a location.
+    #[inline]
+    pub fn located(&mut self, port: Port, side: Side) -> Result<Id, Error> {
+        let table = if port.kind == PortKind::Patch { 2 } else { side as usize };
+        let place = table * COMPONENTS + usize::from(port.index) % COMPONENTS;
+        match self.ports.located.get(usize::from(self.ports.places[place]).wrapping_sub(1)) {
+            Some(&(kind, variable)) if kind == port.kind => Ok(variable),
+            Some(_) => {
+                Err(malformed(format!("{port} shares its place with a port of another kind")))
+            }
+            None => {
+                let variable = self.declare_located(port, side)?;
+                self.ports.located.push((port.kind, variable));
+                self.ports.places[place] = self.ports.located.len() as u16;
+                Ok(variable)
+            }
+        }
+    }
+
+    fn declare_located(&mut self, port: Port, side: Side) -> Result<Id, Error> {
+        self.check_port(port, side)?;
+        let mut ty = port_type(port.kind);
+        if port.kind.is_per_vertex(self.stage, side == Side::Output) {
+            ty = self.asm.array(ty, self.vertex_count(side));
+        }
+        let (variable, mut location) = (self.asm.id(), u32::from(port.index / 4));
+        self.asm.variable(variable, side.class(), ty);
+        match port.kind {
+            PortKind::Patch => {
+                self.asm.decorate(variable, Decoration::Patch, []);
+                location = (PATCH_LOCATIONS + FIRST_PATCH_LOCATION - location) % PATCH_LOCATIONS;
+            }
+            PortKind::Color | PortKind::SintColor | PortKind::UintColor => {
+                self.reflection.color_mask |= 1 << port.index;
+                if self.interface.dual_source && location < 2 {
+                    self.asm.decorate(variable, Decoration::Index, [location]);
+                    location = 0;
+                }
+            }
+            kind => {
+                match kind {
+                    PortKind::FlatVarying => self.asm.decorate(variable, Decoration::Flat, []),
+                    PortKind::LinearVarying => {
+                        self.asm.decorate(variable, Decoration::NoPerspective, []);
+                    }
+                    _ => {}
+                }
+                self.ports.output_locations |= u32::from(side == Side::Output) << location;
+                self.reflect(Attribute::GENERIC.plus(port.index), side);
+            }
+        }
+        self.locate(variable, location, u32::from(port.index % 4));
+        Ok(variable)
+    }
+
+    #[inline]
+    pub fn locate(&mut self, variable: Id, location: u32, component: u32) {
+        self.asm.decorate(variable, Decoration::Location, [location]);
+        if component != 0 {
+            self.asm.decorate(variable, Decoration::Component, [component]);
+        }
+    }
+
+    #[inline]
+    pub fn reflect(&mut self, attribute: Attribute, side: Side) {
+        match side {
+            Side::Input => self.reflection.inputs.insert(attribute),
+            Side::Output => self.reflection.outputs.insert(attribute),
+        }
+    }
+
+    /// A pointer to a port, of a vertex if the port is per vertex.
+    #[inline]
+    fn port_pointer(&mut self, port: Port, side: Side, vertex: Value) -> Result<Id, Error> {
+        let vertex = vertex.present().map(|vertex| self.int(vertex));
+        if vertex.is_some() != port.kind.is_per_vertex(self.stage, side == Side::Output) {
+            return Err(malformed(format!("{port} is accessed with the wrong operands")));
+        }
+        if !is_located(port.kind) {
+            return self.builtin_pointer(port, side, vertex);
+        }
+        let variable = self.located(port, side)?;
+        Ok(match vertex {
+            Some(vertex) => self.asm.element(side.class(), FLOAT, [variable, vertex]),
+            None => variable,
+        })
+    }
+
+    #[inline]
+    fn load_port(&mut self, value: Value, inst: &Inst, side: Side) -> Result<(), Error> {
+        let port = Port::of(inst);
+        let (ty, pointer) = (port_type(port.kind), self.port_pointer(port, side, inst.args[0])?);
+        let id = self.asm.op(Spv::Load, ty, [pointer]);
+        self.define_word(value, ty, id);
+        Ok(())
+    }
+
+    pub fn input(&mut self, value: Value, inst: &Inst) -> Result<(), Error> {
+        let port = Port::of(inst);
+        if !is_located(port.kind)
+            && let Some(id) = self.builtin_value(port)?
+        {
+            self.define_word(value, port_type(port.kind), id);
+            return Ok(());
+        }
+        self.load_port(value, inst, Side::Input)
+    }
+
+    pub fn load_output(&mut self, value: Value, inst: &Inst) -> Result<(), Error> {
+        self.load_port(value, inst, Side::Output)
+    }
+
+    pub fn interpolate(&mut self, value: Value, inst: &Inst) -> Result<(), Error> {
+        let port = Port::of(inst);
+        if !is_located(port.kind) {
+            return Err(malformed(format!("{port} cannot be interpolated")));
+        }
+        self.asm.need(Need::InterpolationFunction);
+        let variable = self.located(port, Side::Input)?;
+        let id = if inst.args[0] == Value::NONE {
+            self.asm.glsl(Glsl::InterpolateAtCentroid, FLOAT, [variable])
+        } else {
+            let offset = self.compose(FLOAT, &inst.args[..2]);
+            self.asm.glsl(Glsl::InterpolateAtOffset, FLOAT, [variable, offset])
+        };
+        self.define(value, Form::Float, id);
+        Ok(())
+    }
+
+    pub fn output(&mut self, inst: &Inst) -> Result<(), Error> {
+        let (port, [value, vertex, _]) = (Port::of(inst), inst.args);
+        let mut id = self.get(value, Form::of(port.kind.ty()));
+        self.store_feedback_copies(port, id);
+        if port.kind == PortKind::Position && self.stage != Stage::TessControl {
+            self.builtin(port, Side::Output)?;
+            self.ports.position.get_or_insert_default()[usize::from(port.index)] = id;
+            return Ok(());
+        }
+        if port.kind == PortKind::SintColor {
+            id = self.asm.bitcast(SINT, id);
+        }
+        let pointer = self.port_pointer(port, Side::Output, vertex)?;
+        self.asm.code.put(Spv::Store, [pointer, id]);
+        Ok(())
+    }
+
+    /// Stores the position, before its block ends or anything can see it. Waiting lets its four
+    /// components go in one store.
+    #[inline(always)]
+    pub fn flush_position(&mut self) {
+        if self.ports.position.is_some() {
+            self.store_position();
+        }
+    }
+
+    fn store_position(&mut self) {
+        let components = self.ports.position.take().unwrap_or_default();
+        let variable = self.ports.builtins.variable(PortKind::Position, Side::Output);
+        if !components.contains(&0) {
+            let whole = self.asm.op(Spv::CompositeConstruct, vector(FLOAT, 4), components);
+            return self.asm.code.put(Spv::Store, [variable, whole]);
+        }
+        for (index, id) in (0..).zip(components).filter(|&(_, id)| id != 0) {
+            let index = self.asm.uint(index);
+            let pointer = self.asm.element(StorageClass::Output, FLOAT, [variable, index]);
+            self.asm.code.put(Spv::Store, [pointer, id]);
+        }
+    }
+}
