@@ -1,0 +1,265 @@
+//! The builder, which simplifies code as it is made.
+
+mod control;
+mod loops;
+mod numbering;
+mod ops;
+mod variables;
+
+use heaviside_ir::{Function, ImageAccess, Inst, Module, Op, Properties, Size, Value};
+use heaviside_types::{Differences, Stage};
+
+use crate::Rewrite;
+use control::Frame;
+use loops::LoopEdges;
+use numbering::Numbering;
+pub use ops::Operand;
+pub use variables::Variable;
+use variables::Variables;
+
+/// Makes a [`Module`], one instruction at a time.
+///
+/// Each operation is folded, simplified and numbered before it is appended, so the value that comes
+/// back may be an old one. Phis are never written by hand: assign [`Variable`]s, and the builder
+/// makes a phi wherever paths that disagree meet.
+///
+/// Code that cannot run, after a jump or under a constant condition, may be built and is dropped.
+///
+/// ```
+/// # use heaviside_ir::{PortKind, Value};
+/// # use heaviside_opt::Builder;
+/// let mut b = Builder::default();
+/// let thread = b.input(PortKind::LocalIndex);
+/// let sum = b.variable(Value::ZERO);
+/// let is_first = b.ieq(thread, 0);
+/// b.begin_if(is_first);
+/// b.set(sum, thread);
+/// b.end_if();
+/// let same = b.iadd(b.get(sum), 0);
+/// assert_eq!(same, b.get(sum));
+/// ```
+#[derive(Debug)]
+pub struct Builder {
+    pub(crate) module: Module,
+    numbering: Numbering,
+    variables: Variables,
+    frames: Vec<Frame>,
+    loop_edges: LoopEdges,
+    /// Where the code that cannot run began, while the builder is in such code.
+    unreachable_from: Option<Value>,
+    /// Whether to do more than fold constants.
+    pub(crate) optimize: bool,
+    /// How many rewrites are under way, each inside the last.
+    pub(crate) rewrite_depth: u8,
+    /// Whether some `if` or loop has a shape that the control flow pass improves.
+    pub(crate) control_hint: bool,
+    /// The condition of the latest `if` to end, and the first value after its join.
+    latest_if: (Value, Value),
+    fired: [u32; Rewrite::ALL.len()],
+}
+
+impl Default for Builder {
+    fn default() -> Self {
+        let mut builder = Self {
+            module: Module::default(),
+            numbering: Numbering::default(),
+            variables: Variables::default(),
+            frames: Vec::new(),
+            loop_edges: LoopEdges::default(),
+            unreachable_from: None,
+            optimize: true,
+            rewrite_depth: 0,
+            control_hint: false,
+            latest_if: (Value::NONE, Value::NONE),
+            fired: [0; Rewrite::ALL.len()],
+        };
+        builder.start_function(0);
+        builder
+    }
+}
+
+impl Builder {
+    /// Starts a new module of about `expected_size` instructions, and keeps the builder's memory.
+    pub fn reset(&mut self, stage: Stage, expected_size: usize, optimize: bool) {
+        self.module.reset(stage);
+        self.optimize = optimize;
+        self.fired.fill(0);
+        self.start_function(expected_size);
+    }
+
+    /// Starts the module's code afresh.
+    pub(crate) fn start_function(&mut self, expected_size: usize) {
+        let Self {
+            module,
+            numbering,
+            variables,
+            frames,
+            loop_edges,
+            unreachable_from,
+            optimize: _,
+            rewrite_depth,
+            control_hint,
+            latest_if,
+            fired: _,
+        } = self;
+        module.function.clear();
+        numbering.reset(expected_size);
+        variables.clear();
+        frames.clear();
+        loop_edges.clear();
+        *unreachable_from = None;
+        *rewrite_depth = 0;
+        *control_hint = false;
+        *latest_if = (Value::NONE, Value::NONE);
+    }
+
+    /// The module so far.
+    #[inline(always)]
+    pub fn module(&self) -> &Module {
+        &self.module
+    }
+
+    /// The module, to fill in its interface and resources.
+    #[inline(always)]
+    pub fn module_mut(&mut self) -> &mut Module {
+        &mut self.module
+    }
+
+    /// The code so far.
+    #[inline(always)]
+    pub fn function(&self) -> &Function {
+        &self.module.function
+    }
+
+    /// The instruction that defines `value`.
+    #[inline(always)]
+    pub fn inst(&self, value: Value) -> Inst {
+        self.module.function[value]
+    }
+
+    /// The operands of `value`, if `op` defines it.
+    #[inline(always)]
+    pub fn matches(&self, value: Value, op: Op) -> Option<[Value; 3]> {
+        let inst = &self.module.function[value];
+        (inst.op == op).then_some(inst.args)
+    }
+
+    /// The low word of `value`, if it is a constant.
+    #[inline(always)]
+    pub fn as_word(&self, value: Value) -> Option<u32> {
+        self.module.function.constant(value).map(|bits| bits as u32)
+    }
+
+    /// Whether the builder does more than fold constants.
+    #[inline(always)]
+    pub fn optimizes(&self) -> bool {
+        self.optimize
+    }
+
+    /// Counts an optimization.
+    #[inline(always)]
+    pub fn note(&mut self, rewrite: Rewrite) {
+        self.fired[rewrite as usize] += 1;
+    }
+
+    /// How often each optimization has applied to this module.
+    pub fn fired(&self) -> impl Iterator<Item = (Rewrite, u32)> {
+        Rewrite::ALL.iter().copied().zip(self.fired)
+    }
+
+    /// Records a way in which the module may differ from the guest.
+    #[inline]
+    pub fn report(&mut self, differences: Differences) {
+        self.module.interface.differences |= differences;
+    }
+
+    /// A 32-bit constant.
+    #[inline]
+    pub fn word(&mut self, bits: u32) -> Value {
+        if bits == 0 { Value::ZERO } else { self.intern(Inst::constant(Size::B32, bits.into())) }
+    }
+
+    /// A 32-bit float constant.
+    #[inline]
+    pub fn float(&mut self, value: f32) -> Value {
+        self.word(value.to_bits())
+    }
+
+    /// A 64-bit constant.
+    pub fn long(&mut self, bits: u64) -> Value {
+        self.intern(Inst::constant(Size::B64, bits))
+    }
+
+    /// A constant of any size.
+    pub fn constant(&mut self, size: Size, bits: u64) -> Value {
+        match size {
+            Size::Bool => Value::of_bool(bits != 0),
+            Size::B32 => self.word(bits as u32),
+            Size::B64 => self.long(bits),
+        }
+    }
+
+    fn intern(&mut self, constant: Inst) -> Value {
+        let function = &mut self.module.function;
+        match self.numbering.find(function, &constant) {
+            Ok(value) => value,
+            Err(vacancy) => self.numbering.insert_everywhere(vacancy, function.push(constant)),
+        }
+    }
+
+    /// Appends an instruction that has its operands in `args`, and at most one result.
+    #[inline]
+    pub fn emit(&mut self, inst: Inst) -> Value {
+        if inst.op.is(Properties::PURE) { self.pure(inst) } else { self.module.function.push(inst) }
+    }
+
+    /// Appends a pure instruction as it is, unless an equal one is visible.
+    #[inline]
+    pub(crate) fn number(&mut self, inst: Inst) -> Value {
+        let function = &mut self.module.function;
+        if !self.optimize {
+            return function.push(inst);
+        }
+        match self.numbering.find(function, &inst) {
+            Ok(value) => {
+                self.note(Rewrite::NumberValue);
+                value
+            }
+            Err(vacancy) => self.numbering.insert(vacancy, function.push(inst)),
+        }
+    }
+
+    /// Appends an instruction that has its operands in `args`, and `N` results of one size.
+    #[inline]
+    pub fn emit_several<const N: usize>(&mut self, inst: Inst, size: Size) -> [Value; N] {
+        let function = &mut self.module.function;
+        let parent = if self.optimize && inst.op.is(Properties::PURE) {
+            self.numbering.find(function, &inst).unwrap_or_else(|vacancy| {
+                self.numbering.insert(vacancy, function.push_with_results(inst, &[size; N]))
+            })
+        } else {
+            function.push_with_results(inst, &[size; N])
+        };
+        std::array::from_fn(|number| parent.result(number))
+    }
+
+    /// Appends a load, store, atomic or call. Its results are the [`Value::result`]s of the value.
+    pub fn emit_list(&mut self, inst: Inst, operands: impl IntoIterator<Item = Value>) -> Value {
+        let function = &mut self.module.function;
+        let inst = function.with_list(inst, operands);
+        let results = function.result_count(&inst).min(MOST_RESULTS);
+        function.push_with_results(inst, &[Size::B32; MOST_RESULTS][..results])
+    }
+
+    /// Appends an image access with this many words as results, and its residency if it is sparse.
+    pub fn emit_image(&mut self, access: ImageAccess, words: usize) -> Value {
+        let function = &mut self.module.function;
+        let sizes = access.result_sizes(words);
+        let op = if access.op.is_update() { Op::ImageUpdate } else { Op::Image };
+        let inst = function.with_image(Inst::new(op, []).with_mods(sizes.len() as u8), access);
+        function.push_with_results(inst, &sizes)
+    }
+}
+
+/// No routine or access has more results.
+const MOST_RESULTS: usize = u8::MAX as usize;

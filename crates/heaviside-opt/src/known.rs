@@ -1,0 +1,88 @@
+//! Facts about a word that follow from the few instructions before it.
+
+use heaviside_ir::{Function, Op, Value};
+use heaviside_types::CbufSlot;
+
+/// How far into operands a question looks.
+const DEPTH: u32 = 4;
+
+/// The low word of `value`, if it is a constant.
+#[inline(always)]
+pub(crate) fn word(function: &Function, value: Value) -> Option<u32> {
+    function.constant(value).map(|bits| bits as u32)
+}
+
+/// The first operand and the constant second one, if `op` defines `value` in that way.
+#[inline(always)]
+pub(crate) fn with_constant(function: &Function, value: Value, op: Op) -> Option<(Value, u32)> {
+    let inst = &function[value];
+    if inst.op == op { Some((inst.args[0], word(function, inst.args[1])?)) } else { None }
+}
+
+/// `value` as another value plus a constant.
+#[inline]
+pub(crate) fn split_addend(function: &Function, value: Value) -> (Value, u32) {
+    match word(function, value) {
+        Some(constant) => (Value::ZERO, constant),
+        None => with_constant(function, value, Op::IAdd).unwrap_or((value, 0)),
+    }
+}
+
+/// The constant buffer word that `value` is.
+#[inline]
+pub(crate) fn cbuf_slot(function: &Function, value: Value) -> Option<CbufSlot> {
+    let result = &function[value];
+    let row = &function[(result.op == Op::Result).then_some(result.args[0])?];
+    (row.op == Op::CbufRow).then(|| CbufSlot::new(row.mods, row.imm * 16 + result.imm * 4))
+}
+
+/// How many low bits of `value` are sure to be zero.
+pub(crate) fn trailing_zeros(function: &Function, value: Value) -> u32 {
+    trailing_zeros_within(function, value, DEPTH)
+}
+
+fn trailing_zeros_within(function: &Function, value: Value, depth: u32) -> u32 {
+    let inst = &function[value];
+    let of = |operand: usize| match depth {
+        0 => 0,
+        _ => trailing_zeros_within(function, inst.args[operand], depth - 1),
+    };
+    let zeros = match inst.op {
+        Op::Const => word(function, value).map_or(0, u32::trailing_zeros),
+        Op::Shl => of(0) + word(function, inst.args[1]).map_or(0, |count| count % 32),
+        Op::IMul => of(0) + of(1),
+        Op::IAnd => of(0).max(of(1)),
+        Op::IAdd | Op::ISub | Op::IOr | Op::IXor | Op::UMin => of(0).min(of(1)),
+        Op::Select => of(1).min(of(2)),
+        _ => 0,
+    };
+    zeros.min(32)
+}
+
+/// A number that `value`, read as unsigned, does not exceed.
+pub(crate) fn upper_bound(function: &Function, value: Value) -> u32 {
+    upper_bound_within(function, value, DEPTH)
+}
+
+fn upper_bound_within(function: &Function, value: Value, depth: u32) -> u32 {
+    let inst = &function[value];
+    let of = |operand: usize| match depth {
+        0 => word(function, inst.args[operand]).unwrap_or(u32::MAX),
+        _ => upper_bound_within(function, inst.args[operand], depth - 1),
+    };
+    let constant = |operand: usize| word(function, inst.args[operand]);
+    let bound = match inst.op {
+        Op::Const => word(function, value),
+        Op::IAnd | Op::UMin => Some(of(0).min(of(1))),
+        Op::Select => Some(of(1).max(of(2))),
+        Op::IAdd => of(0).checked_add(of(1)),
+        Op::IMul => of(0).checked_mul(of(1)),
+        Op::Shl => constant(1).and_then(|count| of(0).checked_mul(1u32.checked_shl(count)?)),
+        Op::UShr => constant(1).and_then(|count| of(0).checked_shr(count)),
+        Op::UExtract => constant(2).and_then(|length| Some(1u32.checked_shl(length)? - 1)),
+        Op::CountOnes => Some(32),
+        Op::LaneId => Some(31),
+        _ => None,
+    };
+    bound.unwrap_or(u32::MAX)
+}

@@ -1,0 +1,18 @@
+//! Everything that makes or improves IR.
+//!
+//! Most of the optimizer is the [`Builder`], through which all code is made. It folds constants,
+//! simplifies, numbers values and builds SSA as instructions arrive, so a common shader needs only
+//! one pass after lifting: [`Liveness`].
+//!
+//! Each other pass copies the function through the builder, and runs only when liveness finds
+//! something for it to do.
+
+mod builder;
+mod known;
+mod liveness;
+mod rewrite;
+mod simplify;
+
+pub use builder::{Builder, Operand, Variable};
+pub use liveness::Liveness;
+pub use rewrite::Rewrite;

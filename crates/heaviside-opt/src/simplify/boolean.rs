@@ -1,0 +1,141 @@
+//! Rules for conditions and selects.
+
+use heaviside_ir::{Inst, Op, Size, Value, evaluate};
+
+use crate::Builder;
+
+/// The comparison that holds exactly when `inst` does not.
+fn inverse_comparison(inst: Inst) -> Option<Inst> {
+    let [a, b, _] = inst.args;
+    Some(match inst.op {
+        Op::IEq => Inst::new(Op::INe, [a, b]),
+        Op::INe => Inst::new(Op::IEq, [a, b]),
+        Op::ULt => Inst::new(Op::ULe, [b, a]),
+        Op::ULe => Inst::new(Op::ULt, [b, a]),
+        Op::SLt => Inst::new(Op::SLe, [b, a]),
+        Op::SLe => Inst::new(Op::SLt, [b, a]),
+        Op::FCmp | Op::DCmp => inst.with_imm(inst.comparison().complement().bits().into()),
+        _ => return None,
+    })
+}
+
+impl Builder {
+    /// Whether one condition is plainly the negation of the other.
+    pub(crate) fn are_inverse(&self, a: Value, b: Value) -> bool {
+        let (first, second) = (self.inst(a), self.inst(b));
+        first == Inst::new(Op::Not, [b])
+            || second == Inst::new(Op::Not, [a])
+            || inverse_comparison(first) == Some(second)
+    }
+
+    pub(super) fn simplify_not(&mut self, a: Value) -> Option<Value> {
+        match self.matches(a, Op::Not) {
+            Some([original, ..]) => Some(original),
+            None => inverse_comparison(self.inst(a)).map(|inverse| self.number(inverse)),
+        }
+    }
+
+    pub(super) fn simplify_connective(&mut self, op: Op, a: Value, b: Value) -> Option<Value> {
+        match (op, b) {
+            (Op::And, Value::TRUE) | (Op::Or | Op::Xor, Value::FALSE) => Some(a),
+            (Op::And, Value::FALSE) | (Op::Or, Value::TRUE) => Some(b),
+            (Op::Xor, Value::TRUE) => Some(self.not(a)),
+            _ if a == b => Some(if op == Op::Xor { Value::FALSE } else { a }),
+            _ => self.are_inverse(a, b).then(|| Value::of_bool(op != Op::And)),
+        }
+    }
+
+    pub(super) fn simplify_select(
+        &mut self,
+        condition: Value,
+        a: Value,
+        b: Value,
+    ) -> Option<Value> {
+        match self.with_known_value(condition) {
+            Value::TRUE => return Some(a),
+            Value::FALSE => return Some(b),
+            _ if a == b => return Some(a),
+            _ => {}
+        }
+        if let Some([inverse, ..]) = self.matches(condition, Op::Not) {
+            return Some(self.select(inverse, b, a));
+        }
+        let (inner_a, inner_b) =
+            (self.assuming(a, condition, true), self.assuming(b, condition, false));
+        if (inner_a, inner_b) != (a, b) {
+            return Some(self.select(condition, inner_a, inner_b));
+        }
+        match (a, b) {
+            (Value::TRUE, _) => Some(self.or(condition, b)),
+            (_, Value::FALSE) => Some(self.and(condition, a)),
+            (Value::FALSE, Value::TRUE) => Some(self.not(condition)),
+            _ => None,
+        }
+    }
+
+    /// What `value` is wherever `condition` has this truth: it sees through a select on that
+    /// condition.
+    #[inline]
+    pub fn assuming(&self, value: Value, condition: Value, holds: bool) -> Value {
+        let inst = self.inst(value);
+        match inst.op {
+            Op::Select if inst.args[0] == condition => inst.args[if holds { 1 } else { 2 }],
+            _ if value == condition => Value::of_bool(holds),
+            _ => value,
+        }
+    }
+
+    /// The condition and the two constants of a select between 32-bit constants.
+    pub(super) fn constant_select(&self, value: Value) -> Option<(Value, u32, u32)> {
+        let [condition, a, b] = self.matches(value, Op::Select)?;
+        let is_word = self.inst(value).size() == Some(Size::B32);
+        is_word.then_some((condition, self.as_word(a)?, self.as_word(b)?))
+    }
+
+    pub(super) fn simplify_comparison(&mut self, op: Op, a: Value, b: Value) -> Option<Value> {
+        let holds =
+            |a: u32, b: u32| evaluate(&Inst::new(op, []), [a.into(), b.into(), 0]) == Some(1);
+        if a == b {
+            return Some(Value::of_bool(holds(0, 0)));
+        }
+        let (condition, then, otherwise) = match (self.as_word(a), self.as_word(b)) {
+            (_, Some(0)) if op == Op::ULt => return Some(Value::FALSE),
+            (Some(0), _) if op == Op::ULe => return Some(Value::TRUE),
+            (_, Some(limit)) => {
+                let (condition, x, y) = self.constant_select(a)?;
+                (condition, holds(x, limit), holds(y, limit))
+            }
+            (Some(limit), _) => {
+                let (condition, x, y) = self.constant_select(b)?;
+                (condition, holds(limit, x), holds(limit, y))
+            }
+            _ => return None,
+        };
+        Some(self.select(condition, Value::of_bool(then), Value::of_bool(otherwise)))
+    }
+
+    /// Guest code keeps a bool as 0 or -1, and combines such masks with bitwise operations.
+    pub(super) fn simplify_masks(&mut self, op: Op, a: Value, b: Value) -> Option<Value> {
+        let (condition, then, otherwise) = self.constant_select(a)?;
+        if let Some(constant) = self.as_word(b) {
+            let apply = |word: u32| evaluate(&Inst::new(op, []), [word.into(), constant.into(), 0]);
+            return Some(self.select(condition, apply(then)? as u32, apply(otherwise)? as u32));
+        }
+        let (other, other_then, 0) = self.constant_select(b)? else { return None };
+        if (other_then, otherwise) != (then, 0) {
+            return None;
+        }
+        let both = match op {
+            Op::IAnd => self.and(condition, other),
+            Op::IOr => self.or(condition, other),
+            _ => self.xor(condition, other),
+        };
+        Some(self.select(both, then, 0))
+    }
+
+    pub(super) fn simplify_conversion_of_select(&mut self, inst: &Inst) -> Option<Value> {
+        let (condition, then, otherwise) = self.constant_select(inst.args[0])?;
+        let convert = |word: u32| evaluate(inst, [word.into(), 0, 0]).map(|bits| bits as u32);
+        Some(self.select(condition, convert(then)?, convert(otherwise)?))
+    }
+}
