@@ -8,11 +8,13 @@
 //! something for it to do.
 
 mod builder;
+mod context;
 mod known;
 mod liveness;
 mod rewrite;
 mod simplify;
 
 pub use builder::{Builder, Operand, Variable};
+pub use context::Context;
 pub use liveness::Liveness;
 pub use rewrite::Rewrite;

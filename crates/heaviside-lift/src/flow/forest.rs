@@ -1,0 +1,320 @@
+//! The nesting of loops, for any graph.
+//!
+//! Headers come from one depth-first search, after Wei, Mao, Zou and Chen, "A New Algorithm for
+//! Identifying Loops in Decompilation" (2007), here with an explicit stack. An irreducible loop has
+//! one header like any other; its other ways in are *side entries*.
+//!
+//! A natural loop is then widened by the blocks that only it leads to and that still lie under its
+//! token. In `loop { if mine { vote; break } }` the vote is no part of a cycle, yet on the guest it
+//! runs before the lanes meet again, and so it must here.
+
+use heaviside_types::{Error, Limit};
+
+use super::graph::{BlockId, Graph, Terminator};
+use super::tokens::{Stack, TokenKind};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct LoopId(u32);
+
+impl LoopId {
+    /// The whole program, which is no loop.
+    pub(crate) const ROOT: Self = Self(0);
+
+    pub(crate) const fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+/// A run of labels. Each block has a label, and those of a loop's blocks are consecutive.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Labels {
+    pub(crate) first: u32,
+    pub(crate) count: u32,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Loop {
+    pub(super) header: Option<BlockId>,
+    pub(crate) parent: LoopId,
+    pub(super) labels: Labels,
+    depth: u32,
+    /// The token that was pushed for leaving it.
+    token: Option<Stack>,
+    next_label: u32,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Node {
+    /// The header of the innermost natural loop around it, or for a header around its loop.
+    enclosing: Option<BlockId>,
+    /// Its place on the search's path, from 1, or 0.
+    place: u32,
+    is_visited: bool,
+    is_header: bool,
+    /// The innermost loop that holds all its forward predecessors.
+    entered_from: Option<LoopId>,
+    innermost: LoopId,
+    label: u32,
+}
+
+/// Loops are widened by other loops only down to this depth.
+const WIDENING_DEPTH: u32 = 16;
+
+#[derive(Debug, Default)]
+pub(crate) struct Forest {
+    nodes: Vec<Node>,
+    loops: Vec<Loop>,
+    /// The search's path: each block, with the number of its next successor.
+    path: Vec<(BlockId, usize)>,
+    postorder: Vec<BlockId>,
+    is_reducible: bool,
+    most_depth: u32,
+}
+
+impl Forest {
+    pub(crate) fn find(
+        &mut self,
+        graph: &Graph,
+        has_warp_operations: bool,
+        most_depth: u32,
+    ) -> Result<(), Error> {
+        let unvisited = Node {
+            enclosing: None,
+            place: 0,
+            is_visited: false,
+            is_header: false,
+            entered_from: None,
+            innermost: LoopId::ROOT,
+            label: 0,
+        };
+        self.nodes.clear();
+        self.nodes.resize(graph.blocks.len(), unvisited);
+        self.loops.clear();
+        self.path.clear();
+        self.postorder.clear();
+        (self.is_reducible, self.most_depth) = (true, most_depth);
+        self.add_loop(None, LoopId::ROOT, 0, None);
+        self.search(graph)?;
+        if self.nodes.iter().any(|node| node.is_header) {
+            self.assign_loops(graph, has_warp_operations)?;
+        }
+        self.assign_labels();
+        Ok(())
+    }
+
+    /// The loops, each after its parent, with the root first.
+    pub(crate) fn loops(&self) -> &[Loop] {
+        &self.loops
+    }
+
+    /// The loop at this place among [`loops`](Self::loops).
+    pub(super) fn id(&self, place: usize) -> LoopId {
+        debug_assert!(place < self.loops.len());
+        LoopId(place as u32)
+    }
+
+    pub(super) fn get(&self, id: LoopId) -> &Loop {
+        &self.loops[id.index()]
+    }
+
+    pub(crate) fn innermost(&self, block: BlockId) -> LoopId {
+        self.nodes[block.index()].innermost
+    }
+
+    pub(super) fn label(&self, block: BlockId) -> u32 {
+        self.nodes[block.index()].label
+    }
+
+    pub(super) fn contains(&self, id: LoopId, block: BlockId) -> bool {
+        let Labels { first, count } = self.get(id).labels;
+        self.label(block).wrapping_sub(first) < count
+    }
+
+    fn node(&mut self, block: BlockId) -> &mut Node {
+        &mut self.nodes[block.index()]
+    }
+
+    fn search(&mut self, graph: &Graph) -> Result<(), Error> {
+        self.enter(BlockId::ENTRY);
+        while let Some((block, next)) = self.path.last_mut() {
+            let (block, edge) = (*block, graph.successors(*block).get(*next));
+            *next += 1;
+            match edge.map(|edge| (edge.target, self.nodes[edge.target.index()])) {
+                Some((target, node)) if !node.is_visited => self.enter(target),
+                Some((target, node)) if node.place > 0 => {
+                    self.node(target).is_header = true;
+                    self.enclose(block, Some(target))?;
+                }
+                Some((_, node)) => {
+                    let open = self.innermost_on_path(node.enclosing)?;
+                    self.is_reducible &= open == node.enclosing;
+                    self.enclose(block, open)?;
+                }
+                None => {
+                    self.path.pop();
+                    self.postorder.push(block);
+                    self.node(block).place = 0;
+                    if let Some(&(parent, _)) = self.path.last() {
+                        self.enclose(parent, self.nodes[block.index()].enclosing)?;
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn enter(&mut self, block: BlockId) {
+        self.path.push((block, 0));
+        let place = self.path.len() as u32;
+        let node = self.node(block);
+        (node.is_visited, node.place) = (true, place);
+    }
+
+    /// The first header, from `header` outward, that is on the search's path.
+    fn innermost_on_path(&self, mut header: Option<BlockId>) -> Result<Option<BlockId>, Error> {
+        for _ in 0..=self.most_depth {
+            match header.map(|header| self.nodes[header.index()]) {
+                Some(node) if node.place == 0 => header = node.enclosing,
+                _ => return Ok(header),
+            }
+        }
+        Err(self.too_deep())
+    }
+
+    /// Weaves `header` into the chain of headers around `block`, which is ordered as the path is.
+    #[inline]
+    fn enclose(&mut self, mut block: BlockId, header: Option<BlockId>) -> Result<(), Error> {
+        let Some(mut header) = header else { return Ok(()) };
+        for _ in 0..=self.most_depth {
+            let enclosing = self.nodes[block.index()].enclosing;
+            if block == header || enclosing == Some(header) {
+                return Ok(());
+            }
+            match enclosing {
+                Some(outer)
+                    if self.nodes[outer.index()].place > self.nodes[header.index()].place =>
+                {
+                    block = outer
+                }
+                _ => {
+                    self.node(block).enclosing = Some(header);
+                    let Some(outer) = enclosing else { return Ok(()) };
+                    (block, header) = (header, outer);
+                }
+            }
+        }
+        Err(self.too_deep())
+    }
+
+    fn too_deep(&self) -> Error {
+        Error::over_limit(Limit::LoopDepth, self.most_depth)
+    }
+
+    fn add_loop(
+        &mut self,
+        header: Option<BlockId>,
+        parent: LoopId,
+        depth: u32,
+        token: Option<Stack>,
+    ) -> LoopId {
+        self.loops.push(Loop {
+            header,
+            parent,
+            labels: Labels::default(),
+            depth,
+            token,
+            next_label: 0,
+        });
+        LoopId(self.loops.len() as u32 - 1)
+    }
+
+    /// Visits blocks in reverse postorder, so that each comes after its header and its forward
+    /// predecessors.
+    fn assign_loops(&mut self, graph: &Graph, has_warp_operations: bool) -> Result<(), Error> {
+        for place in (0..self.postorder.len()).rev() {
+            let block = self.postorder[place];
+            let node = self.nodes[block.index()];
+            let mut home = node.enclosing.map_or(LoopId::ROOT, |header| self.innermost(header));
+            if !node.is_header || has_warp_operations && self.is_reducible {
+                home = self.widened_home(graph, block, home);
+            }
+            if node.is_header {
+                let depth = self.get(home).depth + 1;
+                if depth > self.most_depth {
+                    return Err(self.too_deep());
+                }
+                let token = loop_token(graph, block, has_warp_operations)
+                    .filter(|&token| self.get(home).token != Some(token));
+                home = self.add_loop(Some(block), home, depth, token);
+            }
+            self.node(block).innermost = home;
+            for edge in graph.successors(block) {
+                let others = self.nodes[edge.target.index()].entered_from;
+                self.node(edge.target).entered_from =
+                    Some(others.map_or(home, |others| self.common_loop(home, others)));
+            }
+        }
+        Ok(())
+    }
+
+    /// The innermost loop within `natural` that alone leads to `block`, and whose token it is under.
+    fn widened_home(&self, graph: &Graph, id: BlockId, natural: LoopId) -> LoopId {
+        let (block, node) = (graph.block(id), self.nodes[id.index()]);
+        let mut candidate = node.entered_from.unwrap_or(natural);
+        if candidate == natural || self.common_loop(candidate, natural) != natural {
+            return natural;
+        }
+        if node.is_header && self.get(candidate).depth >= WIDENING_DEPTH {
+            return natural;
+        }
+        let is_under =
+            |token| graph.tokens.nearest(block.stack, graph.tokens.top(token).kind) == Some(token);
+        while candidate != natural
+            && block.terminator != Terminator::Return
+            && !self.get(candidate).token.is_some_and(is_under)
+        {
+            candidate = self.get(candidate).parent;
+        }
+        candidate
+    }
+
+    fn common_loop(&self, mut a: LoopId, mut b: LoopId) -> LoopId {
+        while a != b {
+            let deeper = if self.get(a).depth > self.get(b).depth { &mut a } else { &mut b };
+            *deeper = self.get(*deeper).parent;
+        }
+        a
+    }
+
+    fn assign_labels(&mut self) {
+        for node in &self.nodes {
+            self.loops[node.innermost.index()].labels.count += 1;
+        }
+        for place in (1..self.loops.len()).rev() {
+            let Loop { parent, labels, .. } = self.loops[place];
+            self.loops[parent.index()].labels.count += labels.count;
+        }
+        for place in 1..self.loops.len() {
+            let Loop { parent, labels, .. } = self.loops[place];
+            let first = self.loops[parent.index()].next_label;
+            self.loops[parent.index()].next_label += labels.count;
+            (self.loops[place].labels.first, self.loops[place].next_label) = (first, first);
+        }
+        for node in &mut self.nodes {
+            let next = &mut self.loops[node.innermost.index()].next_label;
+            node.label = *next;
+            *next += 1;
+        }
+    }
+}
+
+/// The token at whose target the lanes that leave the loop meet again. Without warp operations
+/// nothing can tell where they do, and widening only serves to save guards after a `BRK`.
+fn loop_token(graph: &Graph, header: BlockId, has_warp_operations: bool) -> Option<Stack> {
+    let mut stack = graph.block(header).stack;
+    if graph.tokens.top(stack).kind == TokenKind::Continue {
+        stack = graph.tokens.top(stack).below;
+    }
+    let kind = graph.tokens.top(stack).kind;
+    (kind == TokenKind::Break || kind == TokenKind::Sync && has_warp_operations).then_some(stack)
+}

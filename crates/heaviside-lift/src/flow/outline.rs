@@ -1,0 +1,210 @@
+//! Finds where blocks start, by following every target from the entry.
+//!
+//! This ignores the token stack, so each word is visited once however often it is inlined, and
+//! discovery never has to split a block. It may thereby reach words that no thread does. It stops at
+//! anything wrong without complaint: that is an error only if discovery gets there too.
+
+use std::ops::Range;
+
+use heaviside_isa::{Address, Instruction, Opcode};
+use heaviside_types::{Error, Inquiry, Limits};
+
+use super::table::{self, Entry};
+use super::transfer::{Destination, Transfer, is_control, transfer};
+use crate::code::Code;
+use crate::fault::{Fault, Lifted};
+
+const VISITED: u8 = 1 << 0;
+/// Something leads here besides the instruction before.
+const TARGET: u8 = 1 << 1;
+/// A control instruction, or a word that is no instruction.
+const STOP: u8 = 1 << 2;
+
+#[derive(Debug)]
+struct Table {
+    branch: Address,
+    /// The first instruction of the slice that bounds it, and its entries.
+    found: Result<(Address, Range<usize>), Error>,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Outline {
+    marks: Vec<u8>,
+    pending: Vec<Address>,
+    /// Each target of a branch or call, with that instruction.
+    jumps: Vec<(Address, Address)>,
+    tables: Vec<Table>,
+    entries: Vec<Entry>,
+    end: Address,
+    has_warp_operations: bool,
+}
+
+impl Outline {
+    pub(crate) fn survey(&mut self, code: &mut Code, env: &mut Inquiry, limits: &Limits) {
+        let Self { marks, pending, jumps, tables, entries, end, has_warp_operations } = self;
+        marks.clear();
+        jumps.clear();
+        tables.clear();
+        entries.clear();
+        (*end, *has_warp_operations) = (Address(0), false);
+        pending.push(Address::ENTRY);
+        while let Some(target) = self.pending.pop() {
+            self.follow(code, env, limits, target);
+        }
+        if !self.tables.is_empty() {
+            self.tables.sort_unstable_by_key(|table| table.branch);
+            self.jumps.sort_unstable();
+        }
+    }
+
+    /// The address after the last word that was read.
+    pub(crate) fn end(&self) -> Address {
+        self.end
+    }
+
+    pub(crate) fn has_warp_operations(&self) -> bool {
+        self.has_warp_operations
+    }
+
+    pub(super) fn is_target(&self, address: Address) -> bool {
+        self.marks.get(address.word()).is_some_and(|mark| mark & TARGET != 0)
+    }
+
+    /// The first address from `from` on at which the straight line ends or branches: a control
+    /// instruction, a bad or missing word, or after `from` a target.
+    pub(super) fn next_stop(&self, from: Address) -> Address {
+        let rest = self.marks.get(from.word()..).unwrap_or_default();
+        let distance = match rest {
+            [first, later @ ..] if first & STOP == 0 => {
+                1 + later.iter().position(|mark| mark & (STOP | TARGET) != 0).unwrap_or(later.len())
+            }
+            _ => 0,
+        };
+        Address::of_word(from.word() + distance).instruction()
+    }
+
+    /// The entries of the computed branch at `branch`, sorted by target.
+    pub(super) fn table(&self, branch: Address) -> Lifted<&[Entry]> {
+        let place = self.tables.binary_search_by_key(&branch, |table| table.branch);
+        let table = &self.tables[place.map_err(|_| table::unbounded())?];
+        let (first, entries) = table.found.clone()?;
+        // The slice was read in the order of addresses, so it holds only for paths that run all of it.
+        let inside = self.jumps.partition_point(|&(target, _)| target <= first);
+        let mut into_slice =
+            self.jumps[inside..].iter().take_while(|&&(target, _)| target <= branch);
+        if into_slice.any(|(_, source)| !(first..=branch).contains(source)) {
+            return Err(table::unbounded());
+        }
+        Ok(&self.entries[entries])
+    }
+
+    fn follow(
+        &mut self,
+        code: &mut Code,
+        env: &mut Inquiry,
+        limits: &Limits,
+        mut address: Address,
+    ) {
+        let mut arrival = TARGET;
+        while code.fetch(env, address.word()) {
+            self.marks.resize(code.words().len(), 0);
+            self.marks[address.word()] |= arrival;
+            arrival = 0;
+            let Some(instruction) = self.run_to_stop(code.words(), &mut address) else {
+                if address.word() < code.words().len() {
+                    return;
+                }
+                continue;
+            };
+            let goes_on = transfer(code, env, address, instruction)
+                .is_ok_and(|transfer| self.note_targets(code, env, limits, address, transfer));
+            if !goes_on {
+                return;
+            }
+            address = address.next();
+        }
+    }
+
+    /// Advances over plain instructions, and gives the control instruction that it stops at. It also
+    /// stops at a word that was visited, is bad, or has not been fetched.
+    #[inline]
+    fn run_to_stop(&mut self, words: &[u64], address: &mut Address) -> Option<Instruction> {
+        let mut found = None;
+        let mut at = *address;
+        while let (Some(&word), Some(mark)) = (words.get(at.word()), self.marks.get_mut(at.word()))
+        {
+            if *mark & VISITED != 0 {
+                break;
+            }
+            found = Instruction::decode(word);
+            match found.map(Instruction::opcode) {
+                Some(opcode) if !is_control(opcode) => {
+                    self.has_warp_operations |= matches!(opcode, Opcode::Shfl | Opcode::Vote);
+                    *mark |= VISITED;
+                    found = None;
+                    at = at.next();
+                }
+                _ => {
+                    *mark |= VISITED | STOP;
+                    self.end = self.end.max(Address::of_word(at.word() + 1));
+                    break;
+                }
+            }
+        }
+        *address = at;
+        found
+    }
+
+    /// Queues the targets of a control instruction, and says whether the next one may run.
+    fn note_targets(
+        &mut self,
+        code: &Code,
+        env: &mut Inquiry,
+        limits: &Limits,
+        address: Address,
+        transfer: Transfer,
+    ) -> bool {
+        match transfer {
+            Transfer::Push(_, target) => self.pending.push(target),
+            Transfer::Call(target) => {
+                self.jump(address, target);
+                self.pending.push(address.next());
+                return false;
+            }
+            Transfer::Leave(condition, _) if condition.is_never() => {}
+            Transfer::Leave(condition, destination) => {
+                match destination {
+                    Destination::Fixed(target) => self.jump(address, target),
+                    Destination::Token(_) => {}
+                    Destination::Computed(computed) => {
+                        let start = self.entries.len();
+                        let slice = table::read(
+                            code,
+                            env,
+                            limits,
+                            address,
+                            condition.guard,
+                            computed,
+                            &mut self.entries,
+                        );
+                        for place in start..self.entries.len() {
+                            self.jump(address, self.entries[place].target);
+                        }
+                        let found = slice.map(|first| (first, start..self.entries.len()));
+                        self.tables.push(Table {
+                            branch: address,
+                            found: found.map_err(|Fault(error)| error),
+                        });
+                    }
+                }
+                return !condition.is_always();
+            }
+        }
+        true
+    }
+
+    fn jump(&mut self, source: Address, target: Address) {
+        self.jumps.push((target, source));
+        self.pending.push(target);
+    }
+}

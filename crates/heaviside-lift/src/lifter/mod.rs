@@ -1,0 +1,216 @@
+//! Follows a program's plan, and builds the IR of each instruction on the way.
+
+mod predication;
+mod state;
+
+use heaviside_ir::Value;
+use heaviside_isa::header::Header;
+use heaviside_isa::modifiers::FlagTest;
+use heaviside_isa::{Address, Pred};
+use heaviside_opt::{Builder, Context};
+use heaviside_types::{Error, HostProfile, Inquiry, Limit, Options, Stage};
+
+use crate::Program;
+use crate::fault::{Fault, Lifted};
+use crate::flow::{BlockId, Labels, Step, Terminator};
+use crate::semantics::Flags;
+use crate::stage::StageState;
+use crate::variables::{self, Layout, WriteSet};
+pub(crate) use predication::Predication;
+
+/// The state of lifting one stage.
+pub(crate) struct Lifter<'a, 'e> {
+    pub(crate) b: &'a mut Builder,
+    pub(crate) env: &'a mut Inquiry<'e>,
+    pub(crate) profile: &'a HostProfile,
+    pub(crate) options: &'a Options,
+    pub(crate) stage: Stage,
+    /// The main program's header.
+    pub(crate) header: &'a Header,
+    pub(crate) io: StageState,
+    pub(crate) flags: Flags,
+    /// The program that is being lifted, and the instruction.
+    pub(crate) program: &'a Program,
+    pub(crate) address: Address,
+    /// The guard of that instruction, if its writes are selects.
+    pub(crate) predication: Option<Predication>,
+    /// The guard of the `if` that is open for predicated effects.
+    pub(crate) open_if: Option<Predication>,
+}
+
+/// Lifts the programs of a stage, vertex A first if there is one, into the context's builder.
+pub fn lift(
+    cx: &mut Context,
+    stage: Stage,
+    programs: &[Program],
+    scratch: &mut Scratch,
+) -> Result<(), Error> {
+    let Some(main) = programs.last() else { return Ok(()) };
+    let instructions: u32 = programs.iter().map(Program::instructions).sum();
+    // Most shaders read flags only right after setting them. The others are lifted a second time.
+    for eager_flags in [false, true] {
+        cx.b.reset(stage, instructions as usize * 2, cx.options.optimize);
+        let mut lifter = Lifter {
+            b: cx.b,
+            env: cx.env,
+            profile: cx.profile,
+            options: cx.options,
+            stage,
+            header: &main.code.header,
+            io: StageState::new(stage, programs),
+            flags: Flags::new(eager_flags),
+            program: main,
+            address: Address::ENTRY,
+            predication: None,
+            open_if: None,
+        };
+        let layout = Layout { eager_flags, outputs: lifter.io.held_outputs() };
+        lifter.declare_variables(layout);
+        lifter.prologue()?;
+        for program in programs {
+            WriteSet::of_loops(program, layout, &mut scratch.write_sets);
+            lifter.follow_plan(program, &scratch.write_sets)?;
+        }
+        if !lifter.flags.escaped() {
+            lifter.epilogue()?;
+            lifter.b.end_body();
+            break;
+        }
+    }
+    Ok(())
+}
+
+/// The buffers that [`lift`] reuses.
+#[derive(Debug, Default)]
+pub struct Scratch {
+    write_sets: Vec<WriteSet>,
+}
+
+impl<'a, 'e> Lifter<'a, 'e> {
+    /// The builder with the environment, for what reaches resources.
+    #[inline(always)]
+    pub(crate) fn context(&mut self) -> Context<'_, 'e> {
+        Context { b: self.b, env: self.env, profile: self.profile, options: self.options }
+    }
+
+    /// Unwritten registers are zero, and unwritten predicates false.
+    fn declare_variables(&mut self, layout: Layout) {
+        let count =
+            if layout.outputs.is_some() { variables::ALL } else { variables::WITHOUT_OUTPUTS };
+        self.b.variables(Value::ZERO, count);
+        let predicates = (0..Pred::TRUE.0).map(|index| variables::predicate(Pred(index)));
+        let others = [variables::discarded(), variables::barrier_vote()];
+        for variable in predicates.chain((0..4).map(variables::flag)).chain(others) {
+            self.b.set(variable, Value::FALSE);
+        }
+        self.b.set(variables::predicate(Pred::TRUE), Value::TRUE);
+    }
+
+    fn follow_plan(&mut self, program: &'a Program, write_sets: &[WriteSet]) -> Result<(), Error> {
+        self.program = program;
+        for &step in &program.plan.steps {
+            match step {
+                Step::SetSelector(label) if program.plan.has_guards => {
+                    let label = self.b.word(label);
+                    self.b.set(variables::selector(), label);
+                }
+                Step::SetSelector(_) => {}
+                _ => {
+                    let done = self.step(step, write_sets).and_then(|()| self.check_size());
+                    done.map_err(|fault| program.code.blame(self.address, fault))?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn step(&mut self, step: Step, write_sets: &[WriteSet]) -> Lifted {
+        let graph = &self.program.graph;
+        match step {
+            Step::Block(block) => self.block(block)?,
+            Step::SetSelector(_) => {}
+            Step::IfBranch { block, taken } => {
+                let mut condition = self.branch_condition(block)?;
+                if !taken {
+                    condition = self.b.not(condition);
+                }
+                self.b.begin_if(condition);
+            }
+            Step::IfSelector { labels, inside } => {
+                let condition = self.selects(labels, inside);
+                self.b.begin_if(condition);
+            }
+            Step::Else => self.b.begin_else(),
+            Step::EndIf => self.b.end_if(),
+            Step::Switch(block) => {
+                if let Terminator::Table(register) = graph.block(block).terminator {
+                    self.b.begin_switch(self.reg(register));
+                }
+            }
+            Step::Case { block, successor } => {
+                self.b.begin_case(graph.cases(block, successor).iter().copied())
+            }
+            Step::EndSwitch => self.b.end_switch(),
+            Step::Loop(id) => self.b.begin_loop(write_sets[id.index()].iter()),
+            Step::EndLoop => self.b.end_loop(),
+            Step::Break => self.b.break_loop(),
+            Step::Continue => self.b.continue_loop(),
+            Step::Return if self.b.depth() == 0 => {}
+            Step::Return => self.b.exit(),
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn check_size(&self) -> Lifted {
+        let limit = self.options.limits.ir_size;
+        if self.b.function().weight() + self.b.saved_operands() > limit as usize {
+            return Err(Fault(Error::over_limit(Limit::IrSize, limit)));
+        }
+        Ok(())
+    }
+
+    fn block(&mut self, id: BlockId) -> Lifted {
+        let program = self.program;
+        self.flags.forget();
+        if !self.b.is_reachable() {
+            return Ok(());
+        }
+        for address in program.graph.block(id).addresses() {
+            self.address = address;
+            self.guarded(program.code.instruction(address)?)?;
+            // Checked once in a group of instructions, which cannot grow the IR by much.
+            if address.0 % (8 * Address::GROUP_BYTES) == Address::WORD_BYTES {
+                self.check_size()?;
+            }
+        }
+        self.close_if();
+        Ok(())
+    }
+
+    fn branch_condition(&mut self, id: BlockId) -> Lifted<Value> {
+        let block = self.program.graph.block(id);
+        let (Terminator::Branch(condition), true) = (block.terminator, self.b.is_reachable())
+        else {
+            return Ok(Value::FALSE);
+        };
+        self.address = block.end;
+        let guard = self.pred(condition.guard);
+        if condition.test == FlagTest::T {
+            return Ok(guard);
+        }
+        let test = self.test_flags(condition.test)?;
+        Ok(self.b.and(guard, test))
+    }
+
+    fn selects(&mut self, labels: Labels, inside: bool) -> Value {
+        let selector = self.b.get(variables::selector());
+        let holds = if labels.count == 1 {
+            self.b.ieq(selector, labels.first)
+        } else {
+            let place = self.b.isub(selector, labels.first);
+            self.b.ult(place, labels.count)
+        };
+        if inside { holds } else { self.b.not(holds) }
+    }
+}

@@ -1,0 +1,115 @@
+//! Guards on single instructions, which never split a block.
+//!
+//! ```text
+//! @P0 FADD R0, R1, R2            v1 = fadd r1, r2
+//! @P0 FMUL R0, R0, R3      =>    v2 = fmul v1, r3          reads see through the select
+//! @!P0 MOV R0, R4                v3 = select p0, v2, r4    opposite writes fuse
+//! ```
+//!
+//! An instruction that is harmless to run writes selects. One with an effect gets an `if`, which its
+//! neighbours under the same guard share. One that reads other lanes stays outside any such `if`, so
+//! that those lanes are there.
+
+use heaviside_ir::{Op, Value};
+use heaviside_isa::{Guard, Instruction, Opcode};
+use heaviside_types::Stage;
+
+use super::Lifter;
+use crate::fault::Lifted;
+use crate::variables;
+
+/// The threads in which `condition` has the truth `holds`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Predication {
+    pub(crate) condition: Value,
+    pub(crate) holds: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Handling {
+    Harmless,
+    Effect,
+    CrossLane,
+}
+
+impl Lifter<'_, '_> {
+    /// Lifts an instruction under its guard.
+    #[inline(always)]
+    pub(super) fn guarded(&mut self, instruction: Instruction) -> Lifted {
+        let guard = instruction.guard();
+        let is_plain = guard == Guard::ALWAYS && self.open_if.is_none();
+        if !is_plain && !self.enter_guard(instruction.opcode(), guard) {
+            return Ok(());
+        }
+        let done = self.instruction(instruction);
+        self.predication = None;
+        done
+    }
+
+    /// The guard under which the current instruction runs, however it is applied.
+    pub(crate) fn active_guard(&self) -> Option<Predication> {
+        self.predication.or(self.open_if)
+    }
+
+    /// Whether a thread takes part in the current instruction, which reads other lanes.
+    pub(crate) fn takes_part(&mut self) -> Value {
+        self.predication.map_or(Value::TRUE, |predication| self.truth(predication))
+    }
+
+    pub(super) fn close_if(&mut self) {
+        if let Some(closed) = self.open_if.take() {
+            self.b.end_if();
+            self.flags.forget_under(closed);
+        }
+    }
+
+    /// Prepares for an instruction, and says whether any thread runs it.
+    fn enter_guard(&mut self, opcode: Opcode, guard: Guard) -> bool {
+        let handling = self.handling(opcode);
+        if self.open_if.is_some()
+            && handling != Handling::CrossLane
+            && self.open_if == Some(self.predication_of(guard))
+        {
+            return true;
+        }
+        self.close_if();
+        let predication = self.predication_of(guard);
+        if let Some(bit) = self.b.as_word(predication.condition) {
+            return (bit != 0) == predication.holds;
+        }
+        if handling == Handling::Effect {
+            let condition = self.truth(predication);
+            self.b.begin_if(condition);
+            self.open_if = Some(predication);
+        } else {
+            self.predication = Some(predication);
+        }
+        true
+    }
+
+    fn predication_of(&self, guard: Guard) -> Predication {
+        let condition = self.b.get(variables::predicate(guard.pred));
+        match self.b.matches(condition, Op::Not) {
+            Some([inverse, ..]) => Predication { condition: inverse, holds: guard.negated },
+            None => Predication { condition, holds: !guard.negated },
+        }
+    }
+
+    fn truth(&mut self, predication: Predication) -> Value {
+        if predication.holds { predication.condition } else { self.b.not(predication.condition) }
+    }
+
+    fn handling(&self, opcode: Opcode) -> Handling {
+        use Opcode::*;
+        match opcode {
+            Ldg | LdgSparse | Ld | Stg | St | Stl | Sts | Atom | AtomCas | Atoms | AtomsCas
+            | Red => Handling::Effect,
+            SustP | SustD | Sured | Suatom | SuatomCas | Membar | Bar | Out | Kil => {
+                Handling::Effect
+            }
+            Ast if self.stage == Stage::TessControl => Handling::Effect,
+            Tex | Texs | Tmml | Shfl | Vote | Fswzadd => Handling::CrossLane,
+            _ => Handling::Harmless,
+        }
+    }
+}

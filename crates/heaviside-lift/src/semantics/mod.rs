@@ -1,0 +1,22 @@
+//! What each instruction computes, a file for each family.
+
+mod arithmetic;
+mod flags;
+mod float;
+mod integer;
+
+pub(crate) use flags::Flags;
+
+use heaviside_isa::{Instruction, View};
+
+use crate::fault::Lifted;
+use crate::lifter::Lifter;
+
+impl Lifter<'_, '_> {
+    pub(crate) fn instruction(&mut self, instruction: Instruction) -> Lifted {
+        match instruction.view() {
+            View::Nop(_) => Ok(()),
+            view => self.arithmetic(view),
+        }
+    }
+}
