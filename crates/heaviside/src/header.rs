@@ -1,6 +1,6 @@
 //! What a frontend can learn from a graphics program without translating it.
 
-use heaviside_isa::header::{Header, ShaderType};
+use heaviside_isa::header::{Header, OutputTopology, ShaderType};
 use heaviside_types::{AttributeMask, CodePart, Stage};
 
 /// The 80 bytes before the code of a graphics program.
@@ -40,6 +40,12 @@ impl ProgramHeader {
     /// The attributes that it writes. For vertex A with B, take the union of both.
     pub fn outputs(&self) -> AttributeMask {
         AttributeMask::from_words(self.0.outputs())
+    }
+
+    /// Whether a geometry program emits points, which decides
+    /// [`Switch::RasterizesPoints`](crate::Switch::RasterizesPoints).
+    pub fn emits_points(&self) -> bool {
+        self.0.output_topology() == Some(OutputTopology::Points)
     }
 
     /// Whether it is a passthrough geometry program. The stage after one also receives its inputs.

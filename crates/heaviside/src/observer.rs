@@ -31,6 +31,21 @@ pub enum Phase {
 }
 
 impl Phase {
+    /// Every phase.
+    pub const ALL: &[Self] = &[
+        Self::Discover,
+        Self::Structure,
+        Self::Lift,
+        Self::Liveness,
+        Self::PromoteLocals,
+        Self::RewriteControl,
+        Self::ResolveResources,
+        Self::Lower,
+        Self::Warps,
+        Self::Routines,
+        Self::Write,
+    ];
+
     /// The phase's name in tools and in `tracing` spans.
     pub const fn name(self) -> &'static str {
         match self {
