@@ -1,0 +1,39 @@
+//! `heaviside disasm`
+
+use std::io::{self, BufWriter, Write};
+
+use anyhow::Result;
+use heaviside::{CodePart, ProgramHeader, Stage};
+use heaviside_isa::Listing;
+
+use crate::input::Inputs;
+use crate::status::Status;
+
+/// Print each stage's instructions, as far as its end marker
+#[derive(clap::Args)]
+pub struct Arguments {
+    #[command(flatten)]
+    inputs: Inputs,
+}
+
+pub fn run(arguments: &Arguments) -> Result<Status> {
+    let mut out = BufWriter::new(io::stdout().lock());
+    arguments.inputs.for_each_program(|name, program| {
+        let stage = program.stage;
+        let start = if stage == Stage::Compute { 0 } else { ProgramHeader::BYTES as u32 };
+        let words = |part| -> Vec<u64> {
+            let (words, _) = program.environment.code(part, start).as_chunks();
+            words.iter().copied().map(u64::from_le_bytes).collect()
+        };
+        let (vertex_a, main) = (words(CodePart::VertexA), words(CodePart::Main));
+        if main.is_empty() {
+            return Ok(Status::Failed.report(format_args!("{name}: {stage} stage: no code")));
+        }
+        if !vertex_a.is_empty() {
+            writeln!(out, "// {name}: vertex A\n{}", Listing(&vertex_a))?;
+        }
+        writeln!(out, "// {name}: {stage}\n{}", Listing(&main))?;
+        out.flush()?;
+        Ok(Status::Success)
+    })
+}

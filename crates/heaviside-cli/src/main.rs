@@ -1,0 +1,48 @@
+//! The `heaviside` program. Each command has a module with its arguments and a `run` function.
+
+mod bench;
+mod compile;
+mod disasm;
+mod input;
+mod ir;
+mod names;
+mod replay;
+mod status;
+mod translation;
+
+use std::io;
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use crate::status::Status;
+
+/// Recompiles NVIDIA Maxwell shaders to Vulkan SPIR-V.
+#[derive(Parser)]
+#[command(name = "heaviside", version, after_help = status::HELP)]
+enum Command {
+    Compile(compile::Arguments),
+    Disasm(disasm::Arguments),
+    Ir(ir::Arguments),
+    Replay(replay::Arguments),
+    Bench(bench::Arguments),
+}
+
+fn main() -> ExitCode {
+    let outcome = match Command::parse() {
+        Command::Compile(arguments) => compile::run(&arguments),
+        Command::Disasm(arguments) => disasm::run(&arguments),
+        Command::Ir(arguments) => ir::run(&arguments),
+        Command::Replay(arguments) => replay::run(&arguments),
+        Command::Bench(arguments) => bench::run(&arguments),
+    };
+    outcome.unwrap_or_else(|error| conclude(&error)).into()
+}
+
+fn conclude(error: &anyhow::Error) -> Status {
+    match error.downcast_ref::<io::Error>() {
+        // Whoever read the output has seen enough.
+        Some(error) if error.kind() == io::ErrorKind::BrokenPipe => Status::Success,
+        _ => Status::Unusable.report(error),
+    }
+}

@@ -1,0 +1,42 @@
+//! How a command ends.
+
+use std::fmt::Display;
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+pub const HELP: &str = "\
+Exit status:
+  0  all went well
+  1  a shader did not translate, or a case did not pass
+  2  bad usage, unreadable input or unwritable output";
+
+/// The exit status. A command that meets several ends with the greatest.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Status {
+    #[default]
+    Success,
+    /// A shader or a case failed.
+    Failed,
+    /// The command could not read or write what it was given.
+    Unusable,
+}
+
+impl Status {
+    /// Tells the user the reason for this status.
+    pub fn report(self, reason: impl Display) -> Self {
+        // If standard error is closed there is nobody to tell.
+        let _ = writeln!(io::stderr(), "error: {reason:#}");
+        self
+    }
+
+    /// Takes on `other` if it is worse.
+    pub fn worsen(&mut self, other: Self) {
+        *self = other.max(*self);
+    }
+}
+
+impl From<Status> for ExitCode {
+    fn from(status: Status) -> Self {
+        Self::from(status as u8)
+    }
+}

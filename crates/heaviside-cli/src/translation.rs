@@ -1,0 +1,107 @@
+//! The flags that say for which host, and how, to translate.
+
+use anyhow::Result;
+use clap::ValueEnum;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use heaviside::{BindingLayout, Features, HostProfile, Options, Precision, Quirks, Translator};
+use heaviside_vulkan::{Device, Validation};
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Translation")]
+pub struct TranslationFlags {
+    /// The host to translate for [default: device for replay, otherwise desktop]
+    #[arg(long)]
+    host: Option<Host>,
+    /// Leave a feature of the host unused
+    #[arg(long, value_name = "FEATURE", value_delimiter = ',', ignore_case = true,
+          value_parser = one_of(Features::all().iter_names()))]
+    without: Vec<Features>,
+    /// Steer around a fault of the driver
+    #[arg(long, value_name = "NAME", value_delimiter = ',', ignore_case = true,
+          value_parser = one_of(Quirks::all().iter_names()))]
+    quirk: Vec<Quirks>,
+    /// Leave denormals and the fusing of multiply-adds to the host, or emulate them
+    #[arg(long, default_value = "native",
+          value_parser = one_of(Precision::ALL.iter().map(|&it| (it.name(), it))))]
+    precision: Precision,
+    /// Do only what correctness needs
+    #[arg(long)]
+    no_opt: bool,
+    /// Treat every global address as a raw pointer
+    #[arg(long)]
+    no_storage_tracking: bool,
+    /// Make the sizes of a compute launch specialization constants
+    #[arg(long)]
+    specialize: bool,
+    /// How to number descriptors
+    #[arg(long, value_name = "LAYOUT", default_value = "single-set")]
+    bindings: Bindings,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Host {
+    /// A plain desktop GPU with Vulkan 1.3
+    Desktop,
+    /// The default host, as Vulkan 1.1 with no 8-, 16- or 64-bit types
+    Baseline,
+    /// This machine's Vulkan device
+    Device,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Bindings {
+    /// One set, with a range of bindings for each stage
+    SingleSet,
+    /// A set for each kind of descriptor
+    SetPerKind,
+}
+
+/// Parses the names of the library's constants, spelled as flags are: `INT64_ATOMICS` is
+/// `int64-atomics`.
+fn one_of<T: Copy + Send + Sync + 'static>(
+    named: impl Iterator<Item = (&'static str, T)>,
+) -> impl TypedValueParser<Value = T> {
+    let spell = |name: &str| name.to_ascii_lowercase().replace('_', "-");
+    let (names, values): (Vec<_>, Vec<_>) = named.map(|(name, it)| (spell(name), it)).unzip();
+    let accepted =
+        names.iter().map(|it| clap::builder::PossibleValue::new(it).alias(it.replace('-', "_")));
+    PossibleValuesParser::new(accepted).try_map(move |given| {
+        let index = names.iter().position(|name| *name == spell(&given));
+        index.map(|index| values[index]).ok_or("unknown name")
+    })
+}
+
+impl TranslationFlags {
+    /// The profile for a command that runs nothing. It opens a device only for `--host device`.
+    pub fn profile(&self) -> Result<HostProfile> {
+        Ok(self.profile_from(match self.host {
+            Some(Host::Device) => Device::open(Validation::Off)?.profile().clone(),
+            _ => HostProfile::desktop(),
+        }))
+    }
+
+    /// The profile for a command whose default host is `default`.
+    pub fn profile_from(&self, default: HostProfile) -> HostProfile {
+        let mut profile = match self.host {
+            Some(Host::Desktop) => HostProfile::desktop(),
+            Some(Host::Baseline) => default.to_baseline(),
+            Some(Host::Device) | None => default,
+        };
+        profile.features -= self.without.iter().copied().collect();
+        profile.quirks.extend(self.quirk.iter().copied());
+        profile
+    }
+
+    pub fn translator(&self, profile: HostProfile) -> Translator {
+        let mut options = Options::default();
+        options.precision = self.precision;
+        options.optimize = !self.no_opt;
+        options.track_storage = !self.no_storage_tracking;
+        options.specialize_sizes = self.specialize;
+        options.bindings = match self.bindings {
+            Bindings::SingleSet => BindingLayout::single_set(),
+            Bindings::SetPerKind => BindingLayout::set_per_kind(),
+        };
+        Translator::new(profile, options)
+    }
+}

@@ -1,0 +1,128 @@
+//! Buffers that both the host and the device can reach.
+
+use std::slice;
+
+use ash::vk;
+use heaviside::Features;
+
+use crate::Device;
+use crate::error::{Error, Result, need};
+use crate::owned::Owned;
+
+type Usage = vk::BufferUsageFlags;
+
+/// A mapped, coherent buffer, which serves every use that the device has.
+pub(crate) struct Buffer<'d> {
+    handle: Owned<'d, vk::Buffer>,
+    _memory: Owned<'d, vk::DeviceMemory>,
+    mapped: *mut u8,
+    length: usize,
+}
+
+impl<'d> Buffer<'d> {
+    /// Vulkan has no empty buffers, and a dummy must hold the largest texel.
+    const MIN_BYTES: usize = 16;
+
+    pub fn zeroed(device: &'d Device, length: usize) -> Result<Self> {
+        let length = length.max(Self::MIN_BYTES);
+        let mut usage = Usage::TRANSFER_SRC
+            | Usage::TRANSFER_DST
+            | Usage::UNIFORM_BUFFER
+            | Usage::STORAGE_BUFFER
+            | Usage::UNIFORM_TEXEL_BUFFER
+            | Usage::STORAGE_TEXEL_BUFFER
+            | Usage::VERTEX_BUFFER;
+        let mut flags = vk::MemoryAllocateFlags::empty();
+        if device.has(Features::DEVICE_ADDRESSES) {
+            usage |= Usage::SHADER_DEVICE_ADDRESS;
+            flags |= vk::MemoryAllocateFlags::DEVICE_ADDRESS;
+        }
+        if device.has(Features::TRANSFORM_FEEDBACK) {
+            usage |= Usage::TRANSFORM_FEEDBACK_BUFFER_EXT;
+        }
+        let info = vk::BufferCreateInfo::default().size(length as u64).usage(usage);
+        let shared = vk::MemoryPropertyFlags::HOST_VISIBLE | vk::MemoryPropertyFlags::HOST_COHERENT;
+        // SAFETY: the device has each usage, and the memory is made for this buffer, so the mapping
+        // has at least `length` bytes.
+        unsafe {
+            let handle: Owned<'_, vk::Buffer> = device.create(&info)?;
+            let needs = device.raw.get_buffer_memory_requirements(*handle);
+            let memory = device.allocate(needs, shared, flags)?;
+            device.raw.bind_buffer_memory(*handle, *memory, 0)?;
+            let mapped = device.raw.map_memory(*memory, 0, vk::WHOLE_SIZE, Default::default())?;
+            mapped.cast::<u8>().write_bytes(0, length);
+            Ok(Self { handle, _memory: memory, mapped: mapped.cast(), length })
+        }
+    }
+
+    pub fn holding(device: &'d Device, data: &[u8]) -> Result<Self> {
+        let mut buffer = Self::zeroed(device, data.len())?;
+        buffer.write(0, data);
+        Ok(buffer)
+    }
+
+    pub fn handle(&self) -> vk::Buffer {
+        *self.handle
+    }
+
+    pub fn write(&mut self, offset: usize, data: &[u8]) {
+        // SAFETY: the mapping lives as long as `self`, and the device only runs within `submit`.
+        let bytes = unsafe { slice::from_raw_parts_mut(self.mapped, self.length) };
+        bytes[offset..][..data.len()].copy_from_slice(data);
+    }
+
+    /// The contents. Do not hold them across a submission.
+    pub fn bytes(&self) -> &[u8] {
+        // SAFETY: as in `write`.
+        unsafe { slice::from_raw_parts(self.mapped, self.length) }
+    }
+
+    pub fn address(&self) -> Result<u64> {
+        let device = self.handle.device();
+        need(device.has(Features::DEVICE_ADDRESSES), "buffer device addresses")?;
+        let info = vk::BufferDeviceAddressInfo::default().buffer(self.handle());
+        // SAFETY: with that feature, every buffer is made to have an address.
+        Ok(unsafe { (device.buffer_address)(device.raw.handle(), &info) })
+    }
+
+    pub fn whole(&self) -> vk::DescriptorBufferInfo {
+        vk::DescriptorBufferInfo::default().buffer(self.handle()).range(self.length as u64)
+    }
+
+    /// The first `bytes` as a texel buffer.
+    pub fn view(&self, format: vk::Format, bytes: u64) -> Result<Owned<'d, vk::BufferView>> {
+        assert!(bytes <= self.length as u64);
+        let info =
+            vk::BufferViewCreateInfo::default().buffer(self.handle()).format(format).range(bytes);
+        let device = self.handle.device();
+        let both = vk::FormatFeatureFlags::UNIFORM_TEXEL_BUFFER
+            | vk::FormatFeatureFlags::STORAGE_TEXEL_BUFFER;
+        let usable = device.format_uses(format).buffer_features.contains(both);
+        need(usable, format_args!("texel buffers of {format:?}"))?;
+        // SAFETY: the range and the format are checked above.
+        unsafe { device.create(&info) }
+    }
+}
+
+impl Device {
+    pub(crate) fn allocate(
+        &self,
+        needs: vk::MemoryRequirements,
+        properties: vk::MemoryPropertyFlags,
+        flags: vk::MemoryAllocateFlags,
+    ) -> Result<Owned<'_, vk::DeviceMemory>> {
+        let mut types = (0..).zip(self.capabilities.memory.memory_types_as_slice());
+        let (index, _) = types
+            .find(|(index, it)| {
+                needs.memory_type_bits >> index & 1 != 0 && it.property_flags.contains(properties)
+            })
+            .ok_or_else(|| Error::Unsupported(format!("{properties:?} memory")))?;
+        let mut flags = vk::MemoryAllocateFlagsInfo::default().flags(flags);
+        let info = vk::MemoryAllocateInfo::default()
+            .allocation_size(needs.size)
+            .memory_type_index(index)
+            .push_next(&mut flags);
+        // SAFETY: the device listed this type.
+        unsafe { self.create(&info) }
+    }
+}

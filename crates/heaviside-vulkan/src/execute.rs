@@ -1,0 +1,68 @@
+//! Runs a pipeline on a case's data.
+
+use std::collections::BTreeSet;
+
+use ash::vk;
+use heaviside_case::{Case, Place};
+
+use crate::Pipeline;
+use crate::descriptors::Resources;
+use crate::draw::Frame;
+use crate::error::{Error, Result, need};
+
+impl Pipeline<'_> {
+    /// Runs a case, and returns the bytes of each of its [`reads`](Case::reads).
+    ///
+    /// A graphics pipeline takes any case with the draw that it was built for, and a compute
+    /// pipeline any dispatch.
+    pub fn execute(&self, case: &Case) -> Result<Vec<Vec<u8>>> {
+        case.validate()?;
+        if self.pass.as_ref().map(|(_, draw)| draw) != case.draw.as_ref() {
+            return Err(Error::Misfit("the pipeline was built for another draw"));
+        }
+        self.handle.device().validated(|| self.execute_valid(case))
+    }
+
+    fn execute_valid(&self, case: &Case) -> Result<Vec<Vec<u8>>> {
+        let device = self.handle.device();
+        let groups @ [x, y, z] = case.dispatch.unwrap_or_default();
+        let most = device.capabilities.limits().max_compute_work_group_count;
+        let fits = groups.iter().zip(most).all(|(&count, most)| count <= most);
+        need(fits, format_args!("dispatches of {groups:?}"))?;
+
+        let mut resources = Resources::new(device, &self.profile, case)?;
+        self.modules.iter().try_for_each(|module| resources.add(module))?;
+        let sets = self.layout.fill(&resources.descriptors)?;
+        let frame = self.pass.as_ref().map(|(pass, draw)| Frame::new(pass, draw)).transpose()?;
+        let places: BTreeSet<_> = case.reads().map(|read| read.from).collect();
+        device.submit(|commands| {
+            let bind = |point| {
+                self.layout.bind(commands, (point, *self.handle), &sets, &resources.constants);
+            };
+            if let Some(frame) = &frame {
+                bind(vk::PipelineBindPoint::GRAPHICS);
+                frame.record(commands);
+            } else {
+                bind(vk::PipelineBindPoint::COMPUTE);
+                // SAFETY: all is bound, and the counts are within the limits.
+                unsafe { commands.device.cmd_dispatch(commands.buffer, x, y, z) }
+                commands.barrier(&[]);
+            }
+            for place in places {
+                if let Place::Texture(index) = place {
+                    resources.pools.download(commands, index);
+                }
+            }
+        })?;
+
+        let results = case.reads().map(|read| {
+            let whole = match read.from {
+                Place::Memory(address) => resources.memory.range(address),
+                Place::Texture(index) => resources.pools.texels(case, index),
+                place => frame.as_ref()?.contents(place)?,
+            };
+            Some(read.slice(whole)?.to_vec())
+        });
+        results.collect::<Option<_>>().ok_or(Error::Misfit("a read lies outside its place"))
+    }
+}
