@@ -23,6 +23,7 @@ mod address;
 mod decode;
 pub mod field;
 pub mod header;
+mod modifier_facts;
 pub mod modifiers;
 mod operands;
 mod system_register;

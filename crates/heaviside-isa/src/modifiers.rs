@@ -180,7 +180,7 @@ choices! {
         S8 = 4 "S8", S16 = 5 "S16", S32 = 6 "S32", S64 = 7 "S64",
     }
     /// A byte of a word.
-    Byte: 2 Named { B0 = 0 "|B0", B1 = 1 "B1", B2 = 2 "B2", B3 = 3 "B3" }
+    Byte: 2 Named { B0 = 0 "|B0|H0", B1 = 1 "B1", B2 = 2 "B2|H1", B3 = 3 "B3" }
 
     /// The part of an operand that `IADD3` takes.
     Part: 2 Named reserved { Whole = 0 "", Low = 1 "H0", High = 2 "H1" }
@@ -320,8 +320,8 @@ choices! {
     BarrierState: 2 Named reserved { Barrier = 0 "", Result = 1 "RESULT", Warp = 2 "WARP" }
     /// The kind of a breakpoint.
     Breakpoint: 3 Named reserved {
-        DrainIllegal = 0 "DRAIN_ILLEGAL", Call = 1 "CAL", Pause = 2 "PAUSE", Trap = 3 "TRAP",
-        Interrupt = 4 "INT", Drain = 5 "DRAIN",
+        DrainIllegal = 1 "DRAIN_ILLEGAL", Call = 2 "CAL", Pause = 3 "PAUSE", Trap = 4 "TRAP",
+        Interrupt = 5 "INT", Drain = 6 "DRAIN",
     }
     /// How a trap handler returns.
     TrapReturn: 2 Named { Resume = 0 "", Terminate = 1 "TERMINATE", FallThrough = 2 "FALLTHROUGH", Preempted = 3 "PREEMPTED" }
@@ -387,82 +387,5 @@ impl Field for Condition {
     #[inline(always)]
     fn decode(code: u32, word: u64, form: Form) -> FlagTest {
         FlagTest::decode(code, word, form)
-    }
-}
-
-impl IntType {
-    /// The width.
-    pub const fn bits(self) -> u32 {
-        8 << (self as u32 & 3)
-    }
-
-    /// Whether it has a sign.
-    pub const fn is_signed(self) -> bool {
-        self as u32 & 4 != 0
-    }
-}
-
-impl VideoPart {
-    /// The first bit and the width of the part.
-    pub const fn span(self) -> (u32, u32) {
-        match self as u32 & 7 {
-            byte @ 0..4 => (byte * 8, 8),
-            half @ 4..6 => ((half - 4) * 16, 16),
-            _ => (0, 32),
-        }
-    }
-
-    /// Whether it is sign-extended.
-    pub const fn is_signed(self) -> bool {
-        self as u32 & 8 != 0
-    }
-}
-
-impl AccessSize {
-    /// The bytes moved.
-    pub const fn bytes(self) -> u32 {
-        match self {
-            Self::U8 | Self::S8 => 1,
-            Self::U16 | Self::S16 => 2,
-            Self::B32 => 4,
-            Self::B64 => 8,
-            Self::B128 | Self::Uniform128 => 16,
-        }
-    }
-
-    /// The registers that hold them.
-    pub const fn registers(self) -> u8 {
-        self.bytes().div_ceil(4) as u8
-    }
-
-    /// Whether a load extends the sign.
-    pub const fn is_signed(self) -> bool {
-        matches!(self, Self::S8 | Self::S16)
-    }
-}
-
-impl AttributeSize {
-    /// The components moved.
-    pub const fn registers(self) -> u8 {
-        self as u8 + 1
-    }
-}
-
-impl AtomicType {
-    /// Whether the operands are 64 bits wide.
-    pub const fn is_wide(self) -> bool {
-        matches!(self, Self::U64 | Self::S64 | Self::Surface64)
-    }
-}
-
-impl SharedAtomicType {
-    /// The same type as a global atomic names it.
-    pub const fn as_global(self) -> AtomicType {
-        match self {
-            Self::U32 => AtomicType::U32,
-            Self::S32 => AtomicType::S32,
-            Self::U64 => AtomicType::U64,
-            Self::S64 => AtomicType::S64,
-        }
     }
 }
