@@ -81,7 +81,7 @@ impl PortKind {
     }
 }
 
-fn rule(holds: bool, otherwise: &'static str) -> Result<(), &'static str> {
+pub(crate) fn rule(holds: bool, otherwise: &'static str) -> Result<(), &'static str> {
     if holds { Ok(()) } else { Err(otherwise) }
 }
 

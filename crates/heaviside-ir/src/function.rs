@@ -150,6 +150,16 @@ impl Function {
         }
     }
 
+    /// The size of one of those.
+    pub(crate) fn result_size(&self, inst: &Inst, number: usize) -> Size {
+        let last = number + 1 == self.result_count(inst);
+        match inst.op {
+            Op::LUDivRem => Size::B64,
+            Op::Image | Op::ImageUpdate if last && self.image(inst).sparse => Size::Bool,
+            _ => Size::B32,
+        }
+    }
+
     /// Calls `visit` with each operand of `inst`.
     pub fn for_each_operand(&self, inst: &Inst, mut visit: impl FnMut(Value)) {
         match inst.op.operands() {

@@ -68,6 +68,7 @@ mod op;
 mod port;
 mod text;
 mod usage;
+mod verify;
 
 pub use eval::{evaluate, widen_half};
 pub use function::Function;
@@ -77,4 +78,6 @@ pub use memory::{Access, AtomicOp, BufferId, Space, Width};
 pub use module::{DenormalMode, Geometry, Interface, Module, OutputPrimitive, Tessellation};
 pub use op::{Op, Operands, Output, Properties};
 pub use port::{Port, PortKind};
+pub use text::ParseError;
 pub use usage::{Demand, Usage};
+pub use verify::{VerifyError, verify};

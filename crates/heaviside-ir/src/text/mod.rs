@@ -12,10 +12,16 @@
 //!
 //! This file holds the spellings that the printer and the parser share.
 
+mod parse;
+mod parse_header;
 mod print;
 mod print_header;
+mod tokens;
 
-use crate::FloatMode;
+use heaviside_types::TextureUse;
+pub use parse::ParseError;
+
+use crate::{FloatMode, ImageOp};
 
 /// The suffix for each [`Rounding`](crate::Rounding). The first is never printed.
 const ROUNDINGS: [&str; 4] = ["rn", "rm", "rp", "rz"];
@@ -32,3 +38,22 @@ const COMPARISONS: [&str; 16] = [
 
 /// The suffix for each [`Size`](crate::Size). A word's is never printed.
 const SIZES: [&str; 3] = ["bool", "b32", "b64"];
+
+const fn image_op_name(op: ImageOp) -> &'static str {
+    match op {
+        ImageOp::Sample => "sample",
+        ImageOp::Gather(_) => "gather",
+        ImageOp::Fetch => "fetch",
+        ImageOp::Size => "size",
+        ImageOp::Levels => "levels",
+        ImageOp::Samples => "samples",
+        ImageOp::Lod => "lod",
+        ImageOp::Read => "read",
+        ImageOp::Write => "write",
+        ImageOp::Atomic(_) => "atomic",
+    }
+}
+
+fn usage_name(usage: TextureUse) -> &'static str {
+    if usage == TextureUse::Storage { "storage" } else { "sampled" }
+}

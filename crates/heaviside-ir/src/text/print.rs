@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use super::{COMPARISONS, FLOAT_FLAGS, ROUNDINGS, SIZES, print_header};
+use super::{COMPARISONS, FLOAT_FLAGS, ROUNDINGS, SIZES, image_op_name, print_header};
 use crate::{
     Access, FloatMode, ImageAccess, ImageOp, ImageTarget, Inst, Level, Module, Op, Operands,
     Output, Port, Properties, Size, Space, Ty, Usage, Value,
@@ -21,6 +21,13 @@ impl Module {
     /// The text form without dead instructions, and with `_` for dead results.
     pub fn display_live<'a>(&'a self, usage: &'a Usage) -> impl Display + 'a {
         Printer::new(self, Some(usage))
+    }
+
+    /// One instruction as the whole text shows it.
+    pub(crate) fn line_of(&self, value: Value) -> String {
+        let printer = Printer::new(self, None);
+        let line = fmt::from_fn(|f| printer.line(f, value, &self.function[value]));
+        line.to_string().trim_end().into()
     }
 }
 
@@ -285,20 +292,5 @@ fn arg_ty(inst: &Inst, place: usize) -> Option<Ty> {
         (Op::Output, _) if place == 0 => Some(Port::of(inst).kind.ty()),
         (_, Operands::Typed(types)) => types.get(place).copied(),
         _ => None,
-    }
-}
-
-pub(super) const fn image_op_name(op: ImageOp) -> &'static str {
-    match op {
-        ImageOp::Sample => "sample",
-        ImageOp::Gather(_) => "gather",
-        ImageOp::Fetch => "fetch",
-        ImageOp::Size => "size",
-        ImageOp::Levels => "levels",
-        ImageOp::Samples => "samples",
-        ImageOp::Lod => "lod",
-        ImageOp::Read => "read",
-        ImageOp::Write => "write",
-        ImageOp::Atomic(_) => "atomic",
     }
 }

@@ -3,7 +3,7 @@
 use std::fmt::{self, Display, Formatter};
 
 use heaviside_types::{
-    FeedbackSlot, HandlePart, HandleRecipe, StorageSource, Texture, TextureHandles, TextureUse,
+    FeedbackSlot, HandlePart, HandleRecipe, StorageSource, Texture, TextureHandles,
 };
 
 use crate::{Interface, Module, Port};
@@ -76,7 +76,7 @@ fn interface(f: &mut Formatter<'_>, interface: &Interface) -> fmt::Result {
 }
 
 fn texture(f: &mut Formatter<'_>, texture: &Texture) -> fmt::Result {
-    let usage = if texture.usage == TextureUse::Storage { "storage" } else { "sampled" };
+    let usage = super::usage_name(texture.usage);
     write!(f, "{usage}, {}, {}, ", texture.texture_type, texture.kind)?;
     match &texture.handles {
         TextureHandles::One(recipe) => write!(f, "one({})", Recipe(recipe))?,

@@ -1,0 +1,44 @@
+//! The rules for what surrounds the code.
+
+use heaviside_types::{CbufSlot, Stage, StorageSource};
+
+use super::Check;
+use crate::fit::rule;
+use crate::{Module, Port, PortKind};
+
+pub(super) fn exists(port: Port) -> bool {
+    u16::from(port.index) < port.kind.count()
+}
+
+pub(super) fn check(module: &Module) -> Check {
+    let stage = module.interface.stage;
+    rule(
+        stage != Stage::Compute || !module.interface.workgroup_size.contains(&0),
+        "the workgroup is empty",
+    )?;
+    for source in &module.buffers {
+        if let StorageSource::Descriptor(slot) = source {
+            rule(slot.buffer < CbufSlot::BUFFERS, "there is no such constant buffer")?;
+        }
+    }
+    for &(port, slot) in &module.feedback {
+        let feeds_rasterizer = PortKind::Layer.is_output_of(stage);
+        rule(
+            feeds_rasterizer && port.kind.is_output_of(stage) && exists(port),
+            "the stage cannot capture the port",
+        )?;
+        let streams = if stage == Stage::Geometry { 4 } else { 1 };
+        rule(
+            slot.buffer < 4 && slot.stream < streams && (slot.offset | slot.stride) % 4 == 0,
+            "a feedback slot is out of range",
+        )?;
+    }
+    for &port in &module.passthrough {
+        let passes = stage == Stage::Geometry && module.interface.geometry.passthrough;
+        rule(
+            passes && port.kind.is_per_vertex(stage, false) && exists(port),
+            "the stage cannot pass the port through",
+        )?;
+    }
+    Ok(())
+}
