@@ -79,6 +79,8 @@ fn upper_bound_within(function: &Function, value: Value, depth: u32) -> u32 {
         Op::IMul => of(0).checked_mul(of(1)),
         Op::Shl => constant(1).and_then(|count| of(0).checked_mul(1u32.checked_shl(count)?)),
         Op::UShr => constant(1).and_then(|count| of(0).checked_shr(count)),
+        Op::SShr => constant(1)
+            .and_then(|count| Some(i32::try_from(of(0)).ok()?.checked_shr(count)? as u32)),
         Op::UExtract => constant(2).and_then(|length| Some(1u32.checked_shl(length)? - 1)),
         Op::CountOnes => Some(32),
         Op::LaneId => Some(31),

@@ -9,12 +9,20 @@
 
 mod builder;
 mod context;
+mod copy;
 mod known;
 mod liveness;
+mod optimizer;
+mod passes;
+mod resources;
 mod rewrite;
+mod routine;
 mod simplify;
 
 pub use builder::{Builder, Operand, Variable};
 pub use context::Context;
 pub use liveness::Liveness;
+pub use optimizer::{Optimizer, Pass};
+pub use resources::{Location, Texel};
 pub use rewrite::Rewrite;
+pub use routine::Words;

@@ -164,7 +164,7 @@ impl<'a, 'e> Lifter<'a, 'e> {
     #[inline(always)]
     fn check_size(&self) -> Lifted {
         let limit = self.options.limits.ir_size;
-        if self.b.function().weight() + self.b.saved_operands() > limit as usize {
+        if self.b.weight() > limit as usize {
             return Err(Fault(Error::over_limit(Limit::IrSize, limit)));
         }
         Ok(())

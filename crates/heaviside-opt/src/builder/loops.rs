@@ -143,9 +143,10 @@ impl Builder {
         }
     }
 
-    /// The values that open loops hold for their edges, which will become operands.
-    pub fn saved_operands(&self) -> usize {
-        self.loop_edges.breaks.len() + self.loop_edges.continues.len()
+    /// The instructions and operands so far, with those that open loops hold for their edges.
+    #[inline]
+    pub fn weight(&self) -> usize {
+        self.function().weight() + self.loop_edges.breaks.len() + self.loop_edges.continues.len()
     }
 
     fn save_edge(&mut self, jump: Op) {

@@ -6,10 +6,11 @@ mod numbering;
 mod ops;
 mod variables;
 
-use heaviside_ir::{Function, ImageAccess, Inst, Module, Op, Properties, Size, Value};
+use heaviside_ir::{Function, ImageAccess, ImageTarget, Inst, Module, Op, Properties, Size, Value};
 use heaviside_types::{Differences, Stage};
 
 use crate::Rewrite;
+use crate::routine::Routines;
 use control::Frame;
 use loops::LoopEdges;
 use numbering::Numbering;
@@ -55,6 +56,9 @@ pub struct Builder {
     pub(crate) control_hint: bool,
     /// The condition of the latest `if` to end, and the first value after its join.
     latest_if: (Value, Value),
+    /// Whether some image access still has a guest handle as its target.
+    pub(crate) has_unbound_images: bool,
+    pub(crate) routines: Routines,
     fired: [u32; Rewrite::ALL.len()],
 }
 
@@ -71,6 +75,8 @@ impl Default for Builder {
             rewrite_depth: 0,
             control_hint: false,
             latest_if: (Value::NONE, Value::NONE),
+            has_unbound_images: false,
+            routines: Routines::default(),
             fired: [0; Rewrite::ALL.len()],
         };
         builder.start_function(0);
@@ -83,6 +89,8 @@ impl Builder {
     pub fn reset(&mut self, stage: Stage, expected_size: usize, optimize: bool) {
         self.module.reset(stage);
         self.optimize = optimize;
+        self.has_unbound_images = false;
+        self.routines.clear();
         self.fired.fill(0);
         self.start_function(expected_size);
     }
@@ -100,6 +108,8 @@ impl Builder {
             rewrite_depth,
             control_hint,
             latest_if,
+            has_unbound_images: _,
+            routines: _,
             fired: _,
         } = self;
         module.function.clear();
@@ -253,6 +263,7 @@ impl Builder {
 
     /// Appends an image access with this many words as results, and its residency if it is sparse.
     pub fn emit_image(&mut self, access: ImageAccess, words: usize) -> Value {
+        self.has_unbound_images |= matches!(access.target, ImageTarget::Guest { .. });
         let function = &mut self.module.function;
         let sizes = access.result_sizes(words);
         let op = if access.op.is_update() { Op::ImageUpdate } else { Op::Image };

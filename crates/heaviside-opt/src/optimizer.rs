@@ -1,0 +1,68 @@
+//! The order of the passes.
+
+use heaviside_ir::Usage;
+use heaviside_types::{Error, Limit};
+
+use crate::copy::CopyBuffers;
+use crate::passes::promote::Promotion;
+use crate::passes::resolve::{self, Lineage};
+use crate::{Builder, Context, Liveness};
+
+/// A pass that copies the function.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Pass {
+    /// Turns local memory with constant addresses into values.
+    PromoteLocals,
+    /// Finds the buffers and textures that lifting could not.
+    ResolveResources,
+}
+
+impl Pass {
+    /// Every pass, in the order in which they run. Each may rely on those before it.
+    pub const ORDER: &[Self] = &[Self::PromoteLocals, Self::ResolveResources];
+}
+
+/// Runs the passes, and keeps their buffers from one shader to the next.
+#[derive(Debug, Default)]
+pub struct Optimizer {
+    liveness: Liveness,
+    usage: Usage,
+    copy: CopyBuffers,
+    promotion: Promotion,
+    lineages: Vec<Lineage>,
+}
+
+impl Optimizer {
+    /// Finds what is live. This must follow lifting and each pass.
+    pub fn analyze(&mut self, b: &Builder) {
+        self.liveness.analyze(b.function(), &mut self.usage);
+    }
+
+    /// The result of the latest analysis.
+    pub fn usage(&self) -> &Usage {
+        &self.usage
+    }
+
+    /// Whether `pass` has anything to do. If so, it must run next.
+    pub fn has_work(&mut self, pass: Pass, cx: &mut Context) -> bool {
+        let (b, usage) = (&*cx.b, &self.usage);
+        match pass {
+            Pass::PromoteLocals => b.optimize && self.promotion.plan(b.function(), usage),
+            Pass::ResolveResources => resolve::has_work(b, usage),
+        }
+    }
+
+    /// Runs a pass that has work.
+    pub fn run(&mut self, pass: Pass, cx: &mut Context) -> Result<(), Error> {
+        let copier = &mut self.copy.start(cx.b, &self.usage, cx.options.limits.ir_size);
+        match pass {
+            Pass::PromoteLocals => self.promotion.run(cx.b, copier),
+            Pass::ResolveResources => resolve::run(cx, copier, &mut self.lineages),
+        }
+        if copier.overflowed() {
+            return Err(Error::over_limit(Limit::IrSize, cx.options.limits.ir_size));
+        }
+        cx.finish_pass();
+        Ok(())
+    }
+}

@@ -1,0 +1,4 @@
+//! The passes that copy a function. Each says when it has work, and costs nothing otherwise.
+
+pub(crate) mod promote;
+pub(crate) mod resolve;

@@ -1,0 +1,20 @@
+//! From the guest's memory and textures to the host's descriptors.
+//!
+//! Most accesses are settled as they are lifted, from the few instructions before them. The others
+//! stay guest accesses until the [resolving pass](crate::passes::resolve) has seen the whole function.
+
+mod atomic;
+mod constant;
+mod global;
+mod handle;
+mod memory;
+mod sampling;
+mod storage;
+mod texture;
+
+pub(crate) use global::global_signature;
+pub(crate) use handle::{Origin, trace_through_joins};
+pub use memory::Location;
+pub(crate) use memory::Place;
+pub(crate) use storage::descriptor_word;
+pub use texture::Texel;

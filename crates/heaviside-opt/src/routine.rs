@@ -1,0 +1,91 @@
+//! Long expansions, each written once a module.
+
+use arrayvec::ArrayVec;
+use heaviside_ir::{Access, Inst, Op, Value};
+
+use crate::Context;
+
+/// The ids below this one are left to the routines of hand-made modules.
+const FIRST_ID: usize = 0x8000;
+const MOST_PARAMETERS: usize = 8;
+
+/// A routine's results.
+pub type Words = ArrayVec<Value, 4>;
+
+/// A routine that the translator can supply.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Routine {
+    /// A load, store or atomic at any guest address.
+    Global(Op, Access),
+}
+
+/// The words that go in and come out, and whether a call must stay even if they are not used.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Signature {
+    pub(crate) parameters: usize,
+    pub(crate) results: usize,
+    pub(crate) has_effects: bool,
+}
+
+impl Routine {
+    fn signature(self) -> Signature {
+        match self {
+            Self::Global(op, access) => crate::resources::global_signature(op, access),
+        }
+    }
+
+    /// Builds the body, which must hold only what the host has.
+    fn body(self, cx: &mut Context, parameters: &[Value]) -> Words {
+        match self {
+            Self::Global(op, access) => cx.global_routine(op, access, parameters),
+        }
+    }
+}
+
+/// The routines that a module calls, in the order of their ids.
+#[derive(Debug, Default)]
+pub(crate) struct Routines {
+    called: Vec<Routine>,
+    defined: usize,
+}
+
+impl Routines {
+    pub(crate) fn clear(&mut self) {
+        self.called.clear();
+        self.defined = 0;
+    }
+}
+
+impl Context<'_, '_> {
+    /// Calls a routine. Its body follows when the pass [ends](Self::finish_pass).
+    pub(crate) fn call(&mut self, routine: Routine, arguments: &[Value]) -> Words {
+        let called = &mut self.b.routines.called;
+        let place = called.iter().position(|&known| known == routine).unwrap_or_else(|| {
+            called.push(routine);
+            called.len() - 1
+        });
+        let Signature { parameters, results, has_effects } = routine.signature();
+        debug_assert_eq!(arguments.len(), parameters);
+        let op = if has_effects { Op::Perform } else { Op::Call };
+        let call = Inst::new(op, []).with_mods(results as u8).with_imm((FIRST_ID + place) as u16);
+        let parent = self.b.emit_list(call, arguments.iter().copied());
+        (0..results).map(|number| parent.result(number)).collect()
+    }
+
+    /// Ends a copy, and appends the routines that it was the first to call.
+    pub(crate) fn finish_pass(&mut self) {
+        self.b.end_body();
+        while let Some(&routine) = self.b.routines.called.get(self.b.routines.defined) {
+            let signature = routine.signature();
+            self.b.begin_routine(
+                (FIRST_ID + self.b.routines.defined) as u16,
+                signature.results as u8,
+            );
+            self.b.routines.defined += 1;
+            let parameters: ArrayVec<Value, MOST_PARAMETERS> =
+                (0..signature.parameters).map(|_| self.b.parameter()).collect();
+            let results = routine.body(self, &parameters);
+            self.b.end_routine(results);
+        }
+    }
+}
