@@ -90,7 +90,7 @@ impl<'d> GuestMemory<'d> {
     ) -> Option<vk::DescriptorBufferInfo> {
         let start = address - address % u64::from(granule);
         let run = self.runs.iter().find(|run| run.guest.contains(&start))?;
-        let end = (address + u64::from(size)).min(run.guest.end);
+        let end = address.saturating_add(size.into()).min(run.guest.end);
         let last = self.ranges.iter().rfind(|range| range.guest.start < end)?;
         let end = end.min(last.guest.end).next_multiple_of(4);
         (size > 0 && start < end).then(|| self.binding(run, start..end))

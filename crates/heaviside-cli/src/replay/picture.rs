@@ -42,8 +42,8 @@ impl Gallery {
     }
 }
 
-/// Row 0 is at the top, and layers follow each other downwards. Alpha is left out, since shaders
-/// keep all sorts of things in it.
+/// Row 0 is at the bottom, so that clip-space y points up, and layers follow each other upwards.
+/// Alpha is left out, since shaders keep all sorts of things in it.
 fn write(path: &Path, draw: &Draw, kind: NumberKind, pixels: &[u8]) -> Result<()> {
     let level = |&channel: &[u8; 4]| match kind {
         NumberKind::Float => (f32::from_le_bytes(channel) * 255.0).round() as u8,
@@ -51,8 +51,9 @@ fn write(path: &Path, draw: &Draw, kind: NumberKind, pixels: &[u8]) -> Result<()
         NumberKind::Uint => u32::from_le_bytes(channel).min(255) as u8,
     };
     let (channels, _) = pixels.as_chunks();
-    let rgb: Vec<_> = channels.chunks(4).flat_map(|pixel| &pixel[..3]).map(level).collect();
     let [width, height] = draw.host_size();
+    let top_down = channels.rchunks(4 * width as usize).flat_map(|row| row.chunks(4));
+    let rgb: Vec<_> = top_down.flat_map(|pixel| &pixel[..3]).map(level).collect();
     let mut encoder =
         png::Encoder::new(BufWriter::new(File::create(path)?), width, height * draw.layers);
     encoder.set_color(png::ColorType::Rgb);
