@@ -1,5 +1,6 @@
 //! `heaviside replay`
 
+mod interpreter;
 mod picture;
 mod vulkan;
 
@@ -40,6 +41,8 @@ pub struct Arguments {
 enum EngineName {
     /// Translate, and run on this machine's Vulkan device
     Vulkan,
+    /// Run compute cases without textures on the reference interpreter, with no GPU
+    Interpreter,
 }
 
 /// Something that runs cases.
@@ -65,6 +68,7 @@ impl Runner {
     fn new(arguments: &Arguments) -> Result<Self> {
         let engine: Box<dyn Engine> = match arguments.engine {
             EngineName::Vulkan => Box::new(vulkan::Vulkan::new(arguments)?),
+            EngineName::Interpreter => Box::new(interpreter::Interpreter),
         };
         Ok(Self { engine, gallery: arguments.png.as_deref().map(Gallery::new).transpose()? })
     }
