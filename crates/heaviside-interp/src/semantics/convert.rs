@@ -48,6 +48,9 @@ impl Thread<'_> {
 
     pub(super) fn f2f(&mut self, i: F2f) -> Outcome {
         let (to, from, round) = (i.to()?, i.from()?, direction(i.rounding() as u32));
+        if let (FloatType::F16, FloatType::F64) | (FloatType::F64, FloatType::F16) = (to, from) {
+            return Err(Fault::Unsupported);
+        }
         // Neither flushing nor saturation works on the path of the doubles.
         let narrow = to != FloatType::F64 && from != FloatType::F64;
         let mut value =

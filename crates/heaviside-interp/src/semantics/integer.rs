@@ -32,6 +32,11 @@ impl Sum {
 
     fn saturated(self, sat: bool) -> Self {
         let word = if sat { saturate(self.signed, 32, true) as u32 } else { self.word };
+        self.replaced(word)
+    }
+
+    /// The same carry and overflow, with another result.
+    fn replaced(self, word: u32) -> Self {
         let Flags { zero, sign, .. } = Flags::of(word);
         Self { word, flags: Flags { zero, sign, ..self.flags }, ..self }
     }
@@ -45,8 +50,8 @@ fn complemented((word, neg): Term) -> u32 {
 }
 
 pub(super) fn accepts(comparison: IntCompare, less: bool, equal: bool) -> bool {
-    let outcomes = u32::from(less) | u32::from(equal) << 1 | u32::from(!less && !equal) << 2;
-    comparison as u32 & outcomes != 0
+    let at_most = less || equal;
+    [false, less, equal, at_most, !at_most, !equal, !less, true][comparison as usize]
 }
 
 impl Thread<'_> {
@@ -156,7 +161,7 @@ impl Thread<'_> {
         let product = ((a * b) as u32) << if i.psl() { 16 } else { 0 };
         let sum = self.add((product, false), (addend, false), i.x());
         let word = if i.mrg() { whole_b << 16 | sum.word & 0xffff } else { sum.word };
-        self.finish_sum(i.d(), i.cc(), i.x(), Sum { word, ..sum });
+        self.finish_sum(i.d(), i.cc(), i.x(), sum.replaced(word));
         Ok(())
     }
 

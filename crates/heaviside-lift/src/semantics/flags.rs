@@ -4,10 +4,12 @@
 //! test. That works within a block and under one guard; at a join it is too late to add code to the
 //! predecessors. A shader whose flags *escape* so is lifted again, with four ordinary variables.
 
-use heaviside_ir::Value;
+use heaviside_ir::{Comparison, FloatMode, Op, Value};
 use heaviside_isa::modifiers::FlagTest;
 
-use crate::fault::{Fault, Lifted};
+use super::adder::Sum;
+use super::float::Format;
+use crate::fault::Lifted;
 use crate::lifter::{Lifter, Predication};
 use crate::variables;
 
@@ -28,10 +30,13 @@ impl Flag {
 pub(super) enum FlagSource {
     /// Zero and sign come from this word, and the others are clear.
     Integer(Value),
-    Sum {
-        addend: Value,
-        sum: Value,
-    },
+    /// Zero and sign come from this float. Both together stand for a NaN.
+    Float(Format, Value),
+    /// Zero and sign come from `result`, which is the sum unless that was saturated or merged.
+    /// Zero also needs `lower_zero`, which an `.X` takes from the words below.
+    Sum { sum: Sum, result: Value, lower_zero: Value },
+    /// Each flag is given, in the order of [`Flag::ALL`].
+    Given([Value; 4]),
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -94,21 +99,128 @@ impl Lifter<'_, '_> {
         }
     }
 
+    /// With `.X`, a result is one word of a wider value, which is zero only if all its words are.
+    #[inline(always)]
+    pub(super) fn lower_zero(&mut self, x: bool) -> Value {
+        if x { self.flag(Flag::Zero) } else { Value::TRUE }
+    }
+
+    /// Whether a word is zero, and with `x` all the words below it.
+    pub(super) fn is_zero(&mut self, word: Value, x: bool) -> Value {
+        let (zero, lower_zero) = (self.b.ieq(word, 0), self.lower_zero(x));
+        self.b.and(zero, lower_zero)
+    }
+
     fn flag_of(&mut self, source: FlagSource, flag: Flag) -> Value {
-        let (FlagSource::Integer(result) | FlagSource::Sum { sum: result, .. }) = source;
-        match (flag, source) {
-            (Flag::Zero, _) => self.b.ieq(result, 0),
-            (Flag::Sign, _) => self.b.slt(result, 0),
-            (Flag::Carry, FlagSource::Sum { addend, sum }) => self.b.ult(sum, addend),
-            _ => Value::FALSE,
+        use FlagSource::*;
+        match (source, flag) {
+            (Given(flags), _) => flags[flag as usize],
+            (Integer(result), Flag::Zero) => self.b.ieq(result, 0),
+            (Integer(result) | Sum { result, .. }, Flag::Sign) => self.b.slt(result, 0),
+            (Float(format, value), Flag::Zero) => self.test_float(format, value, FlagTest::Equ),
+            (Float(format, value), Flag::Sign) => self.test_float(format, value, FlagTest::Ltu),
+            (Integer(_) | Float(..), Flag::Carry | Flag::Overflow) => Value::FALSE,
+            (Sum { sum, result, lower_zero }, Flag::Zero) => {
+                let zero = match sum.as_difference().filter(|_| result == sum.word) {
+                    Some((a, b)) => self.b.ieq(a, b),
+                    None => self.b.ieq(result, 0),
+                };
+                self.b.and(zero, lower_zero)
+            }
+            (Sum { sum, .. }, Flag::Carry) => self.carry_out(sum),
+            (Sum { sum, .. }, Flag::Overflow) => self.overflows(sum),
         }
     }
 
+    /// The first sixteen tests are the float comparisons, with the same codes.
+    fn test_float(&mut self, format: Format, value: Value, test: FlagTest) -> Value {
+        let zero = self.float_constant(format, 0.0);
+        let comparison = Comparison::from_bits_truncate(test as u8);
+        self.b.compare(format.compare, FloatMode::IEEE, comparison, value, zero)
+    }
+
     pub(crate) fn test_flags(&mut self, test: FlagTest) -> Lifted<Value> {
-        match test {
-            FlagTest::T => Ok(Value::TRUE),
-            FlagTest::F => Ok(Value::FALSE),
-            _ => Err(Fault::unsupported("the flag test has no semantics")),
+        use FlagTest::*;
+        let (test, negated) = match test {
+            T => return Ok(Value::TRUE),
+            // A host culls by itself, so the guest's own culling never happens.
+            F | CsmTa | CsmTr | CsmMx | FcsmTa | FcsmTr | FcsmMx => return Ok(Value::FALSE),
+            Geu => (Lt, true),
+            Neu => (Eq, true),
+            Gtu => (Le, true),
+            Gt => (Leu, true),
+            Ne => (Equ, true),
+            Ge => (Ltu, true),
+            Num => (Nan, true),
+            Off => (Oft, true),
+            Lo => (Hs, true),
+            Sff => (Sft, true),
+            Ls => (Hi, true),
+            Rgt => (Rle, true),
+            _ => (test, false),
+        };
+        let holds = self.positive_test(test);
+        Ok(if negated { self.b.not(holds) } else { holds })
+    }
+
+    /// One of the tests that [`Self::test_flags`] does not answer or negate.
+    fn positive_test(&mut self, test: FlagTest) -> Value {
+        use FlagTest::*;
+        let source = self.lazy_flags();
+        // Only a float, or flags that were set one by one, can be both zero and negative.
+        let test = match (source, test) {
+            (Some(FlagSource::Float(format, value)), Lt | Eq | Le | Nan | Ltu | Equ | Leu) => {
+                return self.test_float(format, value, test);
+            }
+            (None | Some(FlagSource::Given(_)), _) => test,
+            (_, Lt) => Ltu,
+            (_, Eq) => Equ,
+            (_, Le) => Leu,
+            _ => test,
+        };
+        if let Some(FlagSource::Sum { sum, result, lower_zero: Value::TRUE }) = source
+            && let Some((a, b)) = sum.as_difference().filter(|_| result == sum.word)
+        {
+            match test {
+                Ltu => return self.b.slt(a, b),
+                Leu => return self.b.sle(a, b),
+                Hi => return self.b.ult(b, a),
+                _ => {}
+            }
         }
+        self.formula(test)
+    }
+
+    /// A test in terms of the single flags.
+    fn formula(&mut self, test: FlagTest) -> Value {
+        use FlagTest::*;
+        let (op, first, second) = match test {
+            Equ => return self.flag(Flag::Zero),
+            Sft => return self.flag(Flag::Sign),
+            Hs => return self.flag(Flag::Carry),
+            Oft => return self.flag(Flag::Overflow),
+            Lt => {
+                let less = self.and_not(Flag::Sign, Flag::Zero);
+                (Op::Xor, less, Oft)
+            }
+            Le => {
+                let (zero, overflow) = (self.flag(Flag::Zero), self.flag(Flag::Overflow));
+                (Op::Xor, self.b.or(zero, overflow), Sft)
+            }
+            Eq => return self.and_not(Flag::Zero, Flag::Sign),
+            Hi => return self.and_not(Flag::Carry, Flag::Zero),
+            Nan => (Op::And, self.formula(Sft), Equ),
+            Ltu => (Op::Xor, self.formula(Sft), Oft),
+            Leu => (Op::Or, self.formula(Ltu), Equ),
+            _ => (Op::Or, self.formula(Sft), Equ),
+        };
+        let second = self.formula(second);
+        self.b.op(op, [first, second])
+    }
+
+    fn and_not(&mut self, set: Flag, clear: Flag) -> Value {
+        let (set, clear) = (self.flag(set), self.flag(clear));
+        let clear = self.b.not(clear);
+        self.b.and(set, clear)
     }
 }

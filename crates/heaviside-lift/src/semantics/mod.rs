@@ -1,9 +1,18 @@
 //! What each instruction computes, a file for each family.
 
+mod adder;
 mod arithmetic;
+mod bits;
+mod convert;
+mod double;
 mod flags;
 mod float;
+mod half;
 mod integer;
+mod logic;
+mod predicate;
+mod video;
+mod wide;
 
 pub(crate) use flags::Flags;
 

@@ -1,0 +1,195 @@
+//! Packed halves, computed as 32-bit floats and rounded to halves after every instruction.
+
+use heaviside_ir::{FloatMode, Value};
+use heaviside_isa::modifiers::{Denormals, FloatCompare, HalfOutput, HalfSwizzle};
+use heaviside_isa::{Reg, Source, views};
+use heaviside_types::{Differences, Precision};
+
+use super::float::{comparison, flushing};
+use crate::fault::Lifted;
+use crate::lifter::Lifter;
+
+const HALF_ONE: u32 = 0x3c00;
+
+/// An operand, as the instruction names it.
+#[derive(Clone, Copy)]
+struct Operand {
+    source: Source,
+    swizzle: HalfSwizzle,
+    abs: bool,
+    neg: bool,
+}
+
+impl Operand {
+    /// Whether it is one 32-bit float, for both halves.
+    fn is_single(&self) -> bool {
+        self.swizzle == HalfSwizzle::F32 || matches!(self.source, Source::Cbuf(_))
+    }
+}
+
+macro_rules! signed_operands {
+    ($i:ident) => {
+        [
+            Operand {
+                source: Source::Reg($i.a()),
+                swizzle: $i.swizzle_a(),
+                abs: $i.abs_a(),
+                neg: $i.neg_a(),
+            },
+            Operand { source: $i.b(), swizzle: $i.swizzle_b(), abs: $i.abs_b(), neg: $i.neg_b() },
+        ]
+    };
+}
+
+/// Where and how a result is written.
+struct Destination {
+    d: Reg,
+    output: HalfOutput,
+    flush: bool,
+    sat: bool,
+}
+
+impl Lifter<'_, '_> {
+    /// Makes zeros of the denormal halves in a word. No host has a mode for that.
+    fn flushed_halves(&mut self, word: Value, flush: bool) -> Value {
+        const EXPONENTS: u32 = 0x7c00_7c00;
+        const SIGNS: u32 = 0x8000_8000;
+        if !flush {
+            return word;
+        }
+        if self.options.precision != Precision::Exact {
+            self.b.report(Differences::DENORMALS);
+            return word;
+        }
+        // An exponent other than zero carries into the sign's place.
+        let exponents = self.b.iand(word, EXPONENTS);
+        let carried = self.b.iadd(exponents, EXPONENTS);
+        let normal = self.b.iand(carried, SIGNS);
+        let ones = self.b.ushr(normal, 15);
+        let magnitudes = self.b.isub(normal, ones);
+        let kept = self.b.ior(magnitudes, SIGNS);
+        self.b.iand(word, kept)
+    }
+
+    /// The value that an operand gives to the low or the high half of the result.
+    fn half(&mut self, operand: Operand, high: bool, flush: bool) -> Value {
+        let mut value = self.source(operand.source);
+        if !operand.is_single() {
+            let high = operand.swizzle == HalfSwizzle::High
+                || operand.swizzle == HalfSwizzle::Pair && high;
+            let word = self.flushed_halves(value, flush);
+            value = self.b.unpack_halves(word)[usize::from(high)];
+        }
+        self.signed_float(value, operand.abs, operand.neg)
+    }
+
+    /// Applies `operation` to those halves that are written.
+    fn halfwise<const N: usize>(
+        &mut self,
+        Destination { d, output, flush, sat }: Destination,
+        operands: [Operand; N],
+        operation: impl Fn(&mut Self, FloatMode, [Value; N]) -> Value,
+    ) {
+        let mode = match (operands.iter().any(Operand::is_single), output) {
+            (true, _) => flushing(flush),
+            (false, HalfOutput::F32) => FloatMode::IEEE,
+            (false, _) => FloatMode::IEEE.with(FloatMode::HALVES),
+        };
+        let mut result = |high| {
+            let values = operands.map(|operand| self.half(operand, high, flush));
+            let value = operation(self, mode, values);
+            self.saturated(mode, sat, value)
+        };
+        let halves = match output {
+            HalfOutput::F32 => {
+                let single = result(false);
+                return self.set_reg(d, single);
+            }
+            HalfOutput::Pair => [result(false), result(true)],
+            _ => [result(output == HalfOutput::MergeHigh), Value::ZERO],
+        };
+        let packed = self.b.pack_halves(FloatMode::IEEE, halves[0], halves[1]);
+        let packed = self.flushed_halves(packed, flush);
+        let word = match output {
+            HalfOutput::MergeLow => self.b.insert(self.reg(d), packed, 0, 16),
+            HalfOutput::MergeHigh => self.b.insert(self.reg(d), packed, 16, 16),
+            _ => packed,
+        };
+        self.set_reg(d, word);
+    }
+
+    pub(super) fn hadd2(&mut self, i: views::Hadd2) {
+        let to = Destination { d: i.d(), output: i.output(), flush: i.ftz(), sat: i.sat() };
+        self.halfwise(to, signed_operands!(i), |this, mode, [a, b]| this.float_sum(mode, a, b));
+    }
+
+    pub(super) fn hmul2(&mut self, i: views::Hmul2) -> Lifted {
+        let denormals = i.denormals()?;
+        let flush = denormals != Denormals::Keep;
+        let to = Destination { d: i.d(), output: i.output(), flush, sat: i.sat() };
+        self.halfwise(to, signed_operands!(i), |this, mode, factors| {
+            this.float_product(mode, denormals, factors, None)
+        });
+        Ok(())
+    }
+
+    pub(super) fn hfma2(&mut self, i: views::Hfma2) -> Lifted {
+        let denormals = i.denormals()?;
+        let operands = [
+            (Source::Reg(i.a()), i.swizzle_a(), false),
+            (i.b(), i.swizzle_b(), i.neg_b()),
+            (i.c(), i.swizzle_c(), i.neg_c()),
+        ];
+        self.halfwise(
+            Destination {
+                d: i.d(),
+                output: i.output(),
+                flush: denormals != Denormals::Keep,
+                sat: i.sat(),
+            },
+            operands.map(|(source, swizzle, neg)| Operand { source, swizzle, abs: false, neg }),
+            |this, mode, [a, b, c]| this.float_product(mode, denormals, [a, b], Some(c)),
+        );
+        Ok(())
+    }
+
+    /// The verdicts on the low and on the high halves.
+    fn compare_halves(
+        &mut self,
+        operands: [Operand; 2],
+        compare: FloatCompare,
+        flush: bool,
+    ) -> [Value; 2] {
+        let is_narrow = !operands.iter().any(Operand::is_single);
+        let mode =
+            if is_narrow { FloatMode::IEEE.with(FloatMode::HALVES) } else { flushing(flush) };
+        [false, true].map(|high| {
+            let [a, b] = operands.map(|operand| self.half(operand, high, flush));
+            self.b.fcmp(mode, comparison(compare), a, b)
+        })
+    }
+
+    pub(super) fn hset2(&mut self, i: views::Hset2) -> Lifted {
+        let (verdicts, op) =
+            (self.compare_halves(signed_operands!(i), i.compare(), i.ftz()), i.combine()?);
+        let [low, high] = verdicts.map(|verdict| self.combined(verdict, op, i.with()));
+        let yes = if i.bf() { HALF_ONE } else { 0xffff };
+        let (low, high) = (self.b.select(low, yes, 0), self.b.select(high, yes << 16, 0));
+        let word = self.b.ior(low, high);
+        self.set_reg(i.d(), word);
+        Ok(())
+    }
+
+    pub(super) fn hsetp2(&mut self, i: views::Hsetp2) -> Lifted {
+        let (verdicts, op) =
+            (self.compare_halves(signed_operands!(i), i.compare(), i.ftz()), i.combine()?);
+        let [mut p, mut q] = verdicts.map(|verdict| self.combined(verdict, op, i.with()));
+        if i.h_and() {
+            p = self.b.and(p, q);
+            q = self.b.not(p);
+        }
+        self.set_pred(i.p(), p);
+        self.set_pred(i.q(), q);
+        Ok(())
+    }
+}
