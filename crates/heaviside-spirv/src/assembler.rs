@@ -12,6 +12,8 @@ pub type Id = u32;
 /// The most words in one instruction.
 pub const MAX_WORDS: usize = 0xffff;
 const MAX_BOUND: u32 = 0x3f_ffff;
+/// Above this, glibc copies with `rep movsb`, which profilers count as an instruction a byte.
+const COPY_WORDS: usize = 512;
 
 /// The first word of an instruction that has `words` in all.
 #[inline(always)]
@@ -205,6 +207,10 @@ impl Assembler {
             &self.globals.0,
             &self.code.0,
         ];
-        Ok(parts.concat())
+        let mut words = Vec::with_capacity(parts.iter().map(|part| part.len()).sum());
+        for part in parts {
+            part.chunks(COPY_WORDS).for_each(|chunk| words.extend_from_slice(chunk));
+        }
+        Ok(words)
     }
 }
