@@ -1,4 +1,4 @@
-//! Packed halves. Operands are widened, and each result is rounded once, to its own format.
+//! Packed halves. Operands are widened, and exact results are rounded to their own format.
 
 use heaviside_isa::modifiers::{Denormals, HalfOutput, HalfSwizzle};
 use heaviside_isa::{Reg, Source, views::*};
@@ -24,18 +24,35 @@ macro_rules! signed_pairs {
     };
 }
 
+/// The first two operands, as the instruction names them.
+macro_rules! first_two {
+    ($i:ident) => {
+        [(Source::Reg($i.a()), $i.swizzle_a()), ($i.b(), $i.swizzle_b())]
+    };
+}
+
+/// Whether an operand is one 32-bit float, for both halves.
+fn is_single((source, swizzle): (Source, HalfSwizzle)) -> bool {
+    swizzle == HalfSwizzle::F32 || matches!(source, Source::Cbuf(_))
+}
+
+/// A 32-bit operand makes the whole operation one on 32-bit floats.
+fn promoted(results: Pair, operands: &[(Source, HalfSwizzle)]) -> Pair {
+    let is_promoted = operands.iter().copied().any(is_single);
+    results
+        .map(|exact| if is_promoted { narrowed::<Single>(exact, NEAREST).widened() } else { exact })
+}
+
 impl Thread<'_> {
     fn pair(&self, source: Source, swizzle: HalfSwizzle, flush: bool) -> Pair {
         let word = self.source(source);
         let [low, high] =
             [word & 0xffff, word >> 16].map(|half| Half::of(half).flushed(flush).widened());
-        match (source, swizzle) {
-            (Source::Cbuf(_), _) | (_, HalfSwizzle::F32) => {
-                [Single::of(word).flushed(flush).widened(); 2]
-            }
-            (_, HalfSwizzle::Pair) => [low, high],
-            (_, HalfSwizzle::Low) => [low; 2],
-            (_, HalfSwizzle::High) => [high; 2],
+        match swizzle {
+            _ if is_single((source, swizzle)) => [Single::of(word).flushed(flush).widened(); 2],
+            HalfSwizzle::Low => [low; 2],
+            HalfSwizzle::High => [high; 2],
+            _ => [low, high],
         }
     }
 
@@ -57,6 +74,7 @@ impl Thread<'_> {
     pub(super) fn hadd2(&mut self, i: Hadd2) {
         let (a, b) = signed_pairs!(self, i, i.ftz());
         let sums = [0, 1].map(|half| fused(a[half], Quad::one(), b[half]));
+        let sums = promoted(sums, &first_two!(i));
         self.finish_pair(i.d(), i.output(), i.ftz(), i.sat(), sums);
     }
 
@@ -65,6 +83,7 @@ impl Thread<'_> {
         let flush = denormals != Denormals::Keep;
         let (a, b) = signed_pairs!(self, i, flush);
         let products = multiply_add(a, b, [-Quad::ZERO; 2], denormals);
+        let products = promoted(products, &first_two!(i));
         self.finish_pair(i.d(), i.output(), flush, i.sat(), products);
         Ok(())
     }
@@ -75,7 +94,10 @@ impl Thread<'_> {
         let a = self.pair(Source::Reg(i.a()), i.swizzle_a(), flush);
         let b = self.pair(i.b(), i.swizzle_b(), flush).map(|b| b.signed(false, i.neg_b()));
         let c = self.pair(i.c(), i.swizzle_c(), flush).map(|c| c.signed(false, i.neg_c()));
-        self.finish_pair(i.d(), i.output(), flush, i.sat(), multiply_add(a, b, c, denormals));
+        let [first, second] = first_two!(i);
+        let sums =
+            promoted(multiply_add(a, b, c, denormals), &[first, second, (i.c(), i.swizzle_c())]);
+        self.finish_pair(i.d(), i.output(), flush, i.sat(), sums);
         Ok(())
     }
 
