@@ -1,6 +1,8 @@
 //! What each instruction computes, a file for each family.
 
 mod adder;
+#[cfg(test)]
+mod agreement;
 mod arithmetic;
 mod bits;
 mod convert;
