@@ -36,6 +36,19 @@ impl VideoPart {
     }
 }
 
+impl VideoCombine {
+    /// The first bit and the width of the result within its register.
+    pub const fn span(self) -> (u32, u32) {
+        match self {
+            Self::MergeHigh => (16, 16),
+            Self::MergeLow => (0, 16),
+            Self::MergeByte0 => (0, 8),
+            Self::MergeByte2 => (16, 8),
+            _ => (0, 32),
+        }
+    }
+}
+
 impl SpecialPart {
     /// The first bit and the width of the part.
     pub const fn span(self) -> (u32, u32) {

@@ -44,13 +44,7 @@ impl Thread<'_> {
         combine: VideoCombine,
         c: Reg,
     ) -> u32 {
-        let (first, width) = match combine {
-            VideoCombine::MergeHigh => (16, 16),
-            VideoCombine::MergeLow => (0, 16),
-            VideoCombine::MergeByte0 => (0, 8),
-            VideoCombine::MergeByte2 => (16, 8),
-            _ => (0, 32),
-        };
+        let (first, width) = combine.span();
         let result = if sat { saturate(result, width, signed) } else { extend(result, 32, signed) };
         let (c, mask) = (value(self.get(c), signed), ((1 << width) - 1) << first);
         (match combine {

@@ -42,13 +42,7 @@ impl Lifter<'_, '_> {
         combine: VideoCombine,
         c: Reg,
     ) -> Value {
-        let (first, width) = match combine {
-            VideoCombine::MergeHigh => (16, 16),
-            VideoCombine::MergeLow => (0, 16),
-            VideoCombine::MergeByte0 => (0, 8),
-            VideoCombine::MergeByte2 => (16, 8),
-            _ => (0, 32),
-        };
+        let (first, width) = combine.span();
         let word = if sat { self.saturated_wide(result, width, signed) } else { result[0] };
         let c = self.reg(c);
         match combine {
