@@ -163,3 +163,16 @@ named_enum! {
         Preserve = 2 "preserve",
     }
 }
+
+impl OutputPrimitive {
+    /// The primitive that passes through for an input, and its vertices without the adjacent ones.
+    pub const fn passing(input: Topology) -> (Self, &'static [u32]) {
+        match input {
+            Topology::Points => (Self::Points, &[0]),
+            Topology::Lines => (Self::LineStrip, &[0, 1]),
+            Topology::LinesAdjacency => (Self::LineStrip, &[1, 2]),
+            Topology::Triangles => (Self::TriangleStrip, &[0, 1, 2]),
+            Topology::TrianglesAdjacency => (Self::TriangleStrip, &[0, 2, 4]),
+        }
+    }
+}

@@ -64,6 +64,11 @@ impl Program {
         self.graph.graphviz(&self.code)
     }
 
+    /// Whether the program orders its accesses against those of overlapping fragments.
+    pub(crate) fn is_interlocked(&self) -> bool {
+        self.outline.takes_ticket()
+    }
+
     fn check_header(&self, stage: Stage) -> Result<(), Error> {
         let fits = match (stage, self.code.header.shader_type()) {
             (Stage::Compute, _) => true,

@@ -1,9 +1,9 @@
 //! The order of the passes.
 
-use heaviside_ir::Usage;
+use heaviside_ir::{Module, Usage};
 use heaviside_types::{Error, Limit};
 
-use crate::copy::CopyBuffers;
+use crate::copy::{Copier, CopyBuffers};
 use crate::passes::promote::Promotion;
 use crate::passes::resolve::{self, Lineage};
 use crate::{Builder, Context, Liveness};
@@ -33,6 +33,17 @@ pub struct Optimizer {
 }
 
 impl Optimizer {
+    /// Copies a verified module into the builder, which simplifies it.
+    pub fn adopt(&mut self, cx: &mut Context, module: &Module) -> Result<(), Error> {
+        cx.b.reset(module.interface.stage, 0, cx.options.optimize);
+        cx.b.module.clone_from(module);
+        cx.b.routines.follow(&module.function)?;
+        self.analyze(cx.b);
+        let copier = &mut self.copy.start(cx.b, &self.usage, cx.options.limits.ir_size);
+        copier.live().for_each(|(value, _)| copier.keep(cx.b, value));
+        finish(cx, copier)
+    }
+
     /// Finds what is live. This must follow lifting and each pass.
     pub fn analyze(&mut self, b: &Builder) {
         self.liveness.analyze(b.function(), &mut self.usage);
@@ -59,10 +70,14 @@ impl Optimizer {
             Pass::PromoteLocals => self.promotion.run(cx.b, copier),
             Pass::ResolveResources => resolve::run(cx, copier, &mut self.lineages),
         }
-        if copier.overflowed() {
-            return Err(Error::over_limit(Limit::IrSize, cx.options.limits.ir_size));
-        }
-        cx.finish_pass();
-        Ok(())
+        finish(cx, copier)
     }
+}
+
+fn finish(cx: &mut Context, copier: &Copier) -> Result<(), Error> {
+    if copier.overflowed() {
+        return Err(Error::over_limit(Limit::IrSize, cx.options.limits.ir_size));
+    }
+    cx.finish_pass();
+    Ok(())
 }

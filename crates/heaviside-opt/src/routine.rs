@@ -1,12 +1,12 @@
 //! Long expansions, each written once a module.
 
 use arrayvec::ArrayVec;
-use heaviside_ir::{Access, Inst, Op, Value};
+use heaviside_ir::{Access, Function, Inst, Op, Value};
+use heaviside_types::{Error, ErrorKind};
 
 use crate::Context;
 
-/// The ids below this one are left to the routines of hand-made modules.
-const FIRST_ID: usize = 0x8000;
+const MOST_OWN_IDS: usize = 0x8000;
 const MOST_PARAMETERS: usize = 8;
 
 /// A routine's results.
@@ -47,12 +47,31 @@ impl Routine {
 pub(crate) struct Routines {
     called: Vec<Routine>,
     defined: usize,
+    /// The id of the first. Those below it belong to a module that was made by hand.
+    first_id: usize,
 }
 
 impl Routines {
     pub(crate) fn clear(&mut self) {
         self.called.clear();
-        self.defined = 0;
+        (self.defined, self.first_id) = (0, 0);
+    }
+
+    /// Leaves room for the routines that `function` has already.
+    pub(crate) fn follow(&mut self, function: &Function) -> Result<(), Error> {
+        let ids = function
+            .insts()
+            .iter()
+            .filter(|inst| inst.op == Op::Routine)
+            .map(|inst| usize::from(inst.imm));
+        self.first_id = ids.max().map_or(0, |last| last + 1);
+        if self.first_id > MOST_OWN_IDS {
+            return Err(Error::new(
+                ErrorKind::InvalidCode,
+                "a routine's number must be below 32768",
+            ));
+        }
+        Ok(())
     }
 }
 
@@ -67,7 +86,9 @@ impl Context<'_, '_> {
         let Signature { parameters, results, has_effects } = routine.signature();
         debug_assert_eq!(arguments.len(), parameters);
         let op = if has_effects { Op::Perform } else { Op::Call };
-        let call = Inst::new(op, []).with_mods(results as u8).with_imm((FIRST_ID + place) as u16);
+        let call = Inst::new(op, [])
+            .with_mods(results as u8)
+            .with_imm((self.b.routines.first_id + place) as u16);
         let parent = self.b.emit_list(call, arguments.iter().copied());
         (0..results).map(|number| parent.result(number)).collect()
     }
@@ -78,7 +99,7 @@ impl Context<'_, '_> {
         while let Some(&routine) = self.b.routines.called.get(self.b.routines.defined) {
             let signature = routine.signature();
             self.b.begin_routine(
-                (FIRST_ID + self.b.routines.defined) as u16,
+                (self.b.routines.first_id + self.b.routines.defined) as u16,
                 signature.results as u8,
             );
             self.b.routines.defined += 1;

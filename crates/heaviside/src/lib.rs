@@ -1,6 +1,8 @@
 //! Heaviside recompiles NVIDIA Maxwell shaders to Vulkan SPIR-V.
 
 mod header;
+pub mod ir;
+mod layer_stage;
 mod observer;
 mod shader;
 mod translator;

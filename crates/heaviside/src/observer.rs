@@ -2,6 +2,9 @@
 
 use std::fmt;
 
+use heaviside_opt::{Builder, Context, Optimizer};
+use heaviside_types::Error;
+
 /// A step of a translation. A shader skips those that it gives no work, and may repeat some.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
@@ -24,8 +27,6 @@ pub enum Phase {
     Lower,
     /// Fits warps and barriers to the host's subgroups.
     Warps,
-    /// Appends the routines that lowering called for.
-    Routines,
     /// Writes SPIR-V.
     Write,
 }
@@ -42,7 +43,6 @@ impl Phase {
         Self::ResolveResources,
         Self::Lower,
         Self::Warps,
-        Self::Routines,
         Self::Write,
     ];
 
@@ -58,7 +58,6 @@ impl Phase {
             Self::ResolveResources => "resolve-resources",
             Self::Lower => "lower",
             Self::Warps => "warps",
-            Self::Routines => "routines",
             Self::Write => "write",
         }
     }
@@ -80,4 +79,64 @@ pub trait Observer {
 
     /// The optimization with this name applied `count` times. Called once the IR is final.
     fn rewrite_fired(&mut self, name: &'static str, count: u32) {}
+}
+
+/// Runs each phase within a span, and tells the observer if there is one.
+pub(crate) struct Watch<'a>(pub(crate) Option<&'a mut dyn Observer>);
+
+impl Watch<'_> {
+    #[inline]
+    pub(crate) fn phase<T>(
+        &mut self,
+        phase: Phase,
+        run: impl FnOnce() -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        let result = in_span(phase, run)?;
+        self.tell(phase, None);
+        Ok(result)
+    }
+
+    /// A phase that makes IR. Debug builds verify it.
+    #[inline]
+    pub(crate) fn ir_phase(
+        &mut self,
+        phase: Phase,
+        cx: &mut Context,
+        run: impl FnOnce(&mut Context) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        in_span(phase, || run(cx))?;
+        self.tell(phase, Some(cx.b.module()));
+        if cfg!(debug_assertions) {
+            let internal = |error| {
+                Error::new(heaviside_types::ErrorKind::Internal, format!("after {phase}: {error}"))
+            };
+            heaviside_ir::verify(cx.b.module()).map_err(internal)?;
+        }
+        Ok(())
+    }
+
+    pub(crate) fn analysis(&mut self, b: &Builder, optimizer: &mut Optimizer) {
+        in_span(Phase::Liveness, || optimizer.analyze(b));
+        self.tell(Phase::Liveness, Some(&b.module().display_live(optimizer.usage())));
+    }
+
+    pub(crate) fn rewrites(&mut self, b: &Builder) {
+        if let Some(observer) = &mut self.0 {
+            b.fired()
+                .filter(|&(_, count)| count > 0)
+                .for_each(|(rewrite, count)| observer.rewrite_fired(rewrite.name(), count));
+        }
+    }
+
+    #[inline]
+    fn tell(&mut self, phase: Phase, ir: Option<&dyn fmt::Display>) {
+        if let Some(observer) = &mut self.0 {
+            observer.phase_ended(phase, ir);
+        }
+    }
+}
+
+#[inline]
+fn in_span<T>(phase: Phase, run: impl FnOnce() -> T) -> T {
+    tracing::debug_span!("phase", name = phase.name()).in_scope(run)
 }

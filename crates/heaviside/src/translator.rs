@@ -1,21 +1,53 @@
-//! The entry point.
+//! The entry point, which runs the phases in order.
 
-use heaviside_types::{Environment, Error, ErrorKind, HostProfile, Options, Stage};
+use heaviside_ir::Module;
+use heaviside_lift::{Program, Scratch};
+use heaviside_opt::{Builder, Context, Optimizer, Pass};
+use heaviside_spirv::Writer;
+use heaviside_types::{
+    CodePart, CodeRange, Environment, Error, ErrorKind, HostProfile, Inquiry, Options, Query,
+    Stage, Switch, Topology,
+};
 
-use crate::{Observer, Shader};
+use crate::observer::Watch;
+use crate::{Observer, Phase, Reflection, Shader, layer_stage};
 
-/// Translates shaders for one host. Keep one for each thread: it reuses its buffers, and remembers
-/// nothing else.
+/// Translates shaders for one host.
+///
+/// Keep one for each thread. It reuses its buffers, so that a translation allocates only its result,
+/// and it remembers nothing else: the same inputs give the same bytes on any thread or machine.
 #[derive(Debug, Default)]
 pub struct Translator {
     profile: HostProfile,
     options: Options,
+    /// Vertex A, then the main program.
+    programs: [Program; 2],
+    lifter: Scratch,
+    builder: Builder,
+    back_end: BackEnd,
+    answers: Vec<(Query, u32)>,
+}
+
+/// Everything after the IR has been made.
+#[derive(Debug, Default)]
+struct BackEnd {
+    optimizer: Optimizer,
+    writer: Writer,
+}
+
+/// The state of a module that is no guest's.
+struct NoGuest;
+
+impl Environment for NoGuest {
+    fn code(&self, _: CodePart, _: u32) -> &[u8] {
+        &[]
+    }
 }
 
 impl Translator {
     /// A translator for this host, with these options.
     pub fn new(profile: HostProfile, options: Options) -> Self {
-        Self { profile, options }
+        Self { profile, options, ..Self::default() }
     }
 
     /// The host.
@@ -34,13 +66,18 @@ impl Translator {
     }
 
     /// Translates one stage.
+    ///
+    /// # Errors
+    ///
+    /// If the code is invalid, needs what the host lacks, or goes over a limit. No input causes a
+    /// panic, and the translator can be used again afterwards.
     pub fn translate(
         &mut self,
         stage: Stage,
         environment: &dyn Environment,
     ) -> Result<Shader, Error> {
-        let _ = environment;
-        Err(Error::new(ErrorKind::Unsupported, "no phase is connected").in_stage(stage))
+        self.translate_watched(stage, environment, Watch(None))
+            .map_err(|error| error.in_stage(stage))
     }
 
     /// The same, telling `observer` of each step.
@@ -50,7 +87,151 @@ impl Translator {
         environment: &dyn Environment,
         observer: &mut dyn Observer,
     ) -> Result<Shader, Error> {
-        let _ = observer;
-        self.translate(stage, environment)
+        self.translate_watched(stage, environment, Watch(Some(observer)))
+            .map_err(|error| error.in_stage(stage))
     }
+
+    /// Compiles a module of the frontend's own, lowering whatever the host lacks.
+    ///
+    /// # Errors
+    ///
+    /// If the module breaks a rule of the IR, or needs what cannot be lowered.
+    pub fn compile_ir(&mut self, module: &Module) -> Result<Shader, Error> {
+        self.compile_watched(module, Watch(None))
+            .map_err(|error| error.in_stage(module.interface.stage))
+    }
+
+    /// The same, telling `observer` of each step.
+    pub fn compile_ir_observed(
+        &mut self,
+        module: &Module,
+        observer: &mut dyn Observer,
+    ) -> Result<Shader, Error> {
+        self.compile_watched(module, Watch(Some(observer)))
+            .map_err(|error| error.in_stage(module.interface.stage))
+    }
+
+    /// The geometry stage that must follow a module with [`NEEDS_LAYER_STAGE`](crate::Traits::NEEDS_LAYER_STAGE).
+    /// It passes each primitive on, to the layer and the viewport that the module chose.
+    ///
+    /// # Errors
+    ///
+    /// If the module does not need one.
+    pub fn layer_stage(
+        &mut self,
+        previous: &Reflection,
+        topology: Topology,
+    ) -> Result<Shader, Error> {
+        let mut builder = Builder::default();
+        layer_stage::build(&mut builder, previous, topology)
+            .map_err(|error| error.in_stage(Stage::Geometry))?;
+        self.compile_ir(builder.module())
+    }
+
+    /// The final IR of the latest translation that succeeded, with its dead instructions.
+    #[doc(hidden)]
+    pub fn last_ir(&self) -> &Module {
+        self.builder.module()
+    }
+
+    fn translate_watched(
+        &mut self,
+        stage: Stage,
+        environment: &dyn Environment,
+        mut watch: Watch,
+    ) -> Result<Shader, Error> {
+        let Self { profile, options, programs, lifter, builder, back_end, answers } = self;
+        let _span = tracing::debug_span!("translate", stage = stage.name()).entered();
+        check_profile(profile)?;
+        answers.clear();
+        let env = &mut Inquiry::new(environment, answers);
+        let first = usize::from(stage != Stage::Vertex || !env.switch(Switch::VertexA));
+        let (programs, parts) =
+            (&mut programs[first..], &[CodePart::VertexA, CodePart::Main][first..]);
+
+        watch.phase(Phase::Discover, || {
+            programs.iter_mut().zip(parts).try_for_each(|(program, &part)| {
+                program.discover(env, stage, part, &options.limits)
+            })
+        })?;
+        watch.phase(Phase::Structure, || {
+            programs.iter_mut().try_for_each(|program| program.structure(profile, &options.limits))
+        })?;
+        let cx = &mut Context { b: builder, env, profile, options };
+        watch.ir_phase(Phase::Lift, cx, |cx| heaviside_lift::lift(cx, stage, programs, lifter))?;
+        let (spirv, mut reflection) = back_end.run(cx, &mut watch)?;
+
+        let mut code = CodeRange::default();
+        for (program, part) in programs.iter().zip(parts) {
+            *(if *part == CodePart::Main {
+                &mut code.main_bytes
+            } else {
+                &mut code.vertex_a_bytes
+            }) = program.bytes();
+            code.instructions += program.instructions();
+        }
+        reflection.code = code;
+        Ok(Shader::from_parts(spirv, reflection, answers.iter().copied().collect()))
+    }
+
+    fn compile_watched(&mut self, module: &Module, mut watch: Watch) -> Result<Shader, Error> {
+        let Self { profile, options, builder, back_end, answers, .. } = self;
+        check_profile(profile)?;
+        heaviside_ir::verify(module)
+            .map_err(|error| Error::new(ErrorKind::InvalidCode, error.to_string()))?;
+        answers.clear();
+        let cx = &mut Context {
+            b: builder,
+            env: &mut Inquiry::new(&NoGuest, answers),
+            profile,
+            options,
+        };
+        watch.ir_phase(Phase::Lift, cx, |cx| back_end.optimizer.adopt(cx, module))?;
+        let (spirv, reflection) = back_end.run(cx, &mut watch)?;
+        Ok(Shader::from_parts(spirv, reflection, crate::Dependencies::default()))
+    }
+}
+
+impl BackEnd {
+    fn run(
+        &mut self,
+        cx: &mut Context,
+        watch: &mut Watch,
+    ) -> Result<(Vec<u32>, Reflection), Error> {
+        let Self { optimizer, writer } = self;
+        watch.analysis(cx.b, optimizer);
+        for &pass in Pass::ORDER {
+            if optimizer.has_work(pass, cx) {
+                watch.ir_phase(phase_of(pass), cx, |cx| optimizer.run(pass, cx))?;
+                watch.analysis(cx.b, optimizer);
+            }
+        }
+        watch.rewrites(cx.b);
+        watch.phase(Phase::Write, || {
+            writer.write(cx.b.module(), optimizer.usage(), cx.profile, &cx.options.bindings)
+        })
+    }
+}
+
+const fn phase_of(pass: Pass) -> Phase {
+    match pass {
+        Pass::PromoteLocals => Phase::PromoteLocals,
+        Pass::ResolveResources => Phase::ResolveResources,
+    }
+}
+
+fn check_profile(profile: &HostProfile) -> Result<(), Error> {
+    let is_subgroup = |lanes: u32| lanes.is_power_of_two() && (4..=128).contains(&lanes);
+    let reason = if !is_subgroup(profile.subgroups.graphics_lanes)
+        || !is_subgroup(profile.subgroups.compute_lanes)
+    {
+        "the profile's subgroups must have a power of two from 4 to 128 lanes"
+    } else if !profile.storage_alignment.is_power_of_two() {
+        "the profile's storage alignment must be a power of two"
+    } else if profile.uniform_bytes < 16 {
+        "the profile's uniform buffers must hold at least 16 bytes"
+    } else {
+        return Ok(());
+    };
+    Err(Error::new(ErrorKind::InvalidState, reason))
 }

@@ -6,7 +6,7 @@
 
 use std::ops::Range;
 
-use heaviside_isa::{Address, Instruction, Opcode};
+use heaviside_isa::{Address, Instruction, SystemRegister, View};
 use heaviside_types::{Error, Inquiry, Limits};
 
 use super::table::{self, Entry};
@@ -37,16 +37,18 @@ pub(crate) struct Outline {
     entries: Vec<Entry>,
     end: Address,
     has_warp_operations: bool,
+    takes_ticket: bool,
 }
 
 impl Outline {
     pub(crate) fn survey(&mut self, code: &mut Code, env: &mut Inquiry, limits: &Limits) {
-        let Self { marks, pending, jumps, tables, entries, end, has_warp_operations } = self;
+        let Self { marks, pending, jumps, tables, entries, end, has_warp_operations, takes_ticket } =
+            self;
         marks.clear();
         jumps.clear();
         tables.clear();
         entries.clear();
-        (*end, *has_warp_operations) = (Address(0), false);
+        (*end, *has_warp_operations, *takes_ticket) = (Address(0), false, false);
         pending.push(Address::ENTRY);
         while let Some(target) = self.pending.pop() {
             self.follow(code, env, limits, target);
@@ -64,6 +66,11 @@ impl Outline {
 
     pub(crate) fn has_warp_operations(&self) -> bool {
         self.has_warp_operations
+    }
+
+    /// Whether the program reads its place in the order of overlapping fragments.
+    pub(crate) fn takes_ticket(&self) -> bool {
+        self.takes_ticket
     }
 
     pub(super) fn is_target(&self, address: Address) -> bool {
@@ -136,20 +143,22 @@ impl Outline {
             if *mark & VISITED != 0 {
                 break;
             }
-            found = Instruction::decode(word);
-            match found.map(Instruction::opcode) {
-                Some(opcode) if !is_control(opcode) => {
-                    self.has_warp_operations |= matches!(opcode, Opcode::Shfl | Opcode::Vote);
-                    *mark |= VISITED;
-                    found = None;
-                    at = at.next();
-                }
-                _ => {
-                    *mark |= VISITED | STOP;
-                    self.end = self.end.max(Address::of_word(at.word() + 1));
-                    break;
-                }
+            *mark |= VISITED;
+            let instruction = Instruction::decode(word);
+            if instruction.is_none_or(|instruction| is_control(instruction.opcode())) {
+                *mark |= STOP;
+                self.end = self.end.max(Address::of_word(at.word() + 1));
+                found = instruction;
+                break;
             }
+            match instruction.map(Instruction::view) {
+                Some(View::Shfl(_) | View::Vote(_)) => self.has_warp_operations = true,
+                Some(View::S2r(i)) => {
+                    self.takes_ticket |= i.register() == SystemRegister::ORDERING_TICKET
+                }
+                _ => {}
+            }
+            at = at.next();
         }
         *address = at;
         found

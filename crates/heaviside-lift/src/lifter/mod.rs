@@ -8,7 +8,7 @@ use heaviside_isa::header::Header;
 use heaviside_isa::modifiers::FlagTest;
 use heaviside_isa::{Address, Pred};
 use heaviside_opt::{Builder, Context};
-use heaviside_types::{Error, HostProfile, Inquiry, Limit, Options, Stage};
+use heaviside_types::{CodePart, Error, HostProfile, Inquiry, Limit, Options, Stage};
 
 use crate::Program;
 use crate::fault::{Fault, Lifted};
@@ -70,6 +70,9 @@ pub fn lift(
         for program in programs {
             WriteSet::of_loops(program, layout, &mut scratch.write_sets);
             lifter.follow_plan(program, &scratch.write_sets)?;
+            if program.code.part == CodePart::VertexA {
+                lifter.after_vertex_a();
+            }
         }
         if !lifter.flags.escaped() {
             lifter.epilogue()?;
@@ -162,7 +165,7 @@ impl<'a, 'e> Lifter<'a, 'e> {
     }
 
     #[inline(always)]
-    fn check_size(&self) -> Lifted {
+    pub(crate) fn check_size(&self) -> Lifted {
         let limit = self.options.limits.ir_size;
         if self.b.weight() > limit as usize {
             return Err(Fault(Error::over_limit(Limit::IrSize, limit)));

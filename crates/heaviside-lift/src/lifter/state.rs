@@ -8,6 +8,11 @@ use heaviside_types::{CbufSlot, Stage};
 use super::{Lifter, Predication};
 use crate::variables;
 
+/// The offsets at which NVN keeps the address of its interlock's table.
+const INTERLOCK_TABLE: [u16; 2] = [0x650, 0x654];
+/// Either word of an address far above the guest's memory.
+const UNMAPPED: u32 = 0x4000_0000;
+
 impl Lifter<'_, '_> {
     /// A variable, as the threads that run the instruction see it.
     #[inline(always)]
@@ -112,6 +117,14 @@ impl Lifter<'_, '_> {
             && let Some(parameter) = self.draw_parameter(slot)
         {
             return parameter;
+        }
+        if slot.buffer == 0
+            && INTERLOCK_TABLE.contains(&slot.offset)
+            && self.program.is_interlocked()
+        {
+            // The driver's interlock waits until a word there is the fragment's ticket. The ticket
+            // reads zero, and so does an unmapped word, so the wait ends at once.
+            return self.b.word(UNMAPPED);
         }
         self.b.cbuf(slot)
     }

@@ -4,6 +4,7 @@ use heaviside_ir::{Comparison, FloatMode, Inst, Op, Port, Size, Value};
 use heaviside_types::CbufSlot;
 
 use super::Builder;
+use crate::known;
 
 /// A value, or a number that stands for a 32-bit constant.
 pub trait Operand: Copy {
@@ -175,6 +176,35 @@ impl Builder {
         let borrow = self.bool_to_word(borrows);
         let high = self.isub(a[1], b[1]);
         [self.isub(a[0], b[0]), self.isub(high, borrow)]
+    }
+
+    /// Whether two numbers of any one length in words are equal.
+    pub fn words_equal(&mut self, a: &[Value], b: &[Value]) -> Value {
+        a.iter().zip(b).fold(Value::TRUE, |all, (&a, &b)| {
+            let same = self.ieq(a, b);
+            self.and(all, same)
+        })
+    }
+
+    /// `address` rounded down to a multiple of `bytes`, a power of two. A constant addend stays last.
+    pub fn align_down(&mut self, address: Value, bytes: u32) -> Value {
+        let (mut base, addend) = known::split_addend(self.function(), address);
+        if known::trailing_zeros(self.function(), base) < bytes.ilog2() {
+            base = self.iadd(base, addend % bytes);
+            base = self.iand(base, bytes.wrapping_neg());
+        }
+        self.iadd(base, addend & bytes.wrapping_neg())
+    }
+
+    /// A test that holds for every number which `value` could be, and fails for some others.
+    pub fn possible_values(&self, value: Value) -> impl Fn(u32) -> bool + use<> {
+        let (base, addend) = known::split_addend(self.function(), value);
+        let zeros = known::trailing_zeros(self.function(), base);
+        let bound = known::upper_bound(self.function(), base);
+        move |number| {
+            let rest = number.wrapping_sub(addend);
+            rest <= bound && rest.trailing_zeros() >= zeros
+        }
     }
 
     /// [`Op::Unpack`]: the low and the high word.

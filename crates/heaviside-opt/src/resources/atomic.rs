@@ -135,7 +135,7 @@ impl Context<'_, '_> {
         let mut operands = update(self, &old);
         operands.extend(old.iter().copied());
         let seen = self.native_atomic(*cell, width, AtomicOp::CompareExchange, &operands);
-        let mut done = self.words_equal(&seen, &old);
+        let mut done = self.b.words_equal(&seen, &old);
         if self.b.module.interface.stage == Stage::Fragment {
             // A helper's atomics do nothing, and return anything.
             let is_helper = self.b.op(Op::IsHelper, []);
@@ -192,7 +192,7 @@ impl Context<'_, '_> {
                     .collect();
             }
             AtomicOp::Exchange => Value::TRUE,
-            AtomicOp::CompareExchange => self.words_equal(old, expected),
+            AtomicOp::CompareExchange => self.b.words_equal(old, expected),
             AtomicOp::UMin => self.words_less(Op::ULt, operand, old),
             AtomicOp::UMax => self.words_less(Op::ULt, old, operand),
             AtomicOp::SMin => self.words_less(Op::SLt, operand, old),
@@ -229,13 +229,6 @@ impl Context<'_, '_> {
         let [low, high] =
             [0, 1].map(|half| b.float_op(on_halves, mode, [old[half], operand[half]]));
         b.pack_halves(FloatMode::IEEE, low, high)
-    }
-
-    fn words_equal(&mut self, a: &[Value], b: &[Value]) -> Value {
-        a.iter().zip(b).fold(Value::TRUE, |all, (&a, &b)| {
-            let same = self.b.ieq(a, b);
-            self.b.and(all, same)
-        })
     }
 
     /// Compares numbers of one or two words. `highest` compares the word that has the sign.

@@ -63,7 +63,7 @@ impl Context<'_, '_> {
     }
 
     /// The descriptor that an address is plainly based on.
-    pub(crate) fn plain_descriptor(&mut self, [low, high]: [Value; 2]) -> Option<CbufSlot> {
+    pub fn plain_descriptor(&mut self, [low, high]: [Value; 2]) -> Option<CbufSlot> {
         let first = self.storage_descriptors()?;
         let function = self.b.function();
         let descriptor = base_of_sum(function, first, low).filter(|slot| slot.offset % 8 == 0)?;

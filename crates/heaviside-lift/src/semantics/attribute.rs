@@ -1,0 +1,309 @@
+//! Loads and stores of attributes, interpolation, and the output of vertices.
+//!
+//! The host cannot index its variables as the guest indexes attribute space. So an indexed access
+//! chooses among the attributes that the header lists and that its address could name.
+
+use heaviside_ir::{FloatMode, Op, PortKind, Value};
+use heaviside_isa::modifiers::{InterpolationMode, InterpolationPlace, OutMode, PixelQuery};
+use heaviside_isa::{Reg, views};
+use heaviside_opt::Rewrite;
+use heaviside_types::{Attribute, AttributeMask, Differences, Stage};
+
+use crate::fault::{Fault, Lifted};
+use crate::lifter::Lifter;
+use crate::stage::patch_port;
+use crate::variables;
+
+/// The interpolator's own multiplies.
+const INTERPOLATOR: FloatMode = FloatMode::IEEE.with(FloatMode::FLUSH | FloatMode::HOST);
+/// An offset within the pixel is two signed halves with this many steps to the pixel.
+const OFFSET_STEPS: f32 = 4096.0;
+const STREAMS: u16 = 4;
+
+/// The attributes that an instruction addresses.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Side {
+    Input,
+    Output,
+    Patch,
+}
+
+/// One attribute, or a run-time address with all that it could name.
+#[derive(Clone, Copy, Debug)]
+enum Addressed {
+    Fixed(Attribute),
+    Indexed { index: Value, candidates: AttributeMask },
+}
+
+impl Lifter<'_, '_> {
+    pub(super) fn ald(&mut self, i: views::Ald) -> Lifted {
+        self.require_stage(!matches!(self.stage, Stage::Fragment | Stage::Compute))?;
+        let side = if i.p() {
+            Side::Patch
+        } else if i.o() {
+            Side::Output
+        } else {
+            Side::Input
+        };
+        let (base, vertex) = (self.reg(i.base()), self.reg(i.vertex()));
+        for component in 0..i.size().registers() {
+            let address = self.addressed(side, base, i.offset() + 4 * u16::from(component));
+            let value = self.load_addressed(address, |lifter, attribute| {
+                lifter.load_attribute(side, attribute, vertex)
+            })?;
+            self.set_reg(i.d().plus(component), value);
+        }
+        Ok(())
+    }
+
+    pub(super) fn ast(&mut self, i: views::Ast) -> Lifted {
+        self.require_stage(if i.p() {
+            self.stage == Stage::TessControl
+        } else {
+            !matches!(self.stage, Stage::Fragment | Stage::Compute)
+        })?;
+        let (side, base) = (if i.p() { Side::Patch } else { Side::Output }, self.reg(i.base()));
+        for component in 0..i.size().registers() {
+            let value = self.reg(i.data().plus(component));
+            match self.addressed(side, base, i.offset() + 4 * u16::from(component)) {
+                // Loops count on an indexed store reaching only what the header lists.
+                Addressed::Fixed(attribute)
+                    if side == Side::Output
+                        && i.base() != Reg::ZERO
+                        && !self.io.outputs.contains(attribute) => {}
+                Addressed::Fixed(attribute) => self.store_attribute(side, attribute, value)?,
+                Addressed::Indexed { index, candidates } => {
+                    for attribute in candidates.iter() {
+                        let is_named = self.b.ieq(index, u32::from(attribute.index()));
+                        self.b.begin_if(is_named);
+                        self.store_attribute(side, attribute, value)?;
+                        self.b.end_if();
+                    }
+                    self.check_size()?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn al2p(&mut self, i: views::Al2p) -> Lifted {
+        let address = self.b.iadd(self.reg(i.a()), i.offset() as u32);
+        self.set_reg(i.d(), address);
+        self.set_pred(i.p(), Value::FALSE);
+        Ok(())
+    }
+
+    /// The primitive's own number reads as zero, so a vertex's handle is its place in the primitive.
+    pub(super) fn isberd(&mut self, i: views::Isberd) -> Lifted {
+        if i.o() || i.skew() || i.region() != heaviside_isa::modifiers::BufferRegion::Map {
+            self.b.report(Differences::MACHINE_STATE);
+        }
+        self.set_reg(i.d(), self.reg(i.base()));
+        Ok(())
+    }
+
+    pub(super) fn ipa(&mut self, i: views::Ipa) -> Lifted {
+        self.require_stage(self.stage == Stage::Fragment)?;
+        let place = match i.place()? {
+            InterpolationPlace::Center => None,
+            InterpolationPlace::Centroid => Some([Value::NONE; 2]),
+            InterpolationPlace::Offset => Some([0, 16].map(|start| {
+                let steps = self.b.sextract(self.reg(i.position()), start, 16);
+                let steps = self.b.s_to_f(steps);
+                self.b.fmul(INTERPOLATOR, steps, 1.0 / OFFSET_STEPS)
+            })),
+        };
+        let base = if i.idx() { self.reg(i.base()) } else { Value::ZERO };
+        let address = self.addressed(Side::Input, base, i.offset());
+        let mut value = self
+            .load_addressed(address, |lifter, attribute| lifter.interpolate(i, attribute, place))?;
+        if i.sat() {
+            value = self.b.fsat(INTERPOLATOR, value);
+        }
+        self.set_reg(i.d(), value);
+        Ok(())
+    }
+
+    /// The hardware interpolates `v / w`, and leaves it to the program to multiply by w.
+    fn interpolate(
+        &mut self,
+        i: views::Ipa,
+        attribute: Attribute,
+        place: Option<[Value; 2]>,
+    ) -> Lifted<Value> {
+        let input = self.fragment_input(attribute, place)?;
+        let multiplies = match i.mode() {
+            InterpolationMode::Constant => return Ok(input.value),
+            InterpolationMode::Shade if !input.has_perspective => return Ok(input.value),
+            InterpolationMode::Pass => Value::FALSE,
+            InterpolationMode::Multiply | InterpolationMode::Shade => self.pred(i.multiply()),
+        };
+        let factor = self.reg(i.factor());
+        let mut passed = input.value;
+        if input.has_perspective {
+            if multiplies == Value::TRUE && self.b.optimizes() && self.b.is_clip_w(factor) {
+                self.b.note(Rewrite::Interpolation);
+                return Ok(input.value);
+            }
+            let reciprocal_w = self.b.input(PortKind::FragCoord.at(3));
+            passed = self.b.fmul(INTERPOLATOR, passed, reciprocal_w);
+        }
+        if multiplies == Value::FALSE {
+            return Ok(passed);
+        }
+        let product = self.b.fmul(INTERPOLATOR, passed, factor);
+        Ok(if multiplies == Value::TRUE {
+            product
+        } else {
+            self.b.select(multiplies, product, passed)
+        })
+    }
+
+    pub(super) fn out(&mut self, i: views::Out) -> Lifted {
+        self.require_stage(self.stage == Stage::Geometry && !self.header.is_passthrough())?;
+        let mode = i.mode()?;
+        let stream = self.source(i.stream());
+        let stream = self.b.iand(stream, u32::from(STREAMS - 1));
+        let known = self.b.as_word(stream);
+        for candidate in (0..STREAMS)
+            .filter(|&candidate| known.is_none_or(|known| known == u32::from(candidate)))
+        {
+            let is_named = self.b.ieq(stream, u32::from(candidate));
+            self.b.begin_if(is_named);
+            self.emit_to_stream(candidate, mode != OutMode::Cut, mode != OutMode::Emit)?;
+            self.b.end_if();
+        }
+        // The handle of the next vertex, which only stores read.
+        self.set_reg(i.d(), Value::ZERO);
+        self.check_size()
+    }
+
+    pub(super) fn pixld(&mut self, i: views::Pixld) -> Lifted {
+        self.require_stage(self.stage == Stage::Fragment)?;
+        let query = i.query()?;
+        let mut holds = Value::FALSE;
+        let value = match query {
+            PixelQuery::SampleIndex => self.b.input(PortKind::SampleId),
+            PixelQuery::Coverage => self.b.input(PortKind::SampleMask),
+            PixelQuery::Covered => {
+                let (coverage, sample) = (
+                    self.b.input(PortKind::SampleMask),
+                    self.b.iadd(self.reg(i.base()), i.offset() as u32),
+                );
+                let sample = self.b.iand(sample, 31);
+                let bit = self.b.uextract(coverage, sample, 1);
+                holds = self.b.ine(bit, 0);
+                self.b.ineg(bit)
+            }
+            // A shader can learn neither the number of samples nor their places. These are right for one.
+            PixelQuery::SampleCount | PixelQuery::Offset | PixelQuery::CentroidOffset => {
+                self.b.report(Differences::MACHINE_STATE);
+                self.b.word((query == PixelQuery::SampleCount).into())
+            }
+        };
+        self.set_reg(i.d(), value);
+        self.set_pred(i.p(), holds);
+        Ok(())
+    }
+
+    pub(super) fn require_stage(&self, fits: bool) -> Lifted {
+        if fits { Ok(()) } else { Err(Fault::invalid("this stage does not have the instruction")) }
+    }
+
+    #[inline]
+    fn addressed(&mut self, side: Side, base: Value, offset: u16) -> Addressed {
+        match self.b.as_word(base) {
+            Some(base) => Addressed::Fixed(Attribute::at(offset.wrapping_add(base as u16))),
+            None => self.indexed(side, base, offset),
+        }
+    }
+
+    fn indexed(&mut self, side: Side, base: Value, offset: u16) -> Addressed {
+        let address = self.b.iadd(base, u32::from(offset));
+        let listed = match side {
+            Side::Input => self.io.inputs,
+            Side::Output => self.io.outputs,
+            Side::Patch if self.stage == Stage::TessControl => (0..self.header.patch_attributes())
+                .map(|index| Attribute::from_index(index as u8))
+                .collect(),
+            Side::Patch => AttributeMask::ALL,
+        };
+        let could_name = self.b.possible_values(address);
+        let candidates = listed
+            .iter()
+            .filter(|attribute| {
+                (0..4).any(|byte| could_name(u32::from(attribute.address()) + byte))
+            })
+            .collect();
+        Addressed::Indexed { index: self.b.ushr(address, 2), candidates }
+    }
+
+    #[inline]
+    fn load_addressed(
+        &mut self,
+        address: Addressed,
+        mut load: impl FnMut(&mut Self, Attribute) -> Lifted<Value>,
+    ) -> Lifted<Value> {
+        let (index, candidates) = match address {
+            Addressed::Fixed(attribute) => return load(self, attribute),
+            Addressed::Indexed { index, candidates } => (index, candidates),
+        };
+        let mut chosen = Value::ZERO;
+        for attribute in candidates.iter() {
+            let value = load(self, attribute)?;
+            let is_named = self.b.ieq(index, u32::from(attribute.index()));
+            chosen = self.b.select(is_named, value, chosen);
+        }
+        self.check_size()?;
+        Ok(chosen)
+    }
+
+    fn load_attribute(&mut self, side: Side, attribute: Attribute, vertex: Value) -> Lifted<Value> {
+        let (op, port, vertex) = match (side, self.stage) {
+            (Side::Input, _) => return self.input_attribute(attribute, vertex),
+            // The tessellator writes its coordinates into the outputs of each lane.
+            (Side::Output, Stage::TessEval)
+                if attribute.within(Attribute::TESS_COORD, 2).is_some() =>
+            {
+                return self.input_attribute(attribute, vertex);
+            }
+            (Side::Output, Stage::TessControl) => {
+                let last = self.b.module().interface.tessellation.output_vertices - 1;
+                (
+                    Op::LoadOutput,
+                    self.control_point_port(attribute)?,
+                    self.control_point(vertex, last),
+                )
+            }
+            (Side::Output, _) => return Ok(self.read(variables::output(attribute))),
+            (Side::Patch, Stage::TessControl) => {
+                (Op::LoadOutput, patch_port(attribute), Value::NONE)
+            }
+            (Side::Patch, Stage::TessEval) => (Op::Input, patch_port(attribute), Value::NONE),
+            (Side::Patch, _) => return self.require_stage(false).map(|()| Value::ZERO),
+        };
+        Ok(port.map_or(Value::ZERO, |port| self.b.emit(port.inst(op, [vertex]))))
+    }
+
+    /// A control stage names an output vertex by the lane that writes it.
+    fn control_point(&mut self, lane: Value, last: u32) -> Value {
+        self.b.umin(lane, last)
+    }
+
+    fn store_attribute(&mut self, side: Side, attribute: Attribute, value: Value) -> Lifted {
+        let (port, vertex) = match side {
+            Side::Patch => (patch_port(attribute), Value::NONE),
+            _ if self.stage == Stage::TessControl => {
+                (self.control_point_port(attribute)?, self.b.input(PortKind::InvocationId))
+            }
+            _ => {
+                self.write(variables::output(attribute), value);
+                return Ok(());
+            }
+        };
+        if let Some(port) = port {
+            self.b.emit(port.inst(Op::Output, [value, vertex]));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,157 @@
+//! From the guest's attribute addresses to the host's inputs.
+
+use heaviside_ir::{Op, Port, PortKind, Value};
+use heaviside_types::{
+    Attribute, AttributeMask, CbufSlot, CodePart, Features, Stage, Switch, VertexInput,
+};
+
+use super::carrier::{self, LOCATIONS};
+use super::defaults_to_one;
+use crate::fault::{Fault, Lifted};
+use crate::lifter::Lifter;
+
+impl Lifter<'_, '_> {
+    /// An input of any stage but the fragment stage. `vertex` counts within the patch or primitive.
+    pub(crate) fn input_attribute(&mut self, attribute: Attribute, vertex: Value) -> Lifted<Value> {
+        if self.stage == Stage::Vertex {
+            return Ok(self.vertex_input(attribute));
+        }
+        if attribute == Attribute::PRIMITIVE_ID {
+            return Ok(self.primitive_id());
+        }
+        if let (Some(axis), Stage::TessEval) =
+            (attribute.within(Attribute::TESS_COORD, 2), self.stage)
+        {
+            return Ok(self.b.input(PortKind::TessCoord.at(axis)));
+        }
+        let port = if let Some(component) = attribute.within(Attribute::POSITION, 4) {
+            Some(PortKind::Position.at(component))
+        } else if self.is_supplied(attribute) {
+            self.vertex_port(attribute, Self::carrier_of_input)?
+        } else {
+            None
+        };
+        let Some(port) = port else { return Ok(self.default_value(attribute)) };
+        let last = match self.stage {
+            Stage::Geometry => self.b.module().interface.geometry.input.vertices() - 1,
+            _ => super::MOST_PATCH_VERTICES - 1,
+        };
+        let vertex = self.b.as_word(vertex).map_or(vertex, |vertex| self.b.word(vertex.min(last)));
+        Ok(self.b.emit(port.inst(Op::Input, [vertex])))
+    }
+
+    /// The port by which an attribute passes between two stages that work on vertices, if it does.
+    pub(super) fn vertex_port(
+        &mut self,
+        attribute: Attribute,
+        carrier: fn(&mut Self, Attribute) -> Lifted<u8>,
+    ) -> Lifted<Option<Port>> {
+        Ok(if let Some(index) = attribute.within(Attribute::GENERIC, 4 * LOCATIONS) {
+            Some(PortKind::Varying.at(index))
+        } else if let Some(component) = attribute.within(Attribute::POSITION, 4) {
+            Some(PortKind::Position.at(component))
+        } else if let Some(index) = attribute.within(Attribute::CLIP_DISTANCE, 8) {
+            (u32::from(index) < self.profile.clip_distances)
+                .then_some(PortKind::ClipDistance.at(index))
+        } else if attribute == Attribute::POINT_SIZE {
+            self.profile.has(Features::GEOMETRY_POINT_SIZE).then_some(PortKind::PointSize.into())
+        } else if carrier::is_legacy(attribute)
+            || [Attribute::LAYER, Attribute::VIEWPORT].contains(&attribute)
+        {
+            Some(PortKind::Varying.at(carrier(self, attribute)?))
+        } else {
+            None
+        })
+    }
+
+    /// Whether the hardware moves a varying from the stage before to this one.
+    pub(super) fn is_supplied(&mut self, attribute: Attribute) -> bool {
+        self.io.inputs.contains(attribute) && self.env.previous_writes(attribute)
+    }
+
+    /// The index among the generics of the one that brings an attribute.
+    pub(super) fn carrier_of_input(&mut self, attribute: Attribute) -> Lifted<u8> {
+        let produced: AttributeMask = if self.env.previous_stage_known() {
+            carrier::deciding_attributes()
+                .filter(|&attribute| self.env.previous_writes(attribute))
+                .collect()
+        } else {
+            self.io.inputs
+        };
+        carrier_index(&produced, attribute)
+    }
+
+    pub(super) fn default_value(&mut self, attribute: Attribute) -> Value {
+        if defaults_to_one(attribute) { self.b.float(1.0) } else { Value::ZERO }
+    }
+
+    pub(super) fn primitive_id(&mut self) -> Value {
+        let id = self.b.input(PortKind::PrimitiveId);
+        let is_tessellated = matches!(self.stage, Stage::TessControl | Stage::TessEval);
+        if !is_tessellated && self.env.switch(Switch::QuadsSplit) { self.b.ushr(id, 1) } else { id }
+    }
+
+    fn vertex_input(&mut self, attribute: Attribute) -> Value {
+        let Some(index) = attribute.within(Attribute::GENERIC, 4 * LOCATIONS) else {
+            return match attribute {
+                Attribute::VERTEX_ID => self.b.input(PortKind::VertexIndex),
+                Attribute::INSTANCE_ID => {
+                    let (instance, base) =
+                        (self.b.input(PortKind::InstanceIndex), self.base_instance());
+                    self.b.isub(instance, base)
+                }
+                _ => self.default_value(attribute),
+            };
+        };
+        if let (Some((written, first)), CodePart::Main) =
+            (&self.io.from_vertex_a, self.program.code.part)
+            && written.contains(attribute)
+        {
+            return self.b.get(first.plus(attribute.index().into()));
+        }
+        let converts = !self.profile.has(Features::SCALED_VERTEX_FORMATS);
+        let (kind, conversion) = match self.env.vertex_input(index / 4) {
+            VertexInput::Disabled => return self.default_value(attribute),
+            VertexInput::Sint => (PortKind::SintAttribute, None),
+            VertexInput::Uint => (PortKind::UintAttribute, None),
+            VertexInput::Sscaled if converts => (PortKind::SintAttribute, Some(Op::SToF)),
+            VertexInput::Uscaled if converts => (PortKind::UintAttribute, Some(Op::UToF)),
+            _ => (PortKind::Varying, None),
+        };
+        let value = self.b.input(kind.at(index));
+        conversion.map_or(value, |conversion| self.b.op(conversion, [value]))
+    }
+
+    /// A host without draw parameters has only the driver's word for it.
+    fn base_instance(&mut self) -> Value {
+        if self.profile.has(Features::DRAW_PARAMETERS) {
+            return self.b.input(PortKind::BaseInstance);
+        }
+        self.env.driver().draw_parameters().map_or(Value::ZERO, |first| self.b.cbuf(first.plus(4)))
+    }
+
+    /// The host's built-in, if it stands in for this word of the driver's constants.
+    pub(crate) fn draw_parameter(&mut self, slot: CbufSlot) -> Option<Value> {
+        let first = self.env.driver().draw_parameters()?;
+        let parameters = [PortKind::BaseVertex, PortKind::BaseInstance, PortKind::DrawIndex];
+        let &kind = parameters.get(usize::from(slot.offset.checked_sub(first.offset)? / 4))?;
+        self.env.switch(Switch::HostDrawParameters).then(|| self.b.input(kind))
+    }
+}
+
+/// The index among the generics of the one that carries an attribute from a stage with these outputs.
+pub(super) fn carrier_index(produced: &AttributeMask, attribute: Attribute) -> Lifted<u8> {
+    let generic = if carrier::is_legacy(attribute) {
+        carrier::of_legacy(produced, attribute)
+    } else {
+        carrier::of_system_value(produced, attribute)
+    };
+    generic
+        .and_then(|generic| generic.within(Attribute::GENERIC, 4 * LOCATIONS))
+        .ok_or_else(no_location)
+}
+
+#[cold]
+pub(super) fn no_location() -> Fault {
+    Fault::unsupported("no generic location is free for a varying that Vulkan lacks")
+}

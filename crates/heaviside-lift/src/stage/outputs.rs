@@ -1,0 +1,197 @@
+//! From the guest's attribute addresses to the host's outputs.
+//!
+//! A stage that makes vertices keeps its outputs in variables, and stores each once, when the vertex
+//! is complete. The fixed-function state is applied to that store, so the program never sees it. A
+//! tessellation control stage shares its outputs between threads, and stores them at once.
+
+use heaviside_ir::{FloatMode, Op, Port, PortKind, Value};
+use heaviside_types::{
+    Attribute, AttributeMask, Differences, Features, PushConstants, Stage, Switch, Traits,
+};
+
+use super::carrier::{self, LOCATIONS};
+use super::inputs::{carrier_index, no_location};
+use crate::fault::Lifted;
+use crate::lifter::Lifter;
+use crate::variables;
+
+/// Arithmetic that stands for fixed-function hardware.
+pub(super) const FIXED_FUNCTION: FloatMode =
+    FloatMode::IEEE.with(FloatMode::FLUSH | FloatMode::HOST);
+
+/// The port of an address among a patch's own attributes.
+pub(crate) fn patch_port(attribute: Attribute) -> Option<Port> {
+    match attribute.index() {
+        level @ 0..4 => Some(PortKind::TessOuter.at(level)),
+        level @ 4..6 => Some(PortKind::TessInner.at(level - 4)),
+        generic @ 8..128 => Some(PortKind::Patch.at(generic - 8)),
+        _ => None,
+    }
+}
+
+impl Lifter<'_, '_> {
+    /// The port of a tessellation control stage's output, if it has that output.
+    pub(crate) fn control_point_port(&mut self, attribute: Attribute) -> Lifted<Option<Port>> {
+        if self.io.outputs.contains(attribute) {
+            self.vertex_port(attribute, Self::carrier_of_output)
+        } else {
+            Ok(None)
+        }
+    }
+
+    fn carrier_of_output(&mut self, attribute: Attribute) -> Lifted<u8> {
+        carrier_index(&self.io.outputs, attribute)
+    }
+
+    /// Stores these outputs of a complete vertex.
+    pub(crate) fn store_vertex(&mut self, attributes: AttributeMask) -> Lifted {
+        let is_last = self.stage == Stage::Geometry || !self.env.switch(Switch::GeometryFollows);
+        let mut captures = is_last && self.env.switch(Switch::TransformFeedback);
+        if captures && !self.profile.has(Features::TRANSFORM_FEEDBACK) {
+            self.b.report(Differences::DROPPED_OUTPUT);
+            captures = false;
+        }
+        self.store_position(is_last, captures)?;
+        if is_last {
+            self.store_point_size(attributes.contains(Attribute::POINT_SIZE), captures);
+        }
+        for attribute in attributes.iter() {
+            let port = match attribute {
+                _ if attribute.within(Attribute::POSITION, 4).is_some() => continue,
+                Attribute::POINT_SIZE if is_last => continue,
+                Attribute::PRIMITIVE_ID
+                | Attribute::LAYER
+                | Attribute::VIEWPORT
+                | Attribute::VIEWPORT_MASK
+                    if is_last =>
+                {
+                    self.rasterizer_port(attribute)?
+                }
+                _ if is_last && attribute.within(Attribute::CLIP_DISTANCE, 8).is_some() => {
+                    self.vertex_port(attribute, Self::carrier_of_output)?
+                }
+                _ if self.env.next_reads(attribute)
+                    || captures && self.env.feedback(attribute).is_some() =>
+                {
+                    self.vertex_port(attribute, Self::carrier_of_output)?
+                }
+                _ => continue,
+            };
+            match port {
+                Some(port) => self.store_output(
+                    attribute,
+                    port,
+                    self.b.get(variables::output(attribute)),
+                    captures,
+                ),
+                None => self.b.report(Differences::DROPPED_OUTPUT),
+            }
+        }
+        Ok(())
+    }
+
+    fn store_output(&mut self, attribute: Attribute, port: Port, value: Value, captures: bool) {
+        self.b.output(port, value);
+        if captures && let Some(slot) = self.env.feedback(attribute) {
+            let feedback = &mut self.b.module_mut().feedback;
+            if !feedback.contains(&(port, slot)) {
+                feedback.push((port, slot));
+            }
+        }
+    }
+
+    /// The port of an output that tells the rasterizer where a primitive goes, if the host has one.
+    pub(super) fn rasterizer_port(&mut self, attribute: Attribute) -> Lifted<Option<Port>> {
+        let has = |features| self.profile.has(features);
+        let is_geometry = self.stage == Stage::Geometry;
+        let kind = match attribute {
+            Attribute::PRIMITIVE_ID => {
+                return Ok(is_geometry.then_some(PortKind::PrimitiveId.into()));
+            }
+            Attribute::VIEWPORT_MASK => {
+                let is_alone = !self.io.outputs.contains(Attribute::VIEWPORT);
+                return Ok((has(Features::VIEWPORT_MASK) && is_alone)
+                    .then_some(PortKind::ViewportMask.into()));
+            }
+            Attribute::VIEWPORT if !has(Features::MULTI_VIEWPORT) => return Ok(None),
+            Attribute::VIEWPORT => PortKind::Viewport,
+            _ => PortKind::Layer,
+        };
+        if is_geometry || has(Features::VERTEX_LAYER) {
+            return Ok(Some(kind.into()));
+        }
+        if !has(Features::GEOMETRY_STAGE) {
+            return Ok(None);
+        }
+        self.b.module_mut().interface.traits |= Traits::NEEDS_LAYER_STAGE;
+        Ok(Some(PortKind::Varying.at(self.carrier_of_output(attribute)?)))
+    }
+
+    /// Whether the host's position is the guest's.
+    pub(super) fn position_is_unchanged(&mut self) -> bool {
+        !self.env.switch(Switch::ViewportTransformOff) && !self.halves_depth()
+    }
+
+    fn halves_depth(&mut self) -> bool {
+        !self.profile.has(Features::DEPTH_CLIP_CONTROL)
+            && self.env.switch(Switch::DepthMinusOneToOne)
+    }
+
+    fn store_position(&mut self, is_last: bool, captures: bool) -> Lifted {
+        let guest = [0, 1, 2, 3]
+            .map(|component| self.b.get(variables::output(Attribute::POSITION.plus(component))));
+        let mut host = guest;
+        if is_last && self.env.switch(Switch::ViewportTransformOff) {
+            for (axis, pixel) in (0..).zip(&mut host[..2]) {
+                let extent = self.push_constant(PushConstants::RENDER_AREA + 4 * axis);
+                let fraction = self.b.fdiv(FIXED_FUNCTION, *pixel, extent);
+                *pixel = self.b.ffma(FIXED_FUNCTION, fraction, 2.0, -1.0);
+            }
+        }
+        if is_last && self.halves_depth() {
+            let sum = self.b.fadd(FIXED_FUNCTION, guest[2], guest[3]);
+            host[2] = self.b.fmul(FIXED_FUNCTION, sum, 0.5);
+        }
+        let is_changed = captures && !self.position_is_unchanged();
+        for (component, (host, guest)) in (0..).zip(host.into_iter().zip(guest)) {
+            let attribute = Attribute::POSITION.plus(component);
+            self.store_output(
+                attribute,
+                PortKind::Position.at(component),
+                host,
+                captures && !is_changed,
+            );
+            if is_changed && self.env.feedback(attribute).is_some() {
+                let generic = carrier::of_raw_position(&self.io.outputs, component);
+                let index = generic
+                    .and_then(|generic| generic.within(Attribute::GENERIC, 4 * LOCATIONS))
+                    .ok_or_else(no_location)?;
+                self.store_output(attribute, PortKind::Varying.at(index), guest, true);
+            }
+        }
+        Ok(())
+    }
+
+    fn store_point_size(&mut self, is_written: bool, captures: bool) {
+        let is_captured =
+            captures && is_written && self.env.feedback(Attribute::POINT_SIZE).is_some();
+        if !is_captured && !self.env.switch(Switch::RasterizesPoints) {
+            return;
+        }
+        if self.stage != Stage::Vertex && !self.profile.has(Features::GEOMETRY_POINT_SIZE) {
+            return self.b.report(Differences::DROPPED_OUTPUT);
+        }
+        let mut size = if is_written && !self.env.switch(Switch::FixedPointSize) {
+            self.b.get(variables::output(Attribute::POINT_SIZE))
+        } else if self.options.bake_state {
+            self.b.float(self.env.point_size())
+        } else {
+            self.push_constant(PushConstants::POINT_SIZE)
+        };
+        if self.options.resolution_scaling {
+            let scale = self.push_constant(PushConstants::TARGET_SCALE);
+            size = self.b.float_op(Op::FMul, FIXED_FUNCTION, [size, scale]);
+        }
+        self.store_output(Attribute::POINT_SIZE, PortKind::PointSize.into(), size, is_captured);
+    }
+}
