@@ -1,0 +1,99 @@
+//! Fits 32-lane warps to the host's subgroups, and makes every barrier legal.
+//!
+//! ```text
+//! v1 = ballot v0     =>     v2, v3, _, _ = subgroup_ballot v0         (64 lanes)
+//!                           v1 = select (subgroup_lane & 32 != 0), v3, v2
+//! ```
+//!
+//! [`Method`] says how a stage gets its warps. One method needs barriers, and a host's barrier must
+//! be reached by the whole workgroup at once. So [`uniformity`] finds the barriers that may not be,
+//! [`plan`] the constructs around them, and [`masking`] turns those into code that every thread
+//! runs. `docs/warps.md` lists what can still differ from the guest.
+
+mod exchange;
+mod lanes;
+mod masking;
+mod plan;
+mod uniformity;
+
+use heaviside_ir::{Function, Op, Space, Usage, Value};
+use heaviside_types::{Differences, Error, ErrorKind, Stage};
+
+use crate::copy::Copier;
+use crate::{Context, known};
+use lanes::{Lanes, Method};
+use masking::Masking;
+use plan::Plan;
+
+/// The lanes of a guest warp.
+const WARP_LANES: u32 = 32;
+
+/// The operations by which the lanes of a warp learn of each other.
+const EXCHANGES: [Op; 4] = [Op::Ballot, Op::VoteAll, Op::VoteAny, Op::Shuffle];
+
+/// The pass, with the buffers that it reuses.
+#[derive(Debug, Default)]
+pub(crate) struct Warps {
+    plan: Plan,
+    masking: Masking,
+}
+
+fn uses_warps(usage: &Usage) -> bool {
+    usage.has(Op::LaneId) || EXCHANGES.iter().any(|&op| usage.has(op))
+}
+
+fn uses_lock(usage: &Usage) -> bool {
+    usage.has_with(Op::Atomic, Space::Scratch as u8)
+}
+
+fn unsupported(reason: &'static str) -> Error {
+    Error::new(ErrorKind::Unsupported, reason)
+}
+
+impl Warps {
+    /// Decides what to mask, and says whether the function has to change.
+    pub(crate) fn plan(&mut self, cx: &Context, usage: &Usage) -> bool {
+        let stage = cx.b.module.interface.stage;
+        let has_warps = uses_warps(usage);
+        let has_barriers = usage.has(Op::Barrier) || usage.has(Op::BarrierCount);
+        let through_memory = has_warps && Method::of(cx.profile, stage) == Method::Memory;
+        if through_memory || has_barriers && matches!(stage, Stage::Compute | Stage::TessControl) {
+            self.plan.make(cx.b.function(), usage, through_memory);
+        } else {
+            self.plan.clear();
+        }
+        has_warps || usage.has(Op::BarrierCount) || uses_lock(usage) || self.plan.has_work()
+    }
+
+    pub(crate) fn run(&mut self, cx: &mut Context, copier: &mut Copier) -> Result<(), Error> {
+        let (usage, stage) = (copier.usage, cx.b.module.interface.stage);
+        if self.plan.waits_in_routine() {
+            return Err(unsupported("a routine waits for other threads"));
+        }
+        if usage.has(Op::BarrierCount) && stage != Stage::Compute {
+            return Err(unsupported("a barrier counts threads outside a compute stage"));
+        }
+        let method = Method::of(cx.profile, stage);
+        if method.is_narrow() && looks_beyond_quad(copier.source, usage) {
+            cx.b.report(Differences::NARROW_WARP);
+        }
+        let counts = usage.has(Op::BarrierCount) || self.plan.has_workgroup_loop();
+        if counts && stage != Stage::Compute {
+            return Err(unsupported("a barrier is in a loop that a patch may leave unevenly"));
+        }
+        let lanes = Lanes::new(cx.b, method, usage, counts);
+        self.masking.run(cx.b, copier, &self.plan, &lanes);
+        Ok(())
+    }
+}
+
+/// Whether the code needs more of a warp than each lane's place in its quad.
+fn looks_beyond_quad(function: &Function, usage: &Usage) -> bool {
+    let is_lane = |value: Value| function[value].op == Op::LaneId;
+    function.iter().filter(|&(value, _)| usage.is_live(value)).any(|(value, inst)| {
+        let mut reads_lane = false;
+        function.for_each_operand(inst, |operand| reads_lane |= is_lane(operand));
+        let within_quad = known::with_constant(function, value, Op::IAnd);
+        EXCHANGES.contains(&inst.op) || reads_lane && within_quad.is_none_or(|(_, bits)| bits > 3)
+    })
+}
