@@ -18,6 +18,7 @@ mod resources;
 mod rewrite;
 mod routine;
 mod simplify;
+mod warps;
 
 pub use builder::{Builder, Operand, Variable};
 pub use context::Context;

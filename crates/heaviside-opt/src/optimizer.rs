@@ -6,6 +6,7 @@ use heaviside_types::{Error, Limit};
 use crate::copy::{Copier, CopyBuffers};
 use crate::passes::promote::Promotion;
 use crate::passes::resolve::{self, Lineage};
+use crate::warps::Warps;
 use crate::{Builder, Context, Liveness};
 
 /// A pass that copies the function.
@@ -15,11 +16,13 @@ pub enum Pass {
     PromoteLocals,
     /// Finds the buffers and textures that lifting could not.
     ResolveResources,
+    /// Fits warps and barriers to the host.
+    Warps,
 }
 
 impl Pass {
     /// Every pass, in the order in which they run. Each may rely on those before it.
-    pub const ORDER: &[Self] = &[Self::PromoteLocals, Self::ResolveResources];
+    pub const ORDER: &[Self] = &[Self::PromoteLocals, Self::ResolveResources, Self::Warps];
 }
 
 /// Runs the passes, and keeps their buffers from one shader to the next.
@@ -30,6 +33,7 @@ pub struct Optimizer {
     copy: CopyBuffers,
     promotion: Promotion,
     lineages: Vec<Lineage>,
+    warps: Warps,
 }
 
 impl Optimizer {
@@ -60,6 +64,7 @@ impl Optimizer {
         match pass {
             Pass::PromoteLocals => b.optimize && self.promotion.plan(b.function(), usage),
             Pass::ResolveResources => resolve::has_work(b, usage),
+            Pass::Warps => self.warps.plan(cx, usage),
         }
     }
 
@@ -69,6 +74,7 @@ impl Optimizer {
         match pass {
             Pass::PromoteLocals => self.promotion.run(cx.b, copier),
             Pass::ResolveResources => resolve::run(cx, copier, &mut self.lineages),
+            Pass::Warps => self.warps.run(cx, copier)?,
         }
         finish(cx, copier)
     }

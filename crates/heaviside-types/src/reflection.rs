@@ -249,8 +249,8 @@ bitflags::bitflags! {
         const MACHINE_STATE = 1 << 9;
         /// A query or mode of the texture unit has no counterpart, and is approximated.
         const TEXTURE_STATE = 1 << 10;
-        /// A barrier waits for the whole workgroup, where the guest names a part of it or only
-        /// arrives.
+        /// A barrier waits for the whole workgroup, where the guest names a part of it, only
+        /// arrives, or may have warps that meet at different barrier instructions.
         const WHOLE_BARRIER = 1 << 11;
         /// The host may lose the sign of a zero, or assume that no infinity or NaN occurs.
         const SPECIAL_FLOATS = 1 << 12;

@@ -12,6 +12,7 @@ mod sampling;
 mod storage;
 mod texture;
 
+pub(crate) use atomic::LOCK_WORD;
 pub(crate) use global::global_signature;
 pub(crate) use handle::{Origin, trace_through_joins};
 pub use memory::Location;

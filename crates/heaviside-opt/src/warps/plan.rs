@@ -95,9 +95,8 @@ impl Plan {
         });
         self.waits_in_routine = usage.has(Op::Routine) && {
             let mut routines = function.iter().skip_while(|(_, inst)| inst.op != Op::Routine);
-            routines.any(|(value, inst)| {
-                usage.is_live(value) && needs_barrier(inst.op, through_memory)
-            })
+            routines
+                .any(|(value, inst)| usage.is_live(value) && needs_barrier(inst.op, through_memory))
         };
     }
 
