@@ -130,7 +130,7 @@ fn open(path: &Path) -> Result<Pipelines> {
         let cases = Reader::new(file, &path.display().to_string())?;
         Ok(Box::new(cases.map(|case| Ok(case?.into()))))
     } else {
-        bail!("neither a .dksh module nor a file of cases")
+        bail!("neither a .dksh module nor a file of cases, which has one JSON object on each line")
     }
 }
 
