@@ -12,6 +12,7 @@ mod context;
 mod copy;
 mod known;
 mod liveness;
+mod lower;
 mod optimizer;
 mod passes;
 mod resources;

@@ -4,6 +4,7 @@ use heaviside_ir::{Module, Usage};
 use heaviside_types::{Error, Limit};
 
 use crate::copy::{Copier, CopyBuffers};
+use crate::lower::{self, Lowering};
 use crate::passes::promote::Promotion;
 use crate::passes::resolve::{self, Lineage};
 use crate::warps::Warps;
@@ -16,13 +17,16 @@ pub enum Pass {
     PromoteLocals,
     /// Finds the buffers and textures that lifting could not.
     ResolveResources,
+    /// Rewrites the arithmetic that the host lacks.
+    Lower,
     /// Fits warps and barriers to the host.
     Warps,
 }
 
 impl Pass {
     /// Every pass, in the order in which they run. Each may rely on those before it.
-    pub const ORDER: &[Self] = &[Self::PromoteLocals, Self::ResolveResources, Self::Warps];
+    pub const ORDER: &[Self] =
+        &[Self::PromoteLocals, Self::ResolveResources, Self::Lower, Self::Warps];
 }
 
 /// Runs the passes, and keeps their buffers from one shader to the next.
@@ -33,6 +37,7 @@ pub struct Optimizer {
     copy: CopyBuffers,
     promotion: Promotion,
     lineages: Vec<Lineage>,
+    lowering: Lowering,
     warps: Warps,
 }
 
@@ -64,6 +69,7 @@ impl Optimizer {
         match pass {
             Pass::PromoteLocals => b.optimize && self.promotion.plan(b.function(), usage),
             Pass::ResolveResources => resolve::has_work(b, usage),
+            Pass::Lower => lower::has_work(cx, usage),
             Pass::Warps => self.warps.plan(cx, usage),
         }
     }
@@ -74,6 +80,7 @@ impl Optimizer {
         match pass {
             Pass::PromoteLocals => self.promotion.run(cx.b, copier),
             Pass::ResolveResources => resolve::run(cx, copier, &mut self.lineages),
+            Pass::Lower => self.lowering.run(cx, copier),
             Pass::Warps => self.warps.run(cx, copier)?,
         }
         finish(cx, copier)

@@ -5,6 +5,7 @@ use heaviside_ir::{Access, Function, Inst, Op, Value};
 use heaviside_types::{Error, ErrorKind};
 
 use crate::Context;
+use crate::lower::Expansion;
 
 const MOST_OWN_IDS: usize = 0x8000;
 const MOST_PARAMETERS: usize = 8;
@@ -17,6 +18,8 @@ pub type Words = ArrayVec<Value, 4>;
 pub(crate) enum Routine {
     /// A load, store or atomic at any guest address.
     Global(Op, Access),
+    /// Arithmetic that the host lacks.
+    Arithmetic(Expansion),
 }
 
 /// The words that go in and come out, and whether a call must stay even if they are not used.
@@ -31,6 +34,7 @@ impl Routine {
     fn signature(self) -> Signature {
         match self {
             Self::Global(op, access) => crate::resources::global_signature(op, access),
+            Self::Arithmetic(expansion) => expansion.signature(),
         }
     }
 
@@ -38,6 +42,7 @@ impl Routine {
     fn body(self, cx: &mut Context, parameters: &[Value]) -> Words {
         match self {
             Self::Global(op, access) => cx.global_routine(op, access, parameters),
+            Self::Arithmetic(expansion) => expansion.routine(cx.b, parameters),
         }
     }
 }

@@ -217,6 +217,7 @@ const fn phase_of(pass: Pass) -> Phase {
     match pass {
         Pass::PromoteLocals => Phase::PromoteLocals,
         Pass::ResolveResources => Phase::ResolveResources,
+        Pass::Lower => Phase::Lower,
         Pass::Warps => Phase::Warps,
     }
 }

@@ -1,0 +1,160 @@
+//! What every shader pays: the choice of denormal modes, the report of differences, and the question
+//! whether anything needs lowering.
+//!
+//! [`Usage::seen`] answers all three for a common shader. The instructions are only read if it shows
+//! both denormal modes, or an operation that may need a [`Method`](super::method::Method).
+
+use heaviside_ir::{DenormalMode, FloatMode, Function, Op, Size, Usage};
+use heaviside_types::{DenormalControl, Differences, Features, Precision, Quirks};
+
+use super::method::{FROM_INTEGERS, Host, NARROWED};
+use crate::Context;
+
+/// The operations that are as accurate as the host makes them.
+const APPROXIMATE: [Op; 8] =
+    [Op::FDiv, Op::FRcp, Op::FRsq, Op::FSqrt, Op::FExp2, Op::FLog2, Op::FSin, Op::FCos];
+/// The other operations in which a 32-bit denormal can matter, apart from rounding to an integer.
+const SINGLES: [Op; 10] = {
+    use Op::*;
+    [FAdd, FSub, FMul, FFma, FMin, FMax, FSat, FCmp, FToD, DToF]
+};
+/// The operations in which a 64-bit denormal can matter.
+const DOUBLES: [Op; 11] = {
+    use Op::*;
+    [DAdd, DMul, DFma, DNeg, DAbs, DMin, DMax, DRound, DCmp, DRcp, DRsq]
+};
+const HALVES: [Op; 2] = [Op::PackHalves, Op::UnpackHalves];
+/// The remaining operations that read or make 64 bits.
+const LONGS: [Op; 30] = {
+    use Op::*;
+    [
+        LAdd, LSub, LMul, LSign, LUDiv, LURem, LUDivRem, LSDiv, LSRem, LSMod, LShl, LUShr, LSShr,
+        LEq, LULt, LSLt, FToD, DToF, DToS, DToU, FToLS, FToLU, DToLS, DToLU, SToD, UToD, LSToF,
+        LUToF, LSToD, LUToD,
+    ]
+};
+
+/// The union of [`Usage::seen`] over some operations.
+#[derive(Clone, Copy)]
+struct Seen(u16);
+
+impl Seen {
+    #[inline(always)]
+    fn of<const N: usize>(usage: &Usage, ops: [Op; N]) -> Self {
+        Self(ops.iter().fold(0, |all, &op| all | usage.seen[op as usize]))
+    }
+
+    fn any(self) -> bool {
+        self.0 != 0
+    }
+
+    fn any_with(self, bits: u8) -> bool {
+        self.0 as u8 & bits != 0
+    }
+
+    fn any_without(self, bits: u8) -> bool {
+        (self.0 >> 8) as u8 & bits != 0
+    }
+}
+
+/// Settles the module's denormal modes, reports its differences, and says whether the pass must run.
+pub(crate) fn has_work(cx: &mut Context, usage: &Usage) -> bool {
+    let (profile, is_exact) = (cx.profile, cx.options.precision == Precision::Exact);
+    let approximate = Seen::of(usage, APPROXIMATE);
+    let singles = Seen(Seen::of(usage, SINGLES).0 | approximate.0);
+    let (doubles, halves) = (Seen::of(usage, DOUBLES), Seen::of(usage, HALVES));
+
+    let mut differences = Differences::empty();
+    let denormals_differ = request_denormal_modes(cx, usage, singles, doubles);
+    if approximate.any_without(FloatMode::HOST) || Seen::of(usage, [Op::DRcp, Op::DRsq]).any() {
+        differences |= Differences::TRANSCENDENTALS;
+    }
+    if !profile.has(Features::FLOAT64) && Seen::of(usage, NARROWED).any() {
+        differences |= Differences::NARROW_DOUBLES;
+    }
+    if !is_exact {
+        let fmas = Seen::of(usage, [Op::FFma, Op::DFma]);
+        let may_split = fmas.any_without(FloatMode::HOST) && fmas.any_without(FloatMode::HALVES);
+        let rounds_halves = usage.has_without(Op::PackHalves, FloatMode::HOST)
+            || usage.has_with(Op::FFma, FloatMode::HALVES);
+        differences.set(Differences::DENORMALS, denormals_differ || halves.any());
+        differences.set(Differences::UNFUSED_FMA, may_split && !profile.has(Features::FUSED_FMA));
+        differences.set(Differences::HALF_ROUNDING, rounds_halves);
+    }
+    cx.b.report(differences);
+
+    let lacks_longs = !profile.has(Features::INT64 | Features::FLOAT64)
+        && (Seen::of(usage, LONGS).any() || usage.has_with(Op::Select, Size::B64 as u8));
+    let may_sum_halves = profile.quirks.contains(Quirks::SUM_OF_HALVES)
+        && usage.has(Op::Shl)
+        && Seen::of(usage, [Op::UShr, Op::UExtract]).any();
+    let is_directed =
+        Seen(singles.0 | Seen::of(usage, FROM_INTEGERS).0).any_with(FloatMode::ROUNDING);
+    if !(is_exact || is_directed || doubles.any() || halves.any() || lacks_longs || may_sum_halves)
+    {
+        return false;
+    }
+    let (host, function) = (Host::new(cx), cx.b.function());
+    function.iter().any(|(value, inst)| {
+        usage.is_live(value) && host.method(function, inst, |_| false).is_some()
+    })
+}
+
+/// Requests the modes that most operations have, unless the module names its own. Says whether some
+/// operation is left without its mode.
+#[inline(always)]
+fn request_denormal_modes(cx: &mut Context, usage: &Usage, singles: Seen, doubles: Seen) -> bool {
+    let singles = Seen(singles.0 | Seen::of(usage, [Op::FRound]).0);
+    let (some_flush, some_keep) =
+        (singles.any_with(FloatMode::FLUSH), singles.any_without(FloatMode::FLUSH));
+    let [flushing, keeping] = if some_keep && singles.any_with(FloatMode::FLUSH | INDIFFERENT) {
+        count_modes(cx.b.function(), usage)
+    } else {
+        [some_flush.into(), some_keep.into()]
+    };
+    let (profile, interface) = (cx.profile, &mut cx.b.module.interface);
+    let request = |mode: &mut DenormalMode, wanted: DenormalMode, control: DenormalControl| {
+        let is_offered = profile.denormals.contains(control)
+            && !profile.quirks.contains(Quirks::BROKEN_FLOAT_CONTROLS);
+        if is_offered && *mode == DenormalMode::Host {
+            *mode = wanted;
+        }
+    };
+    if keeping > flushing {
+        request(&mut interface.denormals_32, DenormalMode::Preserve, DenormalControl::PRESERVE_32);
+    } else if flushing > 0 {
+        request(&mut interface.denormals_32, DenormalMode::Flush, DenormalControl::FLUSH_32);
+    }
+    let has_doubles = doubles.any() && profile.has(Features::FLOAT64);
+    if has_doubles {
+        request(&mut interface.denormals_64, DenormalMode::Preserve, DenormalControl::PRESERVE_64);
+    }
+    (flushing > 0 && interface.denormals_32 != DenormalMode::Flush)
+        || (keeping > 0 && interface.denormals_32 != DenormalMode::Preserve)
+        || (has_doubles && interface.denormals_64 != DenormalMode::Preserve)
+}
+
+/// The modes of operations that hold whatever the host does with denormals.
+const INDIFFERENT: u8 = FloatMode::HALVES | FloatMode::HOST;
+
+/// How many operations flush 32-bit denormals, and how many keep them.
+fn count_modes(function: &Function, usage: &Usage) -> [usize; 2] {
+    const COUNTS: [bool; 256] = {
+        let (mut counts, mut index) = ([false; 256], 0);
+        while index < SINGLES.len() {
+            counts[SINGLES[index] as usize] = true;
+            counts[APPROXIMATE[index % APPROXIMATE.len()] as usize] = true;
+            index += 1;
+        }
+        counts[Op::FRound as usize] = true;
+        counts
+    };
+    let mut totals = [0; 2];
+    for (value, inst) in function.iter() {
+        let mode = inst.float_mode();
+        if COUNTS[inst.op as usize] && usage.is_live(value) && !mode.has(INDIFFERENT) {
+            totals[usize::from(!mode.has(FloatMode::FLUSH))] += 1;
+        }
+    }
+    totals
+}
