@@ -3,7 +3,7 @@
 use heaviside_isa::modifiers::{
     AccessSize, AtomicOp, AtomicType, ConstantMode, SwapMode, SwapZero,
 };
-use heaviside_isa::{Reg, View, views};
+use heaviside_isa::{Guard, Pred, Reg, View, views};
 use rustc_apfloat::ieee::{Half, Single};
 
 use super::soft::Soft;
@@ -21,9 +21,13 @@ enum Place {
 }
 
 impl Place {
-    fn generic(address: u64) -> Self {
+    /// A false predicate says that the address is a shared one, wherever it lies.
+    fn generic(address: u64, thread: &Thread, not_shared: Pred) -> Self {
+        let is_shared = thread.holds(Guard { pred: not_shared, negated: true });
         match address {
-            _ if SHARED_WINDOW.contains(&address) => Self::Shared(address - SHARED_WINDOW.start),
+            _ if is_shared || SHARED_WINDOW.contains(&address) => {
+                Self::Shared(address % (SHARED_WINDOW.end - SHARED_WINDOW.start))
+            }
             _ if LOCAL_WINDOW.contains(&address) => Self::Local(address - LOCAL_WINDOW.start),
             _ => Self::Global(address),
         }
@@ -54,11 +58,15 @@ pub fn execute(thread: &mut Thread, view: View, group: &mut Workgroup) -> Outcom
         }
         View::Lds(i) => port.load(Shared(near!(i)), i.size(), i.d()),
         View::Ldl(i) => port.load(Local(near!(i)), i.size(), i.d()),
-        View::Ld(i) => port.load(Place::generic(far!(i)), i.size(), i.d()),
+        View::Ld(i) => {
+            port.load(Place::generic(far!(i), port.thread, i.not_shared()), i.size(), i.d())
+        }
         View::Stg(i) => port.store(Global(far!(i)), i.size(), i.data()),
         View::Sts(i) => port.store(Shared(near!(i)), i.size(), i.data()),
         View::Stl(i) => port.store(Local(near!(i)), i.size(), i.data()),
-        View::St(i) => port.store(Place::generic(far!(i)), i.size(), i.data()),
+        View::St(i) => {
+            port.store(Place::generic(far!(i), port.thread, i.not_shared()), i.size(), i.data())
+        }
         View::Atom(i) => port.atomic(Global(far!(i)), i.op()?, i.kind(), i.data(), i.d())?,
         View::Red(i) => port.atomic(Global(far!(i)), i.op()?, i.kind(), i.data(), Reg::ZERO)?,
         View::Atoms(i) => {
@@ -106,16 +114,18 @@ impl Port<'_, '_, '_> {
         let base = self.thread.get(i.base());
         let linear = base.wrapping_add_signed(i.offset());
         let (step, offset) = match i.mode() {
+            // Without a register, the offset has no sign.
+            ConstantMode::Plain if i.base() == Reg::ZERO => (0, linear & 0xffff),
             ConstantMode::Plain => (0, linear),
-            ConstantMode::Linear | ConstantMode::SegmentedLinear => (linear >> 16, linear & 0xffff),
-            ConstantMode::Segmented => {
+            ConstantMode::Linear => (linear >> 16, linear & 0xffff),
+            ConstantMode::Segmented | ConstantMode::SegmentedLinear => {
                 (base >> 16, (base & 0xffff).wrapping_add_signed(i.offset()))
             }
         };
-        // Without a register, the offset has no sign.
-        let (step, offset) =
-            if i.base() == Reg::ZERO { (0, linear & 0xffff) } else { (step, offset) };
-        let bits = self.thread.constant(u32::from(i.buffer()) + step, offset, i.size().bytes());
+        let buffer = u32::from(i.buffer()) + step;
+        let is_reachable = i.mode() != ConstantMode::SegmentedLinear || buffer < 14;
+        let bits =
+            if is_reachable { self.thread.constant(buffer, offset, i.size().bytes()) } else { 0 };
         self.deliver(i.d(), i.size(), bits);
     }
 
@@ -147,8 +157,7 @@ impl Port<'_, '_, '_> {
         data: Reg,
         d: Reg,
     ) -> Outcome {
-        if op == AtomicOp::SafeAdd || matches!(kind, AtomicType::Surface32 | AtomicType::Surface64)
-        {
+        if matches!(kind, AtomicType::Surface32 | AtomicType::Surface64) {
             return Err(Fault::Unsupported);
         }
         let words = 1 + u8::from(kind.is_wide());
@@ -206,7 +215,7 @@ fn operate(op: AtomicOp, kind: AtomicType, old: u128, data: u128) -> Option<u128
         (Min, U32 | S32 | U64 | S64) => std::cmp::min_by_key(old, data, number),
         (Max, U32 | S32 | U64 | S64) => std::cmp::max_by_key(old, data, number),
         (Exchange, U32 | S32 | U64 | S64) => data,
-        (Add, U32 | S32 | U64) => old + data,
+        (Add | SafeAdd, U32 | S32 | U64) => old + data,
         (And, U32 | S32 | U64) => old & data,
         (Or, U32 | S32 | U64) => old | data,
         (Xor, U32 | S32 | U64) => old ^ data,

@@ -102,7 +102,7 @@ impl Thread<'_> {
         self.finish_sum(i.d(), i.cc(), false, sum);
     }
 
-    /// The predicate says that this word of an address rules out the shared window.
+    /// The predicate is false for an address in the shared window. A high word cannot tell.
     pub(super) fn lea(&mut self, i: Lea) {
         let scaled = self.get(i.a()) << i.shift();
         let sum = self.add((scaled, i.neg_a()), (self.source(i.b()), false), i.x());
@@ -113,7 +113,7 @@ impl Thread<'_> {
     pub(super) fn lea_hi(&mut self, i: LeaHi) {
         let scaled = (u64::from(self.get(i.c())) << 32 | u64::from(self.get(i.a()))) << i.shift();
         let sum = self.add(((scaled >> 32) as u32, i.neg_a()), (self.source(i.b()), false), i.x());
-        self.set_pred(i.p(), sum.word != 0);
+        self.set_pred(i.p(), true);
         self.finish_sum(i.d(), i.cc(), i.x(), sum);
     }
 

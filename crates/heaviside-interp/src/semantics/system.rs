@@ -25,6 +25,7 @@ impl Thread<'_> {
             Sr::SHARED_WINDOW_LOW => SHARED_WINDOW.start as u32,
             Sr::SHARED_WINDOW_SIZE => (SHARED_WINDOW.end - SHARED_WINDOW.start) as u32,
             Sr::SHARED_SIZE => self.kernel.shared_bytes,
+            Sr::SHARED_BANKS => 32,
             Sr::LOCAL_WINDOW_LOW => LOCAL_WINDOW.start as u32,
             Sr::LOCAL_WINDOW_SIZE => (LOCAL_WINDOW.end - LOCAL_WINDOW.start) as u32,
             Sr::LOCAL_LOW_SIZE => self.kernel.local_bytes,

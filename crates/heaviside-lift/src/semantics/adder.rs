@@ -8,6 +8,7 @@ use heaviside_isa::modifiers::{Part, SumShift};
 use heaviside_isa::{Pred, Reg, views};
 
 use super::flags::{Flag, FlagSource};
+use super::memory::{SHARED_WINDOW, WINDOW_BYTES};
 use crate::fault::Lifted;
 use crate::lifter::Lifter;
 
@@ -30,9 +31,6 @@ impl Sum {
         (self.subtracts && self.carry == Value::TRUE).then_some((self.a, self.b))
     }
 }
-
-/// The top byte of the generic addresses that lead to shared memory.
-const SHARED_WINDOW_BYTE: u32 = 1;
 
 impl Lifter<'_, '_> {
     #[inline(always)]
@@ -150,13 +148,13 @@ impl Lifter<'_, '_> {
         self.finish_sum(i.d(), i.cc(), false, sum, sum.word);
     }
 
-    /// The predicate says that this word of an address rules out the shared window.
+    /// The predicate is for `LD` and `ST`: it is false if the address is known to be a shared one.
     pub(super) fn lea(&mut self, i: views::Lea) {
         let (scaled, b) = (self.b.shl(self.reg(i.a()), i.shift()), self.source(i.b()));
         let sum = self.add_terms((scaled, i.neg_a()), (b, false), i.x());
         if i.p() != Pred::TRUE {
-            let top = self.b.ushr(sum.word, 24);
-            let outside = self.b.ine(top, SHARED_WINDOW_BYTE);
+            let window = self.b.iand(sum.word, WINDOW_BYTES.wrapping_neg());
+            let outside = self.b.ine(window, SHARED_WINDOW);
             self.set_pred(i.p(), outside);
         }
         self.finish_sum(i.d(), i.cc(), i.x(), sum, sum.word);
@@ -167,10 +165,7 @@ impl Lifter<'_, '_> {
         let (scaled, b) =
             (self.funnel_left(self.reg(i.c()), self.reg(i.a()), count), self.source(i.b()));
         let sum = self.add_terms((scaled, i.neg_a()), (b, false), i.x());
-        if i.p() != Pred::TRUE {
-            let outside = self.b.ine(sum.word, 0);
-            self.set_pred(i.p(), outside);
-        }
+        self.set_pred(i.p(), Value::TRUE);
         self.finish_sum(i.d(), i.cc(), i.x(), sum, sum.word);
     }
 }

@@ -34,7 +34,7 @@ impl Lifter<'_, '_> {
             (_, Source::Imm(bits)) => (self.b.word(bits >> 12 | bits >> 31 << 15), false),
             _ => (self.source(source), high),
         };
-        let value = self.b.unpack_halves(word)[usize::from(high)];
+        let value = self.half_of(word, high, false);
         self.signed_float(value, abs, neg)
     }
 
@@ -50,6 +50,7 @@ impl Lifter<'_, '_> {
                     let [rounded, _] = self.b.unpack_halves(word);
                     self.set_flags(FlagSource::Float(Format::SINGLE, rounded));
                 }
+                let word = self.with_guest_nan(word, value);
                 self.set_reg(d, word);
             }
         }

@@ -1,6 +1,6 @@
 //! Packed halves, computed as 32-bit floats and rounded to halves after every instruction.
 
-use heaviside_ir::{FloatMode, Value};
+use heaviside_ir::{Comparison, FloatMode, Op, Value};
 use heaviside_isa::modifiers::{Denormals, FloatCompare, HalfOutput, HalfSwizzle};
 use heaviside_isa::{Reg, Source, views};
 use heaviside_types::{Differences, Precision};
@@ -10,6 +10,10 @@ use crate::fault::Lifted;
 use crate::lifter::Lifter;
 
 const HALF_ONE: u32 = 0x3c00;
+/// The only NaN that the guest makes.
+const HALF_NAN: u32 = 0x7fff;
+const EXPONENTS: u32 = 0x7c00_7c00;
+const SIGNS: u32 = 0x8000_8000;
 
 /// An operand, as the instruction names it.
 #[derive(Clone, Copy)]
@@ -52,8 +56,6 @@ struct Destination {
 impl Lifter<'_, '_> {
     /// Makes zeros of the denormal halves in a word. No host has a mode for that.
     fn flushed_halves(&mut self, word: Value, flush: bool) -> Value {
-        const EXPONENTS: u32 = 0x7c00_7c00;
-        const SIGNS: u32 = 0x8000_8000;
         if !flush {
             return word;
         }
@@ -65,21 +67,69 @@ impl Lifter<'_, '_> {
         let exponents = self.b.iand(word, EXPONENTS);
         let carried = self.b.iadd(exponents, EXPONENTS);
         let normal = self.b.iand(carried, SIGNS);
-        let ones = self.b.ushr(normal, 15);
-        let magnitudes = self.b.isub(normal, ones);
+        let magnitudes = self.bits_below(normal);
         let kept = self.b.ior(magnitudes, SIGNS);
         self.b.iand(word, kept)
     }
 
+    /// The magnitude bits of each half whose sign bit is set.
+    fn bits_below(&mut self, signs: Value) -> Value {
+        let ones = self.b.ushr(signs, 15);
+        self.b.isub(signs, ones)
+    }
+
+    /// Replaces each NaN in a word by the guest's. A host makes any NaN that it likes.
+    fn with_guest_nans(&mut self, word: Value) -> Value {
+        // A magnitude above infinity's carries into the sign's place.
+        let magnitudes = self.b.iand(word, !SIGNS);
+        let carried = self.b.iadd(magnitudes, !(SIGNS | EXPONENTS));
+        let nans = self.b.iand(carried, SIGNS);
+        let (filling, signed) = (self.bits_below(nans), self.b.ior(word, nans));
+        let filled = self.b.ior(signed, filling);
+        self.b.ixor(filled, nans)
+    }
+
+    /// The same for a word whose only half was rounded from `value`.
+    pub(super) fn with_guest_nan(&mut self, word: Value, value: Value) -> Value {
+        let mode = FloatMode::IEEE.with(FloatMode::HOST);
+        let is_nan = self.b.fcmp(mode, Comparison::UNORDERED, value, value);
+        self.b.select(is_nan, HALF_NAN, word)
+    }
+
+    /// The word before its NaNs were replaced, if they were. Arithmetic takes any NaN, so within a
+    /// chain of it the replacement is dead code.
+    fn with_any_nans(&mut self, word: Value) -> Option<Value> {
+        if let Some([_, _, packed]) = self.b.matches(word, Op::Select) {
+            let [value, ..] = self.b.matches(packed, Op::PackHalves)?;
+            return (self.with_guest_nan(packed, value) == word).then_some(packed);
+        }
+        let mut original = word;
+        for op in [Op::IXor, Op::IOr, Op::IOr] {
+            [original, ..] = self.b.matches(original, op)?;
+        }
+        (self.with_guest_nans(original) == word).then_some(original)
+    }
+
+    /// The low or the high half of a word, as a float. It looks through a merge.
+    pub(super) fn half_of(&mut self, word: Value, high: bool, flush: bool) -> Value {
+        let inst = self.b.inst(word);
+        let (word, high) = match (inst.op, inst.mods, inst.imm, high) {
+            (Op::Insert, 0, 16, false) | (Op::Insert, 16, 16, true) => (inst.args[1], false),
+            _ => (word, high),
+        };
+        let word = self.with_any_nans(word).unwrap_or(word);
+        let word = self.flushed_halves(word, flush);
+        self.b.unpack_halves(word)[usize::from(high)]
+    }
+
     /// The value that an operand gives to the low or the high half of the result.
     fn half(&mut self, operand: Operand, high: bool, flush: bool) -> Value {
-        let mut value = self.source(operand.source);
-        if !operand.is_single() {
-            let high = operand.swizzle == HalfSwizzle::High
-                || operand.swizzle == HalfSwizzle::Pair && high;
-            let word = self.flushed_halves(value, flush);
-            value = self.b.unpack_halves(word)[usize::from(high)];
-        }
+        let word = self.source(operand.source);
+        let value = match operand.swizzle {
+            _ if operand.is_single() => word,
+            HalfSwizzle::Pair => self.half_of(word, high, flush),
+            swizzle => self.half_of(word, swizzle == HalfSwizzle::High, flush),
+        };
         self.signed_float(value, operand.abs, operand.neg)
     }
 
@@ -110,6 +160,11 @@ impl Lifter<'_, '_> {
         };
         let packed = self.b.pack_halves(FloatMode::IEEE, halves[0], halves[1]);
         let packed = self.flushed_halves(packed, flush);
+        let packed = match output {
+            _ if sat => packed,
+            HalfOutput::Pair => self.with_guest_nans(packed),
+            _ => self.with_guest_nan(packed, halves[0]),
+        };
         let word = match output {
             HalfOutput::MergeLow => self.b.insert(self.reg(d), packed, 0, 16),
             HalfOutput::MergeHigh => self.b.insert(self.reg(d), packed, 16, 16),

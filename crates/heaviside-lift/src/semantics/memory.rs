@@ -45,7 +45,7 @@ pub(super) const fn atomic_op(op: modifiers::AtomicOp, kind: AtomicType) -> Opti
         (_, AtomicType::F32 | AtomicType::F16x2) => return None,
         (Inc, AtomicType::U32 | AtomicType::Surface32) => AtomicOp::Increment,
         (Dec, AtomicType::U32 | AtomicType::Surface32) => AtomicOp::Decrement,
-        (Inc | Dec, _) => return None,
+        (Inc | Dec, _) | (Add | SafeAdd | And | Or | Xor, AtomicType::S64) => return None,
         (Add | SafeAdd, _) => AtomicOp::Add,
         (Min, _) if is_signed => AtomicOp::SMin,
         (Max, _) if is_signed => AtomicOp::SMax,
