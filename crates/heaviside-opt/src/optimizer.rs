@@ -5,6 +5,7 @@ use heaviside_types::{Error, Limit};
 
 use crate::copy::{Copier, CopyBuffers};
 use crate::lower::{self, Lowering};
+use crate::passes::control::ControlRewrites;
 use crate::passes::promote::Promotion;
 use crate::passes::resolve::{self, Lineage};
 use crate::warps::Warps;
@@ -15,6 +16,8 @@ use crate::{Builder, Context, Liveness};
 pub enum Pass {
     /// Turns local memory with constant addresses into values.
     PromoteLocals,
+    /// Rewrites ifs and loop phis.
+    RewriteControl,
     /// Finds the buffers and textures that lifting could not.
     ResolveResources,
     /// Rewrites the arithmetic that the host lacks.
@@ -25,8 +28,13 @@ pub enum Pass {
 
 impl Pass {
     /// Every pass, in the order in which they run. Each may rely on those before it.
-    pub const ORDER: &[Self] =
-        &[Self::PromoteLocals, Self::ResolveResources, Self::Lower, Self::Warps];
+    pub const ORDER: &[Self] = &[
+        Self::PromoteLocals,
+        Self::RewriteControl,
+        Self::ResolveResources,
+        Self::Lower,
+        Self::Warps,
+    ];
 }
 
 /// Runs the passes, and keeps their buffers from one shader to the next.
@@ -36,6 +44,7 @@ pub struct Optimizer {
     usage: Usage,
     copy: CopyBuffers,
     promotion: Promotion,
+    control: ControlRewrites,
     lineages: Vec<Lineage>,
     lowering: Lowering,
     warps: Warps,
@@ -68,6 +77,7 @@ impl Optimizer {
         let (b, usage) = (&*cx.b, &self.usage);
         match pass {
             Pass::PromoteLocals => b.optimize && self.promotion.plan(b.function(), usage),
+            Pass::RewriteControl => self.control.has_work(b, usage),
             Pass::ResolveResources => resolve::has_work(b, usage),
             Pass::Lower => lower::has_work(cx, usage),
             Pass::Warps => self.warps.plan(cx, usage),
@@ -79,6 +89,7 @@ impl Optimizer {
         let copier = &mut self.copy.start(cx.b, &self.usage, cx.options.limits.ir_size);
         match pass {
             Pass::PromoteLocals => self.promotion.run(cx.b, copier),
+            Pass::RewriteControl => self.control.run(cx.b, copier),
             Pass::ResolveResources => resolve::run(cx, copier, &mut self.lineages),
             Pass::Lower => self.lowering.run(cx, copier),
             Pass::Warps => self.warps.run(cx, copier)?,

@@ -216,6 +216,7 @@ impl BackEnd {
 const fn phase_of(pass: Pass) -> Phase {
     match pass {
         Pass::PromoteLocals => Phase::PromoteLocals,
+        Pass::RewriteControl => Phase::RewriteControl,
         Pass::ResolveResources => Phase::ResolveResources,
         Pass::Lower => Phase::Lower,
         Pass::Warps => Phase::Warps,

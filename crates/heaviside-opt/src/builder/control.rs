@@ -117,8 +117,8 @@ impl Builder {
             }
             return self.end_without_markers();
         };
-        let only_this_arm_jumps = !self.is_reachable() && self.variables.edges(frame.mark) == 1;
-        self.control_hint |= arm == Arm::Else && only_this_arm_jumps;
+        let edges = self.variables.edges(frame.mark) + usize::from(self.is_reachable());
+        self.control_hint |= arm == Arm::Else && edges == 1;
         self.close_arm(frame);
         if arm == Arm::Then {
             self.variables.save_arm(frame.mark);

@@ -52,7 +52,7 @@ pub struct Builder {
     pub(crate) optimize: bool,
     /// How many rewrites are under way, each inside the last.
     pub(crate) rewrite_depth: u8,
-    /// Whether some `if` or loop has a shape that the control flow pass improves.
+    /// Whether some `if` has a shape that the control flow pass improves.
     pub(crate) control_hint: bool,
     /// The condition of the latest `if` to end, and the first value after its join.
     latest_if: (Value, Value),

@@ -1,0 +1,275 @@
+//! Takes the tests for a loop's first round out of the loop.
+//!
+//! An operation on header phis is *split* into a copy before the loop, a copy on the back edge, and a
+//! new phi. That is done only where the first copy folds, and where nothing is added: the second folds
+//! too, or the old phi dies. A select whose condition is a phi of two constants is such an operation,
+//! since both copies fold to one of its operands.
+//!
+//! ```text
+//! loop                                     loop
+//!     n = phi 0, 1                             first = phi true, false
+//!     first = ieq n, 0            =>           x = phi a, b'
+//!     x = select first, a, b
+//! ```
+//!
+//! An `if` on such a condition at the top of the loop is *peeled*: one arm runs before the loop, and
+//! the other on the back edge.
+//!
+//! ```text
+//! loop { if first { a } else { b }; c }    =>    a; loop { c; b }
+//! ```
+
+use std::ops::Range;
+
+use heaviside_ir::{Function, Inst, Op, Properties, Usage, Value, evaluate};
+
+use super::{Task, after, arm, copy_arm};
+use crate::copy::Copier;
+use crate::{Builder, Rewrite};
+
+/// How many pure instructions may precede a peeled `if`. They are copied three times.
+const MOST_BEFORE_IF: usize = 8;
+
+/// A header phi, or an operation that becomes one.
+#[derive(Clone, Copy, Debug, Default)]
+struct Carried {
+    /// The loop's opener, or `NONE` for any other value.
+    owner: Value,
+    /// Its constants, if it has them, on entry and on the back edge.
+    constants: [Option<u64>; 2],
+    is_split: bool,
+    uses: u32,
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Splits {
+    /// By value. Empty if the function has no header phi that enters as a constant.
+    carried: Vec<Carried>,
+    /// The operations to split, with their loops, sorted.
+    split: Vec<(Value, Value)>,
+}
+
+impl Splits {
+    /// Finds what to split, and says whether anything is to be split or perhaps peeled.
+    pub(super) fn find(&mut self, function: &Function, usage: &Usage) -> bool {
+        self.carried.clear();
+        self.split.clear();
+        if !usage.has(Op::Loop) {
+            return false;
+        }
+        let live = || function.iter().filter(|&(value, _)| usage.is_live(value));
+        let mut has_flag = false;
+        for (opener, _) in function.iter().filter(|(_, inst)| inst.op == Op::Loop) {
+            let later = (after(opener).index()..).map(Value::new).map(|value| (value, &function[value]));
+let header = later.take_while(|(_, inst)| inst.op == Op::Phi);
+            for (phi, inst) in header.filter(|&(phi, _)| usage.is_live(phi)) {
+                let constants = [0, 1].map(|edge| function.constant(function.list(inst)[edge]));
+                has_flag |= matches!(constants, [Some(entry), Some(back)] if entry != back);
+                self.carried.resize(function.insts().len(), Carried::default());
+                self.carried[phi.index()] =
+                    Carried { owner: opener, constants, ..Carried::default() };
+            }
+        }
+        if !self.carried.iter().any(|carried| carried.constants[0].is_some()) {
+            return false;
+        }
+        live().for_each(|(_, inst)| {
+            function.for_each_operand(inst, |operand| self.carried[operand.index()].uses += 1)
+        });
+        for (value, inst) in live().filter(|(_, inst)| inst.op.is(Properties::FOLDS)) {
+            if let Some(split) = self.split_of(function, value, inst) {
+                self.carried[value.index()] =
+                    Carried { uses: self.carried[value.index()].uses, ..split };
+                self.split.push((split.owner, value));
+            }
+        }
+        self.split.sort_unstable();
+        has_flag
+            && function.iter().any(|(value, inst)| {
+                inst.op == Op::If && usage.is_live(value) && self.flag(inst.args[0]).is_some()
+            })
+            || !self.split.is_empty()
+    }
+
+    fn split_of(&self, function: &Function, value: Value, inst: &Inst) -> Option<Carried> {
+        let operands = inst.args.into_iter().filter_map(Value::present);
+        let carried = |operand: Value| self.carried[operand.index()];
+        let owner = operands.clone().map(|operand| carried(operand).owner).max()?.present()?;
+        let constant = |operand: Value, edge: usize| match operand {
+            Value::NONE => Some(0),
+            _ if carried(operand).owner == owner => carried(operand).constants[edge],
+            _ => function.constant(operand),
+        };
+        let is_available = |operand: Value| {
+            carried(operand).owner == owner || operand < owner || function[operand].op == Op::Const
+        };
+        if !operands.clone().all(is_available) {
+            return None;
+        }
+        let [a, b, c] = inst.args;
+        if inst.op == Op::Select
+            && carried(a).owner == owner
+            && let Some(first) = self.flag(a)
+        {
+            let constants =
+                [constant(if first { b } else { c }, 0), constant(if first { c } else { b }, 1)];
+            return Some(Carried { owner, constants, is_split: true, uses: 0 });
+        }
+        let constants = [0, 1].map(|edge| {
+            evaluate(inst, [constant(a, edge)?, constant(b, edge)?, constant(c, edge)?])
+        });
+        // A phi that this operation itself steps would only be replaced by another like it.
+        let dies = |phi: Value| {
+            function[phi].op == Op::Phi && carried(phi).uses == 1 && !steps(function, phi, value)
+        };
+        let adds_nothing = constants[1].is_some()
+            || operands.filter(|&operand| carried(operand).owner == owner).all(dies);
+        (constants[0].is_some() && adds_nothing).then_some(Carried {
+            owner,
+            constants,
+            is_split: true,
+            uses: 0,
+        })
+    }
+
+    /// For a condition that tells a loop's first round from the others, its truth in the first.
+    fn flag(&self, condition: Value) -> Option<bool> {
+        match self.carried.get(condition.index())?.constants {
+            [Some(entry), Some(back)] if entry != back => Some(entry != 0),
+            _ => None,
+        }
+    }
+
+    pub(super) fn is_split(&self, value: Value) -> bool {
+        self.carried.get(value.index()).is_some_and(|carried| carried.is_split)
+    }
+
+    fn of_loop(&self, opener: Value) -> impl Iterator<Item = Value> + Clone {
+        let first = self.split.partition_point(|&(owner, _)| owner < opener);
+        self.split[first..]
+            .iter()
+            .take_while(move |&&(owner, _)| owner == opener)
+            .map(|&(_, value)| value)
+    }
+
+    /// Plans the loop at `opener`, if anything in it changes. Gives the value from which copying goes on.
+    pub(super) fn plan_loop(
+        &self,
+        b: &mut Builder,
+        copier: &Copier,
+        opener: Value,
+        tasks: &mut Vec<Task>,
+    ) -> Option<Value> {
+        let (continuing, end) = (copier.closer(opener), copier.end(opener));
+        let peeled = self.initial_if(copier, opener);
+        peeled.map(drop).or_else(|| self.of_loop(opener).next().map(drop))?;
+        for value in self.of_loop(opener) {
+            b.note(if copier.source[value].op == Op::Select {
+                Rewrite::SelectOfPhis
+            } else {
+                Rewrite::SplitAluOfPhi
+            });
+        }
+        let head = |tasks: &mut Vec<Task>, edge: usize| {
+            tasks.push(Task::Arrive { opener, edge });
+            if let Some(Peeled { opener: peeled, first, .. }) = peeled {
+                tasks.push(Task::Copy(after(opener)..peeled));
+                tasks.extend(copy_arm(copier, peeled, first == (edge == 0)));
+            }
+        };
+        head(tasks, 0);
+        tasks.push(Task::BeginLoop { opener, peeled: peeled.map(|peeled| peeled.opener) });
+        let mut rest = after(opener);
+        if let Some(peeled) = peeled {
+            b.note(Rewrite::PeelInitialIf);
+            tasks.push(Task::Copy(rest..peeled.opener));
+            rest = after(copier.end(peeled.opener));
+        }
+        tasks.extend([Task::Copy(rest..continuing), Task::TakeEdge(continuing)]);
+        if peeled.is_none_or(|peeled| peeled.is_straight) {
+            tasks.push(Task::Continuing);
+        }
+        tasks.push(Task::Copy(after(continuing)..end));
+        head(tasks, 1);
+        tasks.push(Task::EndLoop);
+        Some(after(end))
+    }
+
+    /// The `if` to peel. The arm that moves before the loop cannot jump within it. The other can hold
+    /// control flow only if the end of the body is the one way to the back edge.
+    fn initial_if(&self, copier: &Copier, opener: Value) -> Option<Peeled> {
+        let (continuing, end) = (copier.closer(opener), copier.end(opener));
+        let mut body = copier
+            .live_in(after(opener)..continuing)
+            .filter(|&(value, inst)| inst.op != Op::Phi && !self.is_split(value));
+        let (peeled, inst) = body
+            .by_ref()
+            .take(MOST_BEFORE_IF + 1)
+            .find(|(_, inst)| !inst.op.is(Properties::PURE))?;
+        let condition = (inst.op == Op::If).then_some(inst.args[0])?;
+        let first =
+            self.flag(condition).filter(|_| self.carried[condition.index()].owner == opener)?;
+        let jumps_to = |code: Range<Value>, join: Value| {
+            copier.live_in(code).any(|(value, inst)| {
+                inst.op.is_jump() && copier.edge(value).is_some_and(|(target, _)| target == join)
+            })
+        };
+        let ((entry_arm, _), (back_arm, _)) =
+            (arm(copier, peeled, first), arm(copier, peeled, !first));
+        let is_straight =
+            !copier.live_in(back_arm).any(|(_, inst)| inst.op.is(Properties::CONTROL));
+        let is_movable = !jumps_to(entry_arm.clone(), end)
+            && !jumps_to(entry_arm, continuing)
+            && (is_straight || !jumps_to(opener..continuing, continuing));
+        is_movable.then_some(Peeled { opener: peeled, first, is_straight })
+    }
+
+    pub(super) fn arrive(&self, b: &mut Builder, copier: &mut Copier, opener: Value, edge: usize) {
+        if !b.is_reachable() {
+            return;
+        }
+        copier.assign_phis(b, opener, edge);
+        copier.phis(opener).for_each(|(phi, _)| copier.keep(b, phi));
+        for value in self.of_loop(opener) {
+            copier.keep(b, value);
+            let copy = copier.value(b, value);
+            b.set(copier.variable(value), copy);
+        }
+    }
+
+    pub(super) fn begin_loop(
+        &self,
+        b: &mut Builder,
+        copier: &mut Copier,
+        opener: Value,
+        peeled: Option<Value>,
+    ) {
+        let peeled_phis = peeled
+            .map(|peeled| copier.phis(copier.end(peeled)))
+            .into_iter()
+            .flatten()
+            .map(|(phi, _)| phi);
+        let first = copier.variable(Value::NONE);
+        copier.begin_loop_as_assigned(
+            b,
+            opener,
+            self.of_loop(opener).chain(peeled_phis).map(|value| first.plus(value.index())),
+        );
+        self.of_loop(opener).for_each(|value| copier.define(value, b.get(copier.variable(value))));
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Peeled {
+    opener: Value,
+    /// The truth of its condition in the first round.
+    first: bool,
+    /// Whether the arm of the later rounds has no control flow.
+    is_straight: bool,
+}
+
+/// Whether `value` is what a header phi becomes on the back edge.
+fn steps(function: &Function, phi: Value, value: Value) -> bool {
+    let back = function.list(&function[phi])[1];
+    back == value || function[back].op == Op::Phi && function.list(&function[back]).contains(&value)
+}
