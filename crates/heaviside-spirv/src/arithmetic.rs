@@ -2,7 +2,7 @@
 
 use heaviside_ir::{Comparison, Demand, Inst, Op, Rounding, Size, Value};
 use heaviside_types::{Features, Quirks};
-use rspirv::spirv::{GlslStd450Op as Glsl, Op as Spv};
+use spirv::{GlslStd450Op as Glsl, Op as Spv};
 
 use crate::assembler::Id;
 use crate::capabilities::Need;

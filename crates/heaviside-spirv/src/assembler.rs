@@ -1,7 +1,7 @@
 //! The sections of a SPIR-V module, as growing lists of words.
 
 use heaviside_types::{Error, Limit, SpirvVersion};
-use rspirv::spirv::{Decoration, GlslStd450Op as Glsl, MAGIC_NUMBER, Op as Spv, StorageClass};
+use spirv::{Decoration, GlslStd450Op as Glsl, MAGIC_NUMBER, Op as Spv, StorageClass};
 
 use crate::capabilities::Needs;
 use crate::types::{self, Declared};

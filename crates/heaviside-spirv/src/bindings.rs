@@ -1,7 +1,7 @@
 //! The numbering of descriptors.
 
 use heaviside_types::{Binding, BindingLayout, DescriptorKind, Stage};
-use rspirv::spirv::Decoration;
+use spirv::Decoration;
 
 use crate::assembler::{Assembler, Id};
 

@@ -4,7 +4,7 @@
 
 use heaviside_ir::{Port, PortKind};
 use heaviside_types::{Attribute, Error, Features, SpirvVersion, Stage, Traits, specialization};
-use rspirv::spirv::{BuiltIn, Decoration, Op as Spv, StorageClass};
+use spirv::{BuiltIn, Decoration, Op as Spv, StorageClass};
 
 use crate::assembler::Id;
 use crate::capabilities::Need;

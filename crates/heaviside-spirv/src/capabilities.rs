@@ -2,7 +2,7 @@
 
 use arrayvec::ArrayVec;
 use heaviside_types::{Error, Features, HostProfile};
-use rspirv::spirv::{Capability, Op as Spv};
+use spirv::{Capability, Op as Spv};
 
 use crate::assembler::{Assembler, Section};
 use crate::unsupported;

@@ -2,8 +2,8 @@
 
 use heaviside_ir::{Demand, Inst, Value};
 use heaviside_types::{CbufSlot, ConstantBuffer, DescriptorKind, Error, Quirks};
-use rspirv::spirv::Op as Spv;
-use rspirv::spirv::StorageClass::Uniform;
+use spirv::Op as Spv;
+use spirv::StorageClass::Uniform;
 
 use crate::assembler::Id;
 use crate::bindings::Bindings;

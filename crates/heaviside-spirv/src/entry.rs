@@ -4,9 +4,7 @@ use heaviside_ir::{DenormalMode, OutputPrimitive};
 use heaviside_types::{
     DenormalControl, Differences, Error, Features, Stage, TessDomain, TessSpacing, Topology, Traits,
 };
-use rspirv::spirv::{
-    AddressingModel, ExecutionMode as Mode, ExecutionModel, MemoryModel, Op as Spv,
-};
+use spirv::{AddressingModel, ExecutionMode as Mode, ExecutionModel, MemoryModel, Op as Spv};
 
 use crate::assembler::{MAX_WORDS, within_limit};
 use crate::capabilities::Need;

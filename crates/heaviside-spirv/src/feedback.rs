@@ -6,7 +6,7 @@
 
 use heaviside_ir::{Inst, Op, Port, PortKind};
 use heaviside_types::{Attribute, Error, FeedbackSlot, Stage};
-use rspirv::spirv::{Decoration, Op as Spv, StorageClass};
+use spirv::{Decoration, Op as Spv, StorageClass};
 
 use crate::assembler::Id;
 use crate::capabilities::Need;

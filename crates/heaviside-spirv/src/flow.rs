@@ -14,7 +14,7 @@
 
 use heaviside_ir::{Inst, Op, Value};
 use heaviside_types::{Error, Traits};
-use rspirv::spirv::Op as Spv;
+use spirv::Op as Spv;
 
 use crate::assembler::{Id, head, within_limit};
 use crate::malformed;

@@ -3,7 +3,7 @@
 use arrayvec::ArrayVec;
 use heaviside_ir::{AtomicOp, ImageAccess, ImageOp, ImageTarget, Inst, Level, Value};
 use heaviside_types::{Error, Quirks, Texture};
-use rspirv::spirv::{ImageOperands, Op as Spv, Scope, StorageClass};
+use spirv::{ImageOperands, Op as Spv, Scope, StorageClass};
 
 use crate::assembler::Id;
 use crate::capabilities::Need;

@@ -5,7 +5,7 @@
 
 use heaviside_ir::{Access, AtomicOp, Inst, Space, Value, Width};
 use heaviside_types::{DescriptorKind, Error, Quirks, Stage, StorageBuffer, Traits};
-use rspirv::spirv::{Decoration, MemoryAccess, Op as Spv, Scope, StorageClass};
+use spirv::{Decoration, MemoryAccess, Op as Spv, Scope, StorageClass};
 
 use crate::assembler::Id;
 use crate::bindings::Bindings;

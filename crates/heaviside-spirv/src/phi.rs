@@ -7,7 +7,7 @@
 
 use heaviside_ir::{Demand, Inst, Op, Size, Value};
 use heaviside_types::Error;
-use rspirv::spirv::Op as Spv;
+use spirv::Op as Spv;
 
 use crate::assembler::{Id, MAX_WORDS, head, within_limit};
 use crate::malformed;

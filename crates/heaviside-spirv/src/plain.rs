@@ -1,7 +1,7 @@
 //! The operations that are one SPIR-V instruction with the same operands.
 
 use heaviside_ir::{Demand, FloatMode, Inst, Op, Operands, Output, Properties, Ty, Usage, Value};
-use rspirv::spirv::{Decoration, GlslStd450Op as Glsl, Op as Spv};
+use spirv::{Decoration, GlslStd450Op as Glsl, Op as Spv};
 
 use crate::assembler::{Id, head};
 use crate::sweep::Sweep;

@@ -5,7 +5,7 @@
 
 use heaviside_ir::{Inst, Port, PortKind, Value};
 use heaviside_types::{Attribute, Error, Stage};
-use rspirv::spirv::{Decoration, GlslStd450Op as Glsl, Op as Spv, StorageClass};
+use spirv::{Decoration, GlslStd450Op as Glsl, Op as Spv, StorageClass};
 
 use crate::assembler::Id;
 use crate::builtins::Builtins;

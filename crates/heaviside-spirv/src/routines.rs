@@ -2,7 +2,7 @@
 
 use heaviside_ir::{Inst, Op, Value};
 use heaviside_types::Error;
-use rspirv::spirv::Op as Spv;
+use spirv::Op as Spv;
 
 use crate::assembler::{Id, within_limit};
 use crate::malformed;

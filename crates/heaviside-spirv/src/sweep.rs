@@ -2,7 +2,7 @@
 
 use heaviside_ir::{Demand, Function, Inst, Interface, Module, Op, Usage, Value};
 use heaviside_types::{BindingLayout, Error, Features, HostProfile, Reflection, Stage};
-use rspirv::spirv::Op as Spv;
+use spirv::Op as Spv;
 
 use crate::assembler::Assembler;
 use crate::bindings::Bindings;

@@ -5,8 +5,8 @@ use heaviside_types::{
     DescriptorKind, Differences, Features, ImageFormat, NumberKind, SamplerPool, Texture,
     TextureHandles, TextureType, TextureUse,
 };
-use rspirv::spirv::StorageClass::UniformConstant;
-use rspirv::spirv::{Decoration, Dim, Op as Spv};
+use spirv::StorageClass::UniformConstant;
+use spirv::{Decoration, Dim, Op as Spv};
 
 use crate::assembler::Id;
 use crate::bindings::Bindings;

@@ -2,7 +2,7 @@
 
 use heaviside_ir::{Inst, Op, Value};
 use heaviside_types::{Error, Features, Quirks, SpirvVersion, Stage, Traits};
-use rspirv::spirv::{BuiltIn, Decoration, MemorySemantics, Op as Spv, Scope, StorageClass};
+use spirv::{BuiltIn, Decoration, MemorySemantics, Op as Spv, Scope, StorageClass};
 
 use crate::assembler::Id;
 use crate::capabilities::Need;

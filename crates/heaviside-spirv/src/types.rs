@@ -1,7 +1,7 @@
 //! Types and constants. The basic types have the same ids in every module.
 
 use arrayvec::ArrayVec;
-use rspirv::spirv::{Decoration, Op as Spv, StorageClass};
+use spirv::{Decoration, Op as Spv, StorageClass};
 
 use crate::assembler::{Assembler, Id, head};
 use crate::capabilities::{Need, Needs};

@@ -2,7 +2,7 @@
 
 use arrayvec::ArrayVec;
 use heaviside_ir::{Demand, Inst, Size, Ty, Value};
-use rspirv::spirv::Op as Spv;
+use spirv::Op as Spv;
 
 use crate::assembler::Id;
 use crate::capabilities::Need;

@@ -4,7 +4,7 @@ use heaviside_ir::{AtomicOp, Op, Operands, Output, PortKind, Properties, Size, T
 use heaviside_types::{
     Differences, Features, ImageFormat, NumberKind, Quirks, SpirvVersion, Stage, TextureType,
 };
-use rspirv::spirv::Op as Spv;
+use spirv::Op as Spv;
 
 use crate::support::{NEWEST, host, hosts, parse, valid, valid_everywhere};
 

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use heaviside_types::{ErrorKind, HostProfile, Limit};
-use rspirv::spirv::Op as Spv;
+use spirv::Op as Spv;
 
 use crate::machine;
 use crate::support::{Written, hosts, valid, write};

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use rspirv::spirv::Op as Spv;
+use spirv::Op as Spv;
 
 use crate::support::Written;
 

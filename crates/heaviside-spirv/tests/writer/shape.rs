@@ -6,7 +6,7 @@ use heaviside_types::{
     Attribute, AttributeMask, BindingLayout, ErrorKind, Features, HostProfile, Reflection,
     StorageSource, Traits,
 };
-use rspirv::spirv::Op as Spv;
+use spirv::Op as Spv;
 
 use crate::machine;
 use crate::support::{parse, valid, write, write_with};

@@ -11,7 +11,7 @@ use heaviside_spirv::Writer;
 use heaviside_types::{
     BindingLayout, Error, Features, HostProfile, Quirks, Reflection, SpirvVersion,
 };
-use rspirv::spirv::Op as Spv;
+use spirv::Op as Spv;
 
 /// The features that older validators do not know.
 pub const NEWEST: Features =

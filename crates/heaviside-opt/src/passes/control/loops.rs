@@ -60,8 +60,9 @@ impl Splits {
         let live = || function.iter().filter(|&(value, _)| usage.is_live(value));
         let mut has_flag = false;
         for (opener, _) in function.iter().filter(|(_, inst)| inst.op == Op::Loop) {
-            let later = (after(opener).index()..).map(Value::new).map(|value| (value, &function[value]));
-let header = later.take_while(|(_, inst)| inst.op == Op::Phi);
+            let later =
+                (after(opener).index()..).map(Value::new).map(|value| (value, &function[value]));
+            let header = later.take_while(|(_, inst)| inst.op == Op::Phi);
             for (phi, inst) in header.filter(|&(phi, _)| usage.is_live(phi)) {
                 let constants = [0, 1].map(|edge| function.constant(function.list(inst)[edge]));
                 has_flag |= matches!(constants, [Some(entry), Some(back)] if entry != back);
