@@ -97,7 +97,7 @@ bitflags::bitflags! {
         const SHALLOW_NESTING = 1 << 10;
         /// Requests for denormal modes break other code: make none.
         const BROKEN_FLOAT_CONTROLS = 1 << 11;
-        /// `RoundEven` gets ties wrong on 64-bit floats: round by adding and subtracting.
+        /// On 64-bit floats `RoundEven` gets ties wrong, and `Trunc` large numbers: use neither.
         const BROKEN_ROUND_EVEN_64 = 1 << 12;
     }
 }

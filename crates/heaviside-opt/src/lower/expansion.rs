@@ -103,7 +103,9 @@ impl Expansion {
         let (op, [x, y, z]) = (self.inst.op, operands.map(|operand| operand[0]));
         let word = match self.method {
             Method::Integers => return integers::expand(b, &self.inst, operands),
-            Method::RoundByAdding => return floats::round_by_adding(b, operands[0]),
+            Method::RoundMagnitude => {
+                return floats::round_magnitude(b, operands[0], self.inst.float_mode().rounding());
+            }
             Method::UnpackDenormals => return floats::unpack_with_denormals(b, x),
             Method::Undirected | Method::Narrow => return self.on_host(b, operands),
             Method::RoundRaised => {
@@ -120,6 +122,7 @@ impl Expansion {
                 format::flushed(b, result[0])
             }
             Method::FmaThroughDoubles => floats::fma_through_doubles(b, [x, y, z]),
+            Method::FlushedProduct => floats::flushed_product(b, [x, y]),
             Method::HalfFma => floats::half_fma(b, [x, y, z]),
             Method::OrderedZeros => floats::extreme(b, op, [x, y]),
             Method::PackOnHost => floats::pack_on_host(b, [x, y]),

@@ -3,7 +3,7 @@
 //! They need only that sums and products of normal numbers round to nearest. No denormal that
 //! matters occurs in them, and no multiply-add.
 
-use heaviside_ir::{Comparison, FloatMode, Op, Value};
+use heaviside_ir::{Comparison, FloatMode, Op, Rounding, Value};
 
 use super::format::{self, Format, SIGN};
 use super::wide::Wide;
@@ -11,7 +11,10 @@ use crate::Builder;
 
 const HOST: FloatMode = FloatMode::IEEE.with(FloatMode::HOST);
 const NOT_EQUAL: Comparison = Comparison::LESS.union(Comparison::GREATER);
+const AT_LEAST: Comparison = Comparison::EQUAL.union(Comparison::GREATER);
 
+/// The bits of twice the least number that rounds to a normal single.
+const TWICE_THE_THRESHOLD: u32 = 2 * Format::SINGLE.least_normal() - 1;
 /// The bits by which a single's fraction is longer than a half's.
 const DROPPED_BITS: u32 = Format::SINGLE.fraction_bits - Format::HALF.fraction_bits;
 /// The bits of the single 1.0, less those of the half 1.0 in the same place.
@@ -79,8 +82,30 @@ pub(super) fn fma_through_doubles(b: &mut Builder, operands: [Value; 3]) -> Valu
     let inward = b.and(inward, has_low);
     let low = to_odd(b, low, inexact, inward);
     let odd = b.pack(low, high);
-    let single = b.float_op(Op::DToF, HOST, [odd]);
-    format::flushed(b, single)
+    let (single, magnitude) = (b.float_op(Op::DToF, HOST, [odd]), b.op(Op::DAbs, [odd]));
+    let threshold = b.long((f64::from(f32::from_bits(TWICE_THE_THRESHOLD)) / 2.0).to_bits());
+    let is_normal = b.compare(Op::DCmp, HOST, AT_LEAST, magnitude, threshold);
+    flushed_after_rounding(b, single, is_normal)
+}
+
+/// A product of flushed singles, flushed. Twice the product is normal near the threshold, and if it
+/// rounds to just that, bit 22 of the fractions' product says whether it came from below.
+pub(super) fn flushed_product(b: &mut Builder, [x, y]: [Value; 2]) -> Value {
+    let (product, doubled) = (b.fmul(HOST, x, y), b.fadd(HOST, x, x));
+    let twice = b.fmul(HOST, doubled, y);
+    let (magnitude, digits) = (b.fabs(twice), b.imul(x, y));
+    let rounded_up = b.uextract(digits, Format::SINGLE.fraction_bits - 1, 1);
+    let threshold = b.iadd(rounded_up, TWICE_THE_THRESHOLD);
+    let is_normal = b.fcmp(HOST, AT_LEAST, magnitude, threshold);
+    flushed_after_rounding(b, product, is_normal)
+}
+
+/// Flushes a result of the host, which may have flushed one that rounds up to the least normal number.
+fn flushed_after_rounding(b: &mut Builder, single: Value, is_normal: Value) -> Value {
+    let (tiny, sign) = (format::is_tiny(b, Wide::new(&[single])), b.iand(single, SIGN));
+    let magnitude = b.select(is_normal, Format::SINGLE.least_normal(), 0);
+    let least = b.ior(sign, magnitude);
+    b.select(tiny, least, single)
 }
 
 /// The host's minimum or maximum, which may take either of two zeros, put right.
@@ -90,13 +115,18 @@ pub(super) fn extreme(b: &mut Builder, op: Op, [x, y]: [Value; 2]) -> Value {
     b.select(tie, signed, found)
 }
 
-/// Rounds a double to an even integer: from 2 to the 52 on, doubles have no fraction.
-pub(super) fn round_by_adding(b: &mut Builder, double: Wide) -> Wide {
+/// Rounds a double to nearest or toward zero. From 2 to the 52 on, doubles have no fraction, so
+/// adding that rounds to an even integer.
+pub(super) fn round_magnitude(b: &mut Builder, double: Wide, rounding: Rounding) -> Wide {
     let whole = b.long(((1u64 << Format::DOUBLE.fraction_bits) as f64).to_bits());
     let magnitude = format::magnitude(b, double);
     let magnitude = b.pack(magnitude[0], magnitude[1]);
-    let sum = b.float_op(Op::DAdd, HOST, [magnitude, whole]);
-    let rounded = DOUBLES.difference(b, sum, whole);
+    let rounded = if rounding == Rounding::Nearest {
+        let sum = b.float_op(Op::DAdd, HOST, [magnitude, whole]);
+        DOUBLES.difference(b, sum, whole)
+    } else {
+        b.float_op(Op::DRound, HOST.with(Rounding::Down as u8), [magnitude])
+    };
     let (rounded, sign) = (Wide::new(&b.unpack(rounded)), b.iand(double.top(), SIGN));
     let signed = rounded.with_top(b.ior(rounded.top(), sign));
     let has_fraction = b.compare(Op::DCmp, HOST, Comparison::LESS, magnitude, whole);

@@ -76,7 +76,7 @@ pub(super) fn is_nan(b: &mut Builder, float: Wide) -> Value {
 }
 
 /// Whether it is a zero or a denormal.
-fn is_tiny(b: &mut Builder, float: Wide) -> Value {
+pub(super) fn is_tiny(b: &mut Builder, float: Wide) -> Value {
     let exponent = b.iand(float.top(), Format::of(float).infinity());
     b.ieq(exponent, 0)
 }

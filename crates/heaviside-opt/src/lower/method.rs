@@ -20,6 +20,8 @@ pub(super) enum Method {
     Integers,
     /// The host's operation on singles, in place of doubles.
     Narrow,
+    /// The host's product, flushed only if it rounds to a denormal.
+    FlushedProduct,
     /// A multiply-add of singles, computed in doubles.
     FmaThroughDoubles,
     /// A multiply-add of halves, computed in singles.
@@ -28,8 +30,8 @@ pub(super) enum Method {
     OrderedZeros,
     /// The host's floor or ceiling, of a normal number in place of a denormal.
     RoundRaised,
-    /// Rounding to an integer by adding and subtracting.
-    RoundByAdding,
+    /// Rounding of a double's magnitude to an integer, without `RoundEven` or `Trunc`.
+    RoundMagnitude,
     /// The host's packing of halves, with the guest's NaN.
     PackOnHost,
     /// Packing of halves to nearest even.
@@ -115,8 +117,8 @@ impl Host {
             _ if is_directed && ROUNDED.contains(&op) => Some(Method::Integers),
             Op::PackHalves if self.is_exact => Some(Method::PackToNearest),
             Op::PackHalves => Some(Method::PackOnHost),
-            Op::DRound if mode.rounding() == Rounding::Nearest => {
-                self.quirks.contains(Quirks::BROKEN_ROUND_EVEN_64).then_some(Method::RoundByAdding)
+            Op::DRound if matches!(mode.rounding(), Rounding::Nearest | Rounding::Zero) => {
+                self.quirks.contains(Quirks::BROKEN_ROUND_EVEN_64).then_some(Method::RoundMagnitude)
             }
             _ if self.is_exact => self.exact_method(function, inst, is_clean),
             _ => None,
@@ -139,12 +141,18 @@ impl Host {
         let may_lose = !flushes && !mode.has(FloatMode::HALVES) && !self.keeps_denormals(op);
         let flushing =
             (flushes && self.denormals_32 != DenormalMode::Flush).then_some(Method::Flushing);
-        let is_unfused = self.lacks(Features::FUSED_FMA);
+        // A host that flushes may do so before it rounds, and lose the least normal number.
+        let may_flush_early = flushes && !self.keeps_denormals(op);
+        let is_unfit = may_flush_early || self.lacks(Features::FUSED_FMA);
         match op {
-            Op::FFma if is_unfused && flushes && !self.lacks(Features::FLOAT64) => {
+            Op::FFma if is_unfit && flushes && !self.lacks(Features::FLOAT64) => {
                 Some(Method::FmaThroughDoubles)
             }
-            Op::FFma | Op::DFma if is_unfused => Some(Method::Integers),
+            Op::FFma | Op::DFma if is_unfit => Some(Method::Integers),
+            Op::FMul if may_flush_early && !has_large_factor(function, inst) => {
+                Some(Method::FlushedProduct)
+            }
+            Op::DToF if may_flush_early => Some(Method::Integers),
             Op::FSat | Op::DMin | Op::DMax => Some(Method::Integers),
             Op::FMin | Op::FMax if may_lose && reads_denormals => Some(Method::Integers),
             Op::FMin | Op::FMax if !has_bound => Some(Method::OrderedZeros),
@@ -209,6 +217,12 @@ pub(super) fn constant_magnitude(function: &Function, value: Value) -> Option<(u
 /// Whether `value` is a constant that is neither zero nor denormal.
 fn is_normal_constant(function: &Function, value: Value) -> bool {
     constant_magnitude(function, value).is_some_and(|(exponent, _)| exponent != 0)
+}
+
+/// Whether a factor is a constant of magnitude 1 or more, so that the product cannot underflow.
+fn has_large_factor(function: &Function, product: &Inst) -> bool {
+    constant_magnitude(function, product.args[1])
+        .is_some_and(|(exponent, _)| exponent >= 1f32.to_bits())
 }
 
 /// Whether it adds a field of up to 16 bits to a word that was shifted up by 16.

@@ -100,8 +100,8 @@ pub(crate) fn has_work(cx: &mut Context, usage: &Usage) -> bool {
     })
 }
 
-/// Requests the modes that most operations have, unless the module names its own. Says whether some
-/// operation is left without its mode.
+/// Requests denormal modes, unless the module names its own. Says whether some operation is left
+/// without its mode.
 #[inline(always)]
 fn request_denormal_modes(cx: &mut Context, usage: &Usage, singles: Seen, doubles: Seen) -> bool {
     let singles = Seen(singles.0 | Seen::of(usage, [Op::FRound]).0);
@@ -120,7 +120,10 @@ fn request_denormal_modes(cx: &mut Context, usage: &Usage, singles: Seen, double
             *mode = wanted;
         }
     };
-    if keeping > flushing {
+    // Flushing by hand is cheap and sure, and keeping by hand is dear.
+    let prefers_keeping = cx.options.precision == Precision::Exact
+        && profile.denormals.contains(DenormalControl::PRESERVE_32);
+    if keeping > flushing || (prefers_keeping && flushing > 0) {
         request(&mut interface.denormals_32, DenormalMode::Preserve, DenormalControl::PRESERVE_32);
     } else if flushing > 0 {
         request(&mut interface.denormals_32, DenormalMode::Flush, DenormalControl::FLUSH_32);
