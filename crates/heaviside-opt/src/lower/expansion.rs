@@ -5,7 +5,7 @@ use heaviside_ir::{FloatMode, Inst, Op, Operands, Properties, Size, Value};
 
 use super::method::{self, Method};
 use super::wide::Wide;
-use super::{floats, format, integers};
+use super::{floats, format, integers, products};
 use crate::routine::{Routine, Signature};
 use crate::{Builder, Context, Words};
 
@@ -121,9 +121,10 @@ impl Expansion {
                 }
                 format::flushed(b, result[0])
             }
-            Method::FmaThroughDoubles => floats::fma_through_doubles(b, [x, y, z]),
-            Method::FlushedProduct => floats::flushed_product(b, [x, y]),
-            Method::HalfFma => floats::half_fma(b, [x, y, z]),
+            Method::FmaThroughDoubles => products::fma_through_doubles(b, [x, y, z]),
+            Method::FlushedProduct => products::flushed_product(b, [x, y]),
+            Method::FmaInSingles => products::fma_in_singles(b, [x, y, z]),
+            Method::HalfFma => products::half_fma(b, [x, y, z]),
             Method::OrderedZeros => floats::extreme(b, op, [x, y]),
             Method::PackOnHost => floats::pack_on_host(b, [x, y]),
             Method::PackToNearest => floats::pack_to_nearest(b, [x, y]),

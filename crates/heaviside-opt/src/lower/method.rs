@@ -24,6 +24,8 @@ pub(super) enum Method {
     FlushedProduct,
     /// A multiply-add of singles, computed in doubles.
     FmaThroughDoubles,
+    /// The same, computed in singles.
+    FmaInSingles,
     /// A multiply-add of halves, computed in singles.
     HalfFma,
     /// The host's minimum or maximum, with -0 below +0.
@@ -148,6 +150,7 @@ impl Host {
             Op::FFma if is_unfit && flushes && !self.lacks(Features::FLOAT64) => {
                 Some(Method::FmaThroughDoubles)
             }
+            Op::FFma if is_unfit && flushes => Some(Method::FmaInSingles),
             Op::FFma | Op::DFma if is_unfit => Some(Method::Integers),
             Op::FMul if may_flush_early && !has_large_factor(function, inst) => {
                 Some(Method::FlushedProduct)

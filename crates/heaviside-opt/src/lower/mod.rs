@@ -20,6 +20,7 @@ mod floats;
 mod format;
 mod integers;
 mod method;
+mod products;
 mod soft;
 mod survey;
 mod wide;
