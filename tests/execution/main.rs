@@ -3,6 +3,7 @@
 //! `HEAVISIDE_PROGRAMS` sets how many random programs the evaluator runs, of which Vulkan runs a
 //! part, and `HEAVISIDE_SEED` the seed of the first.
 
+mod drivers;
 mod engines;
 mod instruction;
 mod program;
@@ -12,5 +13,5 @@ mod warps;
 use heaviside_tests::run_trials;
 
 fn main() {
-    run_trials(random::trials().into_iter().chain(warps::trials()))
+    run_trials([random::trials(), warps::trials(), drivers::trials()].into_iter().flatten())
 }

@@ -255,7 +255,8 @@ STG.E.128 [R22], R0; STG.E.128 [R22+16], R4; STG.E.128 [R22+32], R8; EXIT"
     fn arm(&mut self, scope: Scope) {
         self.block(scope);
         let jump = self.rng.choice(Self::exits(scope)).filter(|_| self.rng.u8(..4) == 0);
-        self.put(jump.unwrap_or("SYNC").into());
+        let ends = self.rng.u8(..12) == 0;
+        self.put(if ends { "STG.E [R22+48], R21; EXIT" } else { jump.unwrap_or("SYNC") }.into());
     }
 
     fn choice(&mut self, scope: Scope) {

@@ -20,6 +20,14 @@ const LEAST_NORMAL_HALF: f32 = 1.0 / (1 << 14) as f32;
 
 /// The host's minimum or maximum, which may take either of two zeros, put right.
 pub(super) fn extreme(b: &mut Builder, op: Op, [x, y]: [Value; 2]) -> Value {
+    // lavapipe simplifies a constant -0 here as if it were +0.
+    let is_negative_zero = |operand: Value| b.as_word(operand) == Some(SIGN);
+    if let Some([zero, other]) = [[x, y], [y, x]].into_iter().find(|it| is_negative_zero(it[0])) {
+        let test =
+            if op == Op::FMin { Comparison::LESS } else { Comparison::GREATER | Comparison::EQUAL };
+        let wins = b.fcmp(HOST, test, other, Value::ZERO);
+        return b.select(wins, other, zero);
+    }
     let (found, tie) = (b.float_op(op, HOST, [x, y]), b.fcmp(HOST, Comparison::EQUAL, x, y));
     let signed = if op == Op::FMin { b.ior(x, y) } else { b.iand(x, y) };
     b.select(tie, signed, found)
