@@ -95,7 +95,8 @@ impl Liveness {
         let (mut latest_live, mut latest_phi) = (usize::MAX, usize::MAX);
         let mut late = std::mem::take(&mut self.late);
 
-        for (index, inst) in insts.iter().enumerate().skip(1).rev() {
+        for index in (1..insts.len()).rev() {
+            let inst = &insts[index];
             let rule = &RULES[inst.op as usize];
             let demand = demands[index] | rule.own;
             if demand.is_empty() {
@@ -106,6 +107,10 @@ impl Liveness {
                     demands[operand.index()] |= wanted;
                 }
                 latest_live = index;
+            } else if inst.op == Op::Result {
+                demands[inst.args[0].index()] |= demand;
+            } else if inst.op == Op::Const {
+                // It has no position, and so keeps no construct alive.
             } else if rule.is_marker {
                 let marker = Value::new(index);
                 if inst.op == Op::End {
@@ -138,10 +143,9 @@ impl Liveness {
                         late.push((operand, wanted));
                     }
                 });
-                match inst.op {
-                    Op::Const => {}
-                    Op::Phi => (latest_live, latest_phi) = (index, index),
-                    _ => latest_live = index,
+                latest_live = index;
+                if inst.op == Op::Phi {
+                    latest_phi = index;
                 }
             }
             demands[index] = demand;

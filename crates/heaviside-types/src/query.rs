@@ -201,14 +201,16 @@ impl FromIterator<(Query, u32)> for Dependencies {
 pub struct Inquiry<'a> {
     environment: &'a dyn Environment,
     answers: &'a mut Vec<(Query, u32)>,
+    /// A bit for each [common](Query::common_place) question that has been recorded.
+    recorded: [u64; COMMON_ROWS * 4],
 }
 
 impl<'a> Inquiry<'a> {
-    /// Repeats are looked for among this many of the latest answers, which keeps recording linear.
+    /// Repeats of other questions are looked for among this many of the latest answers, which keeps recording linear.
     const REPEAT_WINDOW: usize = 256;
 
     pub fn new(environment: &'a dyn Environment, answers: &'a mut Vec<(Query, u32)>) -> Self {
-        Self { environment, answers }
+        Self { environment, answers, recorded: [0; _] }
     }
 
     /// Code is not recorded: the result gives the range that was read.
@@ -224,10 +226,42 @@ impl<'a> Inquiry<'a> {
         }
     }
 
+    #[inline(always)]
     fn record(&mut self, query: Query, answer: u32) {
-        let mut latest = self.answers.iter().rev().take(Self::REPEAT_WINDOW);
-        if !latest.any(|(asked, _)| *asked == query) {
+        let is_new = match query.common_place() {
+            Some((row, place)) => {
+                let (word, bit) =
+                    (&mut self.recorded[row * 4 + usize::from(place / 64)], 1 << (place % 64));
+                std::mem::replace(word, *word | bit) & bit == 0
+            }
+            None => !self.is_repeat(&query),
+        };
+        if is_new {
             self.answers.push((query, answer));
         }
+    }
+
+    fn is_repeat(&self, query: &Query) -> bool {
+        self.answers.iter().rev().take(Self::REPEAT_WINDOW).any(|(asked, _)| asked == query)
+    }
+}
+
+const COMMON_ROWS: usize = 6;
+
+impl Query {
+    /// A row and a place of its own, for a question that is asked over and over.
+    #[inline(always)]
+    const fn common_place(&self) -> Option<(usize, u8)> {
+        Some(match *self {
+            Self::Driver => (0, 0),
+            Self::HandleBuffer => (0, 1),
+            Self::PreviousStageKnown => (0, 2),
+            Self::Switch(switch) => (1, switch as u8),
+            Self::VertexInput(location) => (2, location),
+            Self::PreviousWrites(attribute) => (3, attribute.index()),
+            Self::NextReads(attribute) => (4, attribute.index()),
+            Self::Feedback(attribute) => (5, attribute.index()),
+            _ => return None,
+        })
     }
 }

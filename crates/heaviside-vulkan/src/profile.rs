@@ -107,7 +107,10 @@ impl Capabilities {
             SCALED_VERTEX_FORMATS: u32::from(self.scaled_vertex_formats);
             READ_WITHOUT_FORMAT: core.shader_storage_image_read_without_format;
             WRITE_WITHOUT_FORMAT: core.shader_storage_image_write_without_format;
-            SPARSE_RESIDENCY: core.shader_resource_residency;
+            // lavapipe crashes when asked for the residency of an ordinary image.
+            SPARSE_RESIDENCY:
+                core.shader_resource_residency,
+                u32::from(self.properties.driver.driver_id != vk::DriverId::MESA_LLVMPIPE);
             MIN_LOD: core.shader_resource_min_lod;
             GATHER_OFFSETS: core.shader_image_gather_extended;
             FRAGMENT_INTERLOCK: more.interlock.fragment_shader_pixel_interlock;

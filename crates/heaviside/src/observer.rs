@@ -117,7 +117,8 @@ impl Watch<'_> {
 
     pub(crate) fn analysis(&mut self, b: &Builder, optimizer: &mut Optimizer) {
         in_span(Phase::Liveness, || optimizer.analyze(b));
-        self.tell(Phase::Liveness, Some(&b.module().display_live(optimizer.usage())));
+        let live = fmt::from_fn(|f| write!(f, "{}", b.module().display_live(optimizer.usage())));
+        self.tell(Phase::Liveness, Some(&live));
     }
 
     pub(crate) fn rewrites(&mut self, b: &Builder) {

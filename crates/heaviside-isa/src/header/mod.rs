@@ -76,23 +76,19 @@ const WRITES_DEPTH: Place = (609, 1);
 // The first bits of the maps.
 const INPUT_MAP: u32 = 160;
 const OUTPUT_MAP: u32 = 400;
-const PIXEL_GENERICS: u32 = 192;
-const PIXEL_COLORS: u32 = 448;
 const PIXEL_SYSTEM_VALUES: u32 = 464;
-const PIXEL_TEX_COORDS: u32 = 480;
+/// The maps with two bits a component, for generics, colours and texture coordinates: the first bit
+/// of each, and the indices of its attributes.
+const PIXEL_MAPS: [(u32, std::ops::Range<u8>); 3] =
+    [(192, 0x20..0xa0), (448, 0xa0..0xa8), (480, 0xc0..0xe8)];
 
 /// The components that a fragment program's map of system values covers.
 const PIXEL_SYSTEM_INDICES: std::ops::Range<u8> = 0xb0..0xc0;
 
 /// Where a fragment program's header says how it receives the varying at four times `index`.
 fn pixel_input_place(index: u8) -> Option<Place> {
-    let (first, place) = match index {
-        0x20..0xa0 => (PIXEL_GENERICS, index - 0x20),
-        0xa0..0xa8 => (PIXEL_COLORS, index - 0xa0),
-        0xc0..0xe8 => (PIXEL_TEX_COORDS, index - 0xc0),
-        _ => return None,
-    };
-    Some((first + 2 * u32::from(place), 2))
+    let (first, indices) = PIXEL_MAPS.into_iter().find(|(_, indices)| indices.contains(&index))?;
+    Some((first + 2 * u32::from(index - indices.start), 2))
 }
 
 impl Header {
@@ -174,8 +170,17 @@ impl Header {
         let mut map = [0; 8];
         map[0] = self.bits((INPUT_MAP, 32));
         map[5] = self.bits((PIXEL_SYSTEM_VALUES, 16)) << 16;
-        for index in (0..=u8::MAX).filter(|&index| self.pixel_input(index) != PixelInput::Unused) {
-            map[usize::from(index / 32)] |= 1 << (index % 32);
+        for (first, indices) in PIXEL_MAPS {
+            // Two vectors at a time: one bit for each two-bit mode that is not zero.
+            for (pair, index) in (0..).zip(indices.step_by(8)) {
+                let modes = self.bits((first + 16 * pair, 16));
+                let used = [(1, 0x3333), (2, 0x0f0f), (4, 0x00ff)]
+                    .into_iter()
+                    .fold((modes | modes >> 1) & 0x5555, |used, (shift, mask)| {
+                        (used | used >> shift) & mask
+                    });
+                map[usize::from(index / 32)] |= used << (index % 32);
+            }
         }
         // Either face's colours arrive at the front colours' addresses.
         map[5] |= (map[5] & 0xff) << 8;

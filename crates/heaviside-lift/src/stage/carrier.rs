@@ -4,7 +4,9 @@
 //! translated together. The legacy vectors that it writes take the free locations in order. The layer
 //! and the viewport, where they cannot be built-ins, share the location above all others.
 
-use heaviside_types::{Attribute, AttributeMask};
+use heaviside_types::Attribute;
+
+use crate::fault::{Fault, Lifted};
 
 pub(super) const LOCATIONS: u8 = 32;
 
@@ -23,43 +25,42 @@ pub(super) fn is_legacy(attribute: Attribute) -> bool {
         || attribute.within(Attribute::LEGACY_TEX_COORD, 40).is_some()
 }
 
-/// The attributes on which the choice of locations depends.
-pub(super) fn deciding_attributes() -> impl Iterator<Item = Attribute> {
-    (0..=u8::MAX).map(Attribute::from_index).filter(|&attribute| {
-        attribute.within(Attribute::GENERIC, 4 * LOCATIONS).is_some() || is_legacy(attribute)
-    })
+/// Says whether the producer writes an attribute. It is asked no more than the answer needs.
+pub(super) type Produces<'a> = &'a mut dyn FnMut(Attribute) -> bool;
+
+fn is_written(produces: Produces, vector: Attribute) -> bool {
+    let components = if vector == Attribute::LEGACY_FOG { 1 } else { 4 };
+    (0..components).any(|component| produces(vector.plus(component)))
 }
 
-fn is_written(produced: &AttributeMask, vector: Attribute) -> bool {
-    if vector == Attribute::LEGACY_FOG {
-        produced.contains(vector)
+/// The location of the legacy vector that holds `attribute`.
+fn legacy_location(produces: Produces, attribute: Attribute) -> Option<u8> {
+    let earlier = legacy_vectors().take_while(|vector| vector.index() / 4 < attribute.index() / 4);
+    let taken = earlier.filter(|&vector| is_written(produces, vector)).count();
+    (0..LOCATIONS)
+        .filter(|&location| !is_written(produces, Attribute::generic(location, 0)))
+        .nth(taken)
+}
+
+/// The location that carries the guest's own position to transform feedback, after all legacy ones.
+pub(super) fn raw_position_location(produces: Produces) -> Lifted<u8> {
+    legacy_location(produces, Attribute::VIEWPORT_MASK).ok_or_else(no_location)
+}
+
+/// The index among the generics of the one that carries a legacy varying, the layer or the viewport.
+pub(super) fn index(produces: Produces, attribute: Attribute) -> Lifted<u8> {
+    let location = if is_legacy(attribute) {
+        legacy_location(produces, attribute)
     } else {
-        produced.components(vector) != 0
-    }
+        let highest =
+            (0..LOCATIONS).rfind(|&location| is_written(produces, Attribute::generic(location, 0)));
+        Some(highest.unwrap_or(0).max(raw_position_location(produces)?) + 1)
+    };
+    let location = location.filter(|&location| location < LOCATIONS).ok_or_else(no_location)?;
+    Ok(4 * location + attribute.index() % 4)
 }
 
-fn free_locations(produced: &AttributeMask) -> impl Iterator<Item = u8> {
-    (0..LOCATIONS).filter(|&location| !is_written(produced, Attribute::generic(location, 0)))
-}
-
-/// The generic that carries a legacy varying, if a location is left for it.
-pub(super) fn of_legacy(produced: &AttributeMask, attribute: Attribute) -> Option<Attribute> {
-    let earlier = legacy_vectors().filter(|&vector| {
-        vector.index() / 4 < attribute.index() / 4 && is_written(produced, vector)
-    });
-    Some(Attribute::generic(free_locations(produced).nth(earlier.count())?, attribute.index() % 4))
-}
-
-/// The generic that carries a component of the guest's own position to transform feedback.
-pub(super) fn of_raw_position(produced: &AttributeMask, component: u8) -> Option<Attribute> {
-    of_legacy(produced, Attribute::VIEWPORT_MASK.plus(component))
-}
-
-/// The generic that carries the layer or the viewport.
-pub(super) fn of_system_value(produced: &AttributeMask, attribute: Attribute) -> Option<Attribute> {
-    let highest_generic =
-        (0..LOCATIONS).rfind(|&location| is_written(produced, Attribute::generic(location, 0)));
-    let raw_position = of_raw_position(produced, 0)?.within(Attribute::GENERIC, 4 * LOCATIONS)? / 4;
-    let location = highest_generic.unwrap_or(0).max(raw_position) + 1;
-    (location < LOCATIONS).then(|| Attribute::generic(location, attribute.index() % 4))
+#[cold]
+fn no_location() -> Fault {
+    Fault::unsupported("no generic location is free for a varying that Vulkan lacks")
 }

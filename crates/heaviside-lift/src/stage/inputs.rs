@@ -1,13 +1,11 @@
 //! From the guest's attribute addresses to the host's inputs.
 
 use heaviside_ir::{Op, Port, PortKind, Value};
-use heaviside_types::{
-    Attribute, AttributeMask, CbufSlot, CodePart, Features, Stage, Switch, VertexInput,
-};
+use heaviside_types::{Attribute, CbufSlot, CodePart, Features, Stage, Switch, VertexInput};
 
 use super::carrier::{self, LOCATIONS};
 use super::defaults_to_one;
-use crate::fault::{Fault, Lifted};
+use crate::fault::Lifted;
 use crate::lifter::Lifter;
 
 impl Lifter<'_, '_> {
@@ -71,14 +69,11 @@ impl Lifter<'_, '_> {
 
     /// The index among the generics of the one that brings an attribute.
     pub(super) fn carrier_of_input(&mut self, attribute: Attribute) -> Lifted<u8> {
-        let produced: AttributeMask = if self.env.previous_stage_known() {
-            carrier::deciding_attributes()
-                .filter(|&attribute| self.env.previous_writes(attribute))
-                .collect()
+        if self.env.previous_stage_known() {
+            carrier::index(&mut |attribute| self.env.previous_writes(attribute), attribute)
         } else {
-            self.io.inputs
-        };
-        carrier_index(&produced, attribute)
+            carrier::index(&mut |attribute| self.io.inputs.contains(attribute), attribute)
+        }
     }
 
     pub(super) fn default_value(&mut self, attribute: Attribute) -> Value {
@@ -137,21 +132,4 @@ impl Lifter<'_, '_> {
         let &kind = parameters.get(usize::from(slot.offset.checked_sub(first.offset)? / 4))?;
         self.env.switch(Switch::HostDrawParameters).then(|| self.b.input(kind))
     }
-}
-
-/// The index among the generics of the one that carries an attribute from a stage with these outputs.
-pub(super) fn carrier_index(produced: &AttributeMask, attribute: Attribute) -> Lifted<u8> {
-    let generic = if carrier::is_legacy(attribute) {
-        carrier::of_legacy(produced, attribute)
-    } else {
-        carrier::of_system_value(produced, attribute)
-    };
-    generic
-        .and_then(|generic| generic.within(Attribute::GENERIC, 4 * LOCATIONS))
-        .ok_or_else(no_location)
-}
-
-#[cold]
-pub(super) fn no_location() -> Fault {
-    Fault::unsupported("no generic location is free for a varying that Vulkan lacks")
 }

@@ -9,8 +9,7 @@ use heaviside_types::{
     Attribute, AttributeMask, Differences, Features, PushConstants, Stage, Switch, Traits,
 };
 
-use super::carrier::{self, LOCATIONS};
-use super::inputs::{carrier_index, no_location};
+use super::carrier;
 use crate::fault::Lifted;
 use crate::lifter::Lifter;
 use crate::variables;
@@ -40,7 +39,7 @@ impl Lifter<'_, '_> {
     }
 
     fn carrier_of_output(&mut self, attribute: Attribute) -> Lifted<u8> {
-        carrier_index(&self.io.outputs, attribute)
+        carrier::index(&mut |attribute| self.io.outputs.contains(attribute), attribute)
     }
 
     /// Stores these outputs of a complete vertex.
@@ -162,10 +161,10 @@ impl Lifter<'_, '_> {
                 captures && !is_changed,
             );
             if is_changed && self.env.feedback(attribute).is_some() {
-                let generic = carrier::of_raw_position(&self.io.outputs, component);
-                let index = generic
-                    .and_then(|generic| generic.within(Attribute::GENERIC, 4 * LOCATIONS))
-                    .ok_or_else(no_location)?;
+                let location = carrier::raw_position_location(&mut |attribute| {
+                    self.io.outputs.contains(attribute)
+                })?;
+                let index = 4 * location + component;
                 self.store_output(attribute, PortKind::Varying.at(index), guest, true);
             }
         }

@@ -30,7 +30,7 @@ impl Context<'_, '_> {
                     let exists = self.b.ult(level, levels);
                     size.iter_mut().for_each(|extent| *extent = self.b.select(exists, *extent, 0));
                 }
-                Texel::of(size.into_iter().chain([one; 3]).take(3))
+                Texel::of(size)
             }
             _ => Texel::of([self.levels(view)]),
         }

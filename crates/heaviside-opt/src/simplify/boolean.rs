@@ -21,11 +21,17 @@ fn inverse_comparison(inst: Inst) -> Option<Inst> {
 
 impl Builder {
     /// Whether one condition is plainly the negation of the other.
+    #[inline]
     pub(crate) fn are_inverse(&self, a: Value, b: Value) -> bool {
-        let (first, second) = (self.inst(a), self.inst(b));
-        first == Inst::new(Op::Not, [b])
-            || second == Inst::new(Op::Not, [a])
-            || inverse_comparison(first) == Some(second)
+        let (first, second) = (&self.function()[a], &self.function()[b]);
+        match (first.op, second.op) {
+            (Op::Not, _) => first.args[0] == b,
+            (_, Op::Not) => second.args[0] == a,
+            _ => {
+                second.args[..2].contains(&first.args[0])
+                    && inverse_comparison(*first) == Some(*second)
+            }
+        }
     }
 
     pub(super) fn simplify_not(&mut self, a: Value) -> Option<Value> {

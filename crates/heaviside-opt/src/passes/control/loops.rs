@@ -43,7 +43,8 @@ struct Carried {
 
 #[derive(Debug, Default)]
 pub(super) struct Splits {
-    /// By value. Empty if the function has no header phi that enters as a constant.
+    /// For each value, its place in `carried`. The first entry stands for all that are not carried.
+    places: Vec<u32>,
     carried: Vec<Carried>,
     /// The operations to split, with their loops, sorted.
     split: Vec<(Value, Value)>,
@@ -52,13 +53,14 @@ pub(super) struct Splits {
 impl Splits {
     /// Finds what to split, and says whether anything is to be split or perhaps peeled.
     pub(super) fn find(&mut self, function: &Function, usage: &Usage) -> bool {
+        self.places.clear();
         self.carried.clear();
+        self.carried.push(Carried::default());
         self.split.clear();
         if !usage.has(Op::Loop) {
             return false;
         }
-        let live = || function.iter().filter(|&(value, _)| usage.is_live(value));
-        let mut has_flag = false;
+        let (mut has_flag, mut first_loop, mut has_constant_entry) = (false, None, false);
         for (opener, _) in function.iter().filter(|(_, inst)| inst.op == Op::Loop) {
             let later =
                 (after(opener).index()..).map(Value::new).map(|value| (value, &function[value]));
@@ -66,35 +68,50 @@ impl Splits {
             for (phi, inst) in header.filter(|&(phi, _)| usage.is_live(phi)) {
                 let constants = [0, 1].map(|edge| function.constant(function.list(inst)[edge]));
                 has_flag |= matches!(constants, [Some(entry), Some(back)] if entry != back);
-                self.carried.resize(function.insts().len(), Carried::default());
-                self.carried[phi.index()] =
-                    Carried { owner: opener, constants, ..Carried::default() };
+                has_constant_entry |= constants[0].is_some();
+                first_loop.get_or_insert(opener);
+                self.places.resize(function.insts().len(), 0);
+                self.add(phi, Carried { owner: opener, constants, ..Carried::default() });
             }
         }
-        if !self.carried.iter().any(|carried| carried.constants[0].is_some()) {
-            return false;
+        let Some(first_loop) = first_loop.filter(|_| has_constant_entry) else { return false };
+        let live = || {
+            (first_loop.index()..)
+                .map(Value::new)
+                .zip(&function.insts()[first_loop.index()..])
+                .filter(|&(value, _)| usage.is_live(value))
+        };
+        for (_, inst) in live() {
+            function.for_each_operand(inst, |operand| {
+                self.carried[self.places[operand.index()] as usize].uses += 1
+            });
         }
-        live().for_each(|(_, inst)| {
-            function.for_each_operand(inst, |operand| self.carried[operand.index()].uses += 1)
-        });
         for (value, inst) in live().filter(|(_, inst)| inst.op.is(Properties::FOLDS)) {
-            if let Some(split) = self.split_of(function, value, inst) {
-                self.carried[value.index()] =
-                    Carried { uses: self.carried[value.index()].uses, ..split };
+            if inst.args.iter().any(|operand| self.places[operand.index()] != 0)
+                && let Some(split) = self.split_of(function, value, inst)
+            {
+                self.add(value, split);
                 self.split.push((split.owner, value));
             }
         }
         self.split.sort_unstable();
-        has_flag
-            && function.iter().any(|(value, inst)| {
-                inst.op == Op::If && usage.is_live(value) && self.flag(inst.args[0]).is_some()
-            })
-            || !self.split.is_empty()
+        !self.split.is_empty()
+            || has_flag
+                && live().any(|(_, inst)| inst.op == Op::If && self.flag(inst.args[0]).is_some())
+    }
+
+    fn add(&mut self, value: Value, carried: Carried) {
+        self.places[value.index()] = self.carried.len() as u32;
+        self.carried.push(carried);
+    }
+
+    fn carried(&self, value: Value) -> Carried {
+        self.carried[self.places.get(value.index()).map_or(0, |&place| place as usize)]
     }
 
     fn split_of(&self, function: &Function, value: Value, inst: &Inst) -> Option<Carried> {
         let operands = inst.args.into_iter().filter_map(Value::present);
-        let carried = |operand: Value| self.carried[operand.index()];
+        let carried = |operand: Value| self.carried(operand);
         let owner = operands.clone().map(|operand| carried(operand).owner).max()?.present()?;
         let constant = |operand: Value, edge: usize| match operand {
             Value::NONE => Some(0),
@@ -135,14 +152,14 @@ impl Splits {
 
     /// For a condition that tells a loop's first round from the others, its truth in the first.
     fn flag(&self, condition: Value) -> Option<bool> {
-        match self.carried.get(condition.index())?.constants {
+        match self.carried(condition).constants {
             [Some(entry), Some(back)] if entry != back => Some(entry != 0),
             _ => None,
         }
     }
 
     pub(super) fn is_split(&self, value: Value) -> bool {
-        self.carried.get(value.index()).is_some_and(|carried| carried.is_split)
+        self.carried(value).is_split
     }
 
     fn of_loop(&self, opener: Value) -> impl Iterator<Item = Value> + Clone {
@@ -208,8 +225,7 @@ impl Splits {
             .take(MOST_BEFORE_IF + 1)
             .find(|(_, inst)| !inst.op.is(Properties::PURE))?;
         let condition = (inst.op == Op::If).then_some(inst.args[0])?;
-        let first =
-            self.flag(condition).filter(|_| self.carried[condition.index()].owner == opener)?;
+        let first = self.flag(condition).filter(|_| self.carried(condition).owner == opener)?;
         let jumps_to = |code: Range<Value>, join: Value| {
             copier.live_in(code).any(|(value, inst)| {
                 inst.op.is_jump() && copier.edge(value).is_some_and(|(target, _)| target == join)
