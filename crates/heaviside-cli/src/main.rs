@@ -2,6 +2,7 @@
 
 mod bench;
 mod compile;
+mod diff;
 mod disasm;
 mod input;
 mod ir;
@@ -26,6 +27,7 @@ enum Command {
     Ir(ir::Arguments),
     Replay(replay::Arguments),
     Bench(bench::Arguments),
+    Diff(diff::Arguments),
 }
 
 fn main() -> ExitCode {
@@ -35,6 +37,7 @@ fn main() -> ExitCode {
         Command::Ir(arguments) => ir::run(&arguments),
         Command::Replay(arguments) => replay::run(&arguments),
         Command::Bench(arguments) => bench::run(&arguments),
+        Command::Diff(arguments) => diff::run(&arguments),
     };
     outcome.unwrap_or_else(|error| conclude(&error)).into()
 }

@@ -7,7 +7,7 @@ use std::process::ExitCode;
 pub const HELP: &str = "\
 Exit status:
   0  all went well
-  1  a shader did not translate, or a case did not pass
+  1  a shader did not translate, a case did not pass, or modules differ
   2  bad usage, unreadable input or unwritable output";
 
 /// The exit status. A command that meets several ends with the greatest.
@@ -15,7 +15,7 @@ Exit status:
 pub enum Status {
     #[default]
     Success,
-    /// A shader or a case failed.
+    /// A shader or a case failed, or modules differ.
     Failed,
     /// The command could not read or write what it was given.
     Unusable,
