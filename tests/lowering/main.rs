@@ -295,13 +295,9 @@ impl Comparison<'_> {
         let flushed_early = self.ty == Ty::F32 && magnitudes == [f32::MIN_POSITIVE.to_bits(), 0];
         let excuses = [
             (Differences::DENORMALS, values.any(is_denormal) || flushed_early),
-            (
-                Differences::UNFUSED_FMA | Differences::HALF_ROUNDING,
-                matches!(op, Op::FFma | Op::DFma),
-            ),
+            (Differences::UNFUSED_FMA, true),
+            (Differences::HALF_ROUNDING, mode.has(FloatMode::HALVES)),
         ];
-        excuses
-            .into_iter()
-            .any(|(difference, applies)| applies && differences.intersects(difference))
+        excuses.into_iter().any(|(difference, applies)| applies && differences.contains(difference))
     }
 }
