@@ -7,6 +7,8 @@
 //! One backward sweep meets every use before its definition, except along the back edges of loops.
 //! Those feed a worklist afterwards. A demand only grows, by three bits at most, so the pass is linear.
 
+use std::ops::Range;
+
 use heaviside_ir::{Demand, Function, Inst, Op, Operands, Port, Properties, Usage, Value};
 
 /// The pass, with the buffers that it reuses.
@@ -18,6 +20,7 @@ pub struct Liveness {
     markers: Vec<(Value, usize)>,
     /// Demands on values that the sweep has already passed.
     late: Vec<(Value, Demand)>,
+    loops: Vec<Range<Value>>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -73,8 +76,10 @@ impl Liveness {
         self.constructs.clear();
         self.constructs.push(Construct { opener: Value::NONE, parent: BODY, is_live: true });
         self.markers.clear();
+        self.loops.clear();
 
         self.sweep(function, usage);
+        self.loops.reverse();
         while let Some((value, demand)) = self.late.pop() {
             self.demand_late(function, usage, value, demand);
         }
@@ -85,6 +90,11 @@ impl Liveness {
             }
         }
         usage.demands[Value::NONE.index()] = Demand::empty();
+    }
+
+    /// The loops of the function that was analyzed, in order, each from its opener to its `end`.
+    pub(crate) fn loops(&self) -> &[Range<Value>] {
+        &self.loops
     }
 
     fn sweep(&mut self, function: &Function, usage: &mut Usage) {
@@ -131,6 +141,9 @@ impl Liveness {
                     if construct.is_live {
                         demands[inst.args[0].index()] |= Demand::INT;
                         latest_live = index;
+                    }
+                    if inst.op == Op::Loop {
+                        self.loops.push(marker..end);
                     }
                     current = construct.parent;
                 }

@@ -77,7 +77,7 @@ impl Optimizer {
         let (b, usage) = (&*cx.b, &self.usage);
         match pass {
             Pass::PromoteLocals => b.optimize && self.promotion.plan(b.function(), usage),
-            Pass::RewriteControl => self.control.has_work(b, usage),
+            Pass::RewriteControl => self.control.has_work(b, usage, self.liveness.loops()),
             Pass::ResolveResources => resolve::has_work(b, usage),
             Pass::Lower => lower::has_work(cx, usage),
             Pass::Warps => self.warps.plan(cx, usage),

@@ -97,8 +97,8 @@ impl Default for PushConstants {
 /// The table through which a shader follows a raw guest pointer on a host with device addresses.
 ///
 /// It has two levels, each an array of 64-bit device addresses in which 0 means unmapped. An entry
-/// of the root points to a leaf, and an entry of a leaf to the host copy of one guest page, which
-/// must be aligned to 16 bytes. An unmapped address reads zero and drops writes.
+/// of the root points to a leaf, and an entry of a leaf to the host copy of one guest page. The root
+/// and the pages must be aligned to 16 bytes. An unmapped address reads zero and drops writes.
 pub mod page_table {
     /// The width of a guest address. Anything higher is unmapped.
     pub const ADDRESS_BITS: u32 = 40;

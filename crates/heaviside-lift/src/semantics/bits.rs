@@ -217,7 +217,12 @@ impl Lifter<'_, '_> {
         while place < 4 {
             let (byte, is_sign) = (nibble(place) & 7, nibble(place) >= 8);
             let follows = |&step: &u32| {
-                !is_sign && byte % 4 + step < 4 && nibble(place + step) == byte + step
+                let next = nibble(place + step);
+                if is_sign {
+                    next == nibble(place)
+                } else {
+                    byte % 4 + step < 4 && next == byte + step
+                }
             };
             let run = 1 + (1..4 - place).take_while(follows).count() as u32;
             if nibble(place) != 4 * base + place {

@@ -118,7 +118,9 @@ impl Builder {
             return self.end_without_markers();
         };
         let edges = self.variables.edges(frame.mark) + usize::from(self.is_reachable());
-        self.control_hint |= arm == Arm::Else && edges == 1;
+        // The edge that skips an `if` comes second too, so an empty `else` needs no marker.
+        let has_else = arm == Arm::Else && !(self.is_reachable() && self.erase_last(Op::Else));
+        self.control_hint |= has_else && edges == 1;
         self.close_arm(frame);
         if arm == Arm::Then {
             self.variables.save_arm(frame.mark);
@@ -217,7 +219,9 @@ impl Builder {
     /// The constant that an enclosing `if` proves `condition` to be, or else `condition`.
     #[inline]
     pub(crate) fn with_known_value(&mut self, condition: Value) -> Value {
-        if !self.optimize {
+        // A run of predicated instructions asks about one condition over and over.
+        let question = (condition, self.numbering.current());
+        if self.frames.is_empty() || self.latest_unknown == question || !self.optimize {
             return condition;
         }
         let known = self.frames.iter().rev().take(FACT_DEPTH).find_map(|frame| match frame.kind {
@@ -227,6 +231,9 @@ impl Builder {
             }
             _ => None,
         });
+        if known.is_none() {
+            self.latest_unknown = question;
+        }
         known.map_or(condition, |value| {
             self.note(Rewrite::KnownCondition);
             Value::of_bool(value)
@@ -316,8 +323,22 @@ impl Builder {
     }
 
     fn is_empty_from(&self, first: Value) -> bool {
-        let insts = &self.function().insts()[first.index()..];
-        insts.iter().rev().all(|inst| matches!(inst.op, Op::Const | Op::Nop))
+        self.last_placed() < first
+    }
+
+    /// The latest instruction that has a position.
+    fn last_placed(&self) -> Value {
+        let is_placed = |inst: &Inst| !matches!(inst.op, Op::Const | Op::Nop);
+        Value::new(self.function().insts().iter().rposition(is_placed).unwrap_or(0))
+    }
+
+    fn erase_last(&mut self, op: Op) -> bool {
+        let last = self.last_placed();
+        let matches = self.inst(last).op == op;
+        if matches {
+            self.module.function.erase(last);
+        }
+        matches
     }
 
     fn begin_decided(&mut self, choice: u32) {

@@ -13,7 +13,7 @@ use crate::Rewrite;
 use crate::routine::Routines;
 use control::Frame;
 use loops::LoopEdges;
-use numbering::Numbering;
+use numbering::{Numbering, Region};
 pub use ops::Operand;
 pub use variables::Variable;
 use variables::Variables;
@@ -56,6 +56,8 @@ pub struct Builder {
     pub(crate) control_hint: bool,
     /// The condition of the latest `if` to end, and the first value after its join.
     latest_if: (Value, Value),
+    /// The latest condition of which the ifs around a region said nothing.
+    latest_unknown: (Value, Region),
     /// Whether some image access still has a guest handle as its target.
     pub(crate) has_unbound_images: bool,
     pub(crate) routines: Routines,
@@ -75,6 +77,7 @@ impl Default for Builder {
             rewrite_depth: 0,
             control_hint: false,
             latest_if: (Value::NONE, Value::NONE),
+            latest_unknown: Default::default(),
             has_unbound_images: false,
             routines: Routines::default(),
             fired: [0; Rewrite::ALL.len()],
@@ -108,6 +111,7 @@ impl Builder {
             rewrite_depth,
             control_hint,
             latest_if,
+            latest_unknown,
             has_unbound_images: _,
             routines: _,
             fired: _,
@@ -121,6 +125,7 @@ impl Builder {
         *rewrite_depth = 0;
         *control_hint = false;
         *latest_if = (Value::NONE, Value::NONE);
+        *latest_unknown = Default::default();
     }
 
     /// The module so far.
@@ -224,7 +229,7 @@ impl Builder {
     }
 
     /// Appends a pure instruction as it is, unless an equal one is visible.
-    #[inline]
+    #[inline(never)]
     pub(crate) fn number(&mut self, inst: Inst) -> Value {
         let function = &mut self.module.function;
         if !self.optimize {

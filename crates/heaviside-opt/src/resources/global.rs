@@ -59,45 +59,49 @@ impl Context<'_, '_> {
                 .for_each(|(number, word)| cx.b.set(results.plus(number), word));
         };
         if self.profile.has(Features::DEVICE_ADDRESSES) {
-            self.through_page_table(address, &mut perform);
+            let (address, is_mapped) = self.walk_page_table(address);
+            if op == Op::Load {
+                let words = self.access_at(Place::Device(address), op, access, data);
+                return words.into_iter().map(|word| self.b.select(is_mapped, word, 0)).collect();
+            }
+            self.b.begin_if(is_mapped);
+            perform(self, Place::Device(address));
+            self.b.end_if();
         } else {
             self.through_windows(address, &mut perform);
         }
         (0..count).map(|number| self.b.get(results.plus(number))).collect()
     }
 
-    fn through_page_table(
-        &mut self,
-        [low, high]: [Value; 2],
-        perform: &mut impl FnMut(&mut Self, Place),
-    ) {
+    /// The device address behind a guest address, and whether it is mapped.
+    ///
+    /// Drivers inline a routine at each call, and compile branches slowly, so this has none. An
+    /// unmapped address leads to the table's root, which is always there to be read.
+    fn walk_page_table(&mut self, [low, high]: [Value; 2]) -> ([Value; 2], Value) {
         const ROOT_SHIFT: u32 = PAGE_BITS + LEAF_BITS;
-        let in_range = self.b.ult(high, 1 << (ADDRESS_BITS - 32));
-        self.b.begin_if(in_range);
+        let b = &mut *self.b;
         let root = [0, 1].map(|word| {
-            self.b.input(PortKind::PushConstant.at((PushConstants::PAGE_TABLE / 4) as u8 + word))
+            b.input(PortKind::PushConstant.at((PushConstants::PAGE_TABLE / 4) as u8 + word))
         });
-        let top_of_low = self.b.ushr(low, ROOT_SHIFT);
-        let root_index = self.b.insert(top_of_low, high, 32 - ROOT_SHIFT, ADDRESS_BITS - 32);
-        let leaf = self.begin_if_entry(root, root_index);
-        let leaf_index = self.b.uextract(low, PAGE_BITS, LEAF_BITS);
-        let page = self.begin_if_entry(leaf, leaf_index);
-        let offset = self.b.iand(low, (1 << PAGE_BITS) - 1);
-        let address = self.b.add_words(page, [offset, Value::ZERO]);
-        perform(self, Place::Device(address));
-        (0..3).for_each(|_| self.b.end_if());
-    }
+        let top_of_low = b.ushr(low, ROOT_SHIFT);
+        let root_index = b.insert(top_of_low, high, 32 - ROOT_SHIFT, ADDRESS_BITS - 32);
+        let leaf_index = b.uextract(low, PAGE_BITS, LEAF_BITS);
+        let [in_root, in_leaf] =
+            [root_index, leaf_index].map(|index| b.shl(index, LOG2_POINTER_BYTES));
+        let in_page = b.iand(low, (1 << PAGE_BITS) - 1);
 
-    /// Loads a pointer from a table, and opens an `if` on its not being null.
-    fn begin_if_entry(&mut self, table: [Value; 2], index: Value) -> [Value; 2] {
-        let offset = self.b.shl(index, LOG2_POINTER_BYTES);
-        let address = self.b.add_words(table, [offset, Value::ZERO]);
-        let entry =
-            self.b.emit_list(Access::new(Space::Device, Width::B64).inst(Op::Load), address);
-        let any_bits = self.b.ior(entry.result(0), entry.result(1));
-        let is_mapped = self.b.ine(any_bits, 0);
-        self.b.begin_if(is_mapped);
-        [entry.result(0), entry.result(1)]
+        let mut is_mapped = b.ult(high, 1 << (ADDRESS_BITS - 32));
+        let mut address = b.add_words(root, [in_root, Value::ZERO]);
+        for offset in [in_leaf, in_page] {
+            let entry = b.emit_list(Access::new(Space::Device, Width::B64).inst(Op::Load), address);
+            let entry = [entry.result(0), entry.result(1)];
+            let any_bits = b.ior(entry[0], entry[1]);
+            let is_there = b.ine(any_bits, 0);
+            is_mapped = b.and(is_mapped, is_there);
+            let next = b.add_words(entry, [offset, Value::ZERO]);
+            address = [0, 1].map(|word| b.select(is_mapped, next[word], root[word]));
+        }
+        (address, is_mapped)
     }
 
     /// Finds the window first and switches on it after, which keeps the nesting flat.

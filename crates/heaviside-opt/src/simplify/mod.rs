@@ -18,7 +18,23 @@ const MOST_NESTED_REWRITES: u8 = 8;
 
 impl Builder {
     /// The value of a pure instruction with one result.
-    pub(crate) fn pure(&mut self, mut inst: Inst) -> Value {
+    ///
+    /// Most are float arithmetic that no rule fits, which is told where the operation is known.
+    #[inline(always)]
+    pub(crate) fn pure(&mut self, inst: Inst) -> Value {
+        let [a, b, _] = inst.args;
+        let operands = || [self.inst(a).op, self.inst(b).op];
+        let is_plain = match inst.op {
+            Op::FFma | Op::FCmp | Op::FMin | Op::FMax | Op::FSub => self.inst(a).op != Op::Const,
+            Op::FAdd => !matches!(operands(), [Op::Const | Op::FNeg, _] | [_, Op::FNeg]),
+            Op::FMul => !matches!(operands(), [Op::Const | Op::FRcp, _] | [_, Op::FRcp]),
+            _ => false,
+        };
+        if is_plain { self.number(inst) } else { self.fold_or_simplify(inst) }
+    }
+
+    #[inline(never)]
+    fn fold_or_simplify(&mut self, mut inst: Inst) -> Value {
         if self.inst(inst.args[0]).op == Op::Const {
             if let Some(constant) = self.fold(&inst) {
                 return constant;

@@ -51,53 +51,83 @@ pub(super) struct Splits {
 }
 
 impl Splits {
-    /// Finds what to split, and says whether anything is to be split or perhaps peeled.
-    pub(super) fn find(&mut self, function: &Function, usage: &Usage) -> bool {
+    /// Finds what to split in these loops, which come in order, and says whether anything is to be
+    /// split or perhaps peeled.
+    pub(super) fn find(
+        &mut self,
+        function: &Function,
+        usage: &Usage,
+        loops: &[Range<Value>],
+    ) -> bool {
         self.places.clear();
         self.carried.clear();
         self.carried.push(Carried::default());
         self.split.clear();
-        if !usage.has(Op::Loop) {
-            return false;
-        }
-        let (mut has_flag, mut first_loop, mut has_constant_entry) = (false, None, false);
-        for (opener, _) in function.iter().filter(|(_, inst)| inst.op == Op::Loop) {
-            let later =
-                (after(opener).index()..).map(Value::new).map(|value| (value, &function[value]));
-            let header = later.take_while(|(_, inst)| inst.op == Op::Phi);
+        let mut has_flagged_if = false;
+        for code in loops {
+            let header = instructions(function, after(code.start)..code.end)
+                .take_while(|(_, inst)| inst.op == Op::Phi);
             for (phi, inst) in header.filter(|&(phi, _)| usage.is_live(phi)) {
                 let constants = [0, 1].map(|edge| function.constant(function.list(inst)[edge]));
-                has_flag |= matches!(constants, [Some(entry), Some(back)] if entry != back);
-                has_constant_entry |= constants[0].is_some();
-                first_loop.get_or_insert(opener);
                 self.places.resize(function.insts().len(), 0);
-                self.add(phi, Carried { owner: opener, constants, ..Carried::default() });
+                self.add(phi, Carried { owner: code.start, constants, ..Carried::default() });
             }
         }
-        let Some(first_loop) = first_loop.filter(|_| has_constant_entry) else { return false };
-        let live = || {
-            (first_loop.index()..)
-                .map(Value::new)
-                .zip(&function.insts()[first_loop.index()..])
-                .filter(|&(value, _)| usage.is_live(value))
-        };
-        for (_, inst) in live() {
+        if self.carried.iter().all(|carried| carried.constants[0].is_none()) {
+            return false;
+        }
+        let mut searched = Value::NONE;
+        for outermost in loops {
+            if outermost.start < searched {
+                continue;
+            }
+            searched = outermost.end;
+            let mut uses_counted = false;
+            for (value, inst) in instructions(function, outermost.clone()) {
+                let is_carried = |operand: &Value| self.places[operand.index()] != 0;
+                if inst.op == Op::If {
+                    has_flagged_if |= usage.is_live(value) && self.flag(inst.args[0]).is_some();
+                } else if inst.op.is(Properties::FOLDS)
+                    && inst.args.iter().any(is_carried)
+                    && usage.is_live(value)
+                    && let Some(split) = self.split_of(function, value, inst)
+                {
+                    let is_free = split.constants[1].is_some()
+                        || inst.op == Op::Select && self.flag(inst.args[0]).is_some();
+                    if !is_free && !std::mem::replace(&mut uses_counted, true) {
+                        self.count_uses(function, usage, outermost.clone());
+                    }
+                    if is_free || self.phis_die(function, value, split.owner) {
+                        self.add(value, split);
+                        self.split.push((split.owner, value));
+                    }
+                }
+            }
+        }
+        self.split.sort_unstable();
+        has_flagged_if || !self.split.is_empty()
+    }
+
+    /// Counts the uses of header phis within a loop, and by the phis after it.
+    fn count_uses(&mut self, function: &Function, usage: &Usage, code: Range<Value>) {
+        let exits = instructions(function, after(code.end)..function.next_value())
+            .take_while(|(_, inst)| inst.op == Op::Phi);
+        for (_, inst) in
+            instructions(function, code).chain(exits).filter(|&(value, _)| usage.is_live(value))
+        {
             function.for_each_operand(inst, |operand| {
                 self.carried[self.places[operand.index()] as usize].uses += 1
             });
         }
-        for (value, inst) in live().filter(|(_, inst)| inst.op.is(Properties::FOLDS)) {
-            if inst.args.iter().any(|operand| self.places[operand.index()] != 0)
-                && let Some(split) = self.split_of(function, value, inst)
-            {
-                self.add(value, split);
-                self.split.push((split.owner, value));
-            }
-        }
-        self.split.sort_unstable();
-        !self.split.is_empty()
-            || has_flag
-                && live().any(|(_, inst)| inst.op == Op::If && self.flag(inst.args[0]).is_some())
+    }
+
+    /// Whether the header phis that `value` reads have no other use.
+    fn phis_die(&self, function: &Function, value: Value, owner: Value) -> bool {
+        let mut phis = function[value]
+            .args
+            .into_iter()
+            .filter(|&operand| self.carried(operand).owner == owner);
+        phis.all(|phi| function[phi].op == Op::Phi && self.carried(phi).uses == 1)
     }
 
     fn add(&mut self, value: Value, carried: Carried) {
@@ -109,6 +139,7 @@ impl Splits {
         self.carried[self.places.get(value.index()).map_or(0, |&place| place as usize)]
     }
 
+    /// What an operation would be as a phi, if its entry copy folds.
     fn split_of(&self, function: &Function, value: Value, inst: &Inst) -> Option<Carried> {
         let operands = inst.args.into_iter().filter_map(Value::present);
         let carried = |operand: Value| self.carried(operand);
@@ -137,17 +168,14 @@ impl Splits {
             evaluate(inst, [constant(a, edge)?, constant(b, edge)?, constant(c, edge)?])
         });
         // A phi that this operation itself steps would only be replaced by another like it.
-        let dies = |phi: Value| {
-            function[phi].op == Op::Phi && carried(phi).uses == 1 && !steps(function, phi, value)
+        let is_stepped = |phi: Value| {
+            function[phi].op == Op::Phi
+                && carried(phi).owner == owner
+                && steps(function, phi, value)
         };
-        let adds_nothing = constants[1].is_some()
-            || operands.filter(|&operand| carried(operand).owner == owner).all(dies);
-        (constants[0].is_some() && adds_nothing).then_some(Carried {
-            owner,
-            constants,
-            is_split: true,
-            uses: 0,
-        })
+        let is_worthwhile = constants[0].is_some()
+            && (constants[1].is_some() || !inst.args.into_iter().any(is_stepped));
+        is_worthwhile.then_some(Carried { owner, constants, is_split: true, uses: 0 })
     }
 
     /// For a condition that tells a loop's first round from the others, its truth in the first.
@@ -289,4 +317,10 @@ struct Peeled {
 fn steps(function: &Function, phi: Value, value: Value) -> bool {
     let back = function.list(&function[phi])[1];
     back == value || function[back].op == Op::Phi && function.list(&function[back]).contains(&value)
+}
+
+fn instructions(function: &Function, code: Range<Value>) -> impl Iterator<Item = (Value, &Inst)> {
+    (code.start.index()..)
+        .map(Value::new)
+        .zip(&function.insts()[code.start.index()..code.end.index()])
 }

@@ -52,8 +52,8 @@ pub(crate) struct ControlRewrites {
 }
 
 impl ControlRewrites {
-    pub(crate) fn has_work(&mut self, b: &Builder, usage: &Usage) -> bool {
-        b.optimize && self.splits.find(b.function(), usage) | b.control_hint
+    pub(crate) fn has_work(&mut self, b: &Builder, usage: &Usage, loops: &[Range<Value>]) -> bool {
+        b.optimize && self.splits.find(b.function(), usage, loops) | b.control_hint
     }
 
     pub(crate) fn run(&mut self, b: &mut Builder, copier: &mut Copier) {
