@@ -1,0 +1,142 @@
+//! Checks the table of `docs/mnemonics.md` against what the translator does with random instances of
+//! each operation.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use heaviside::{
+    CodePart, Environment, ErrorKind, HostProfile, ImageFormat, Options, Precision, Shader, Stage,
+    TextureSource, Translator,
+};
+use heaviside_isa::header::{Header, OutputTopology, PixelInput, ShaderType};
+use heaviside_isa::{Instruction, Opcode, Pattern, assemble};
+
+const TABLE: &str = include_str!("../docs/mnemonics.md");
+const INSTANCES: usize = 40;
+/// Every guard reads `PT`, and the destination is `R0`.
+const GUARD: u64 = 0x7_0000;
+const FIXED_FIELDS: u64 = 0xf_00ff;
+/// The address after the instruction under test.
+const NEXT_ADDRESS: u64 = 0x70;
+
+struct Guest(Vec<u8>);
+
+impl Environment for Guest {
+    fn code(&self, _: CodePart, offset: u32) -> &[u8] {
+        self.0.get(offset as usize..).unwrap_or_default()
+    }
+
+    fn texture_format(&self, _: &TextureSource) -> Option<ImageFormat> {
+        Some(ImageFormat::R32ui)
+    }
+}
+
+/// A program in which `word` reads run-time values, and its results are stored.
+fn guest(stage: Stage, word: Option<u64>) -> Guest {
+    let header = match stage {
+        Stage::Fragment => Some(
+            Header::builder(ShaderType::Fragment).pixel_inputs(0x80..0x90, PixelInput::Perspective),
+        ),
+        Stage::Geometry => Some(
+            Header::builder(ShaderType::Geometry)
+                .outputs(0x70..0x90)
+                .outputs(0x3a0..0x3a4)
+                .emits(OutputTopology::LineStrip, 2),
+        ),
+        _ => None,
+    };
+    let inputs: String =
+        (0..9).map(|n| format!("MOV R{}, c[0x3][{:#x}]\n", (1 << n) >> 1, 4 * n)).collect();
+    let tested = word.map_or("NOP".to_owned(), |word| format!(".raw {word:#x}"));
+    let emit = if stage == Stage::Geometry
+        && word.and_then(Instruction::decode).is_some_and(|it| it.opcode() == Opcode::Ast)
+    {
+        "OUT.EMIT RZ, RZ, RZ"
+    } else {
+        ""
+    };
+    let results = "MOV R100, c[0x0][0x310]; MOV R101, c[0x0][0x314]; STG.E.128 [R100], R0";
+    let words = assemble(&format!("{inputs}{tested}\n{emit}\n{results}\nEXIT")).unwrap();
+    let header = header.into_iter().flat_map(|header| header.build().to_bytes());
+    Guest(header.chain(words.into_iter().flat_map(u64::to_le_bytes)).collect())
+}
+
+/// Random fields, some so sparse that they hold no reserved code, or only the address that follows.
+fn instance(pattern: &Pattern, random: &mut fastrand::Rng) -> u64 {
+    let (half, other) = (random.u64(..), random.u64(..));
+    let choices = [0, NEXT_ADDRESS << 20, half & other & random.u64(..), half & other, half];
+    let fields =
+        choices[random.usize(..choices.len())] & !FIXED_FIELDS & !(u64::from(pattern.mask) << 48);
+    u64::from(pattern.bits) << 48 | fields | GUARD
+}
+
+fn documented() -> BTreeMap<&'static str, &'static str> {
+    let mut statuses = BTreeMap::new();
+    for row in TABLE.lines().filter(|line| line.starts_with("| `")) {
+        let cells: Vec<_> = row.split('|').map(str::trim).collect();
+        for mnemonic in cells[1].split(' ').map(|name| name.trim_matches('`')) {
+            assert!(statuses.insert(mnemonic, cells[2]).is_none(), "{mnemonic} has two rows");
+        }
+    }
+    statuses
+}
+
+fn observed(mnemonic: &str, translator: &mut Translator) -> &'static str {
+    let mut random = fastrand::Rng::with_seed(1);
+    let encodings =
+        Opcode::ALL.iter().map(|opcode| opcode.encoding()).filter(|it| it.mnemonic == mnemonic);
+    let (mut translates, mut acts, mut differs) = (false, false, false);
+    for pattern in encodings.flat_map(|encoding| encoding.patterns) {
+        let mut has_stage = false;
+        for stage in [Stage::Compute, Stage::Fragment, Stage::Geometry] {
+            if has_stage {
+                break;
+            }
+            let mut translate = |word| translator.translate(stage, &guest(stage, word));
+            let without: Shader = translate(None).unwrap();
+            for _ in 0..INSTANCES {
+                match translate(Some(instance(pattern, &mut random))) {
+                    Ok(shader) => {
+                        (translates, has_stage) = (true, true);
+                        acts |= shader.spirv() != without.spirv();
+                        differs |= !without
+                            .reflection()
+                            .differences
+                            .contains(shader.reflection().differences);
+                    }
+                    Err(error) => assert_ne!(error.kind(), ErrorKind::Internal, "{error}"),
+                }
+            }
+        }
+    }
+    match (translates, acts, differs) {
+        (false, ..) => "refused",
+        (_, _, true) => "approximated",
+        (_, true, _) => "exact",
+        _ => "no effect",
+    }
+}
+
+#[test]
+fn every_operation_has_a_row() {
+    let operations: BTreeSet<_> =
+        Opcode::ALL.iter().map(|opcode| opcode.encoding().mnemonic).collect();
+    assert_eq!(operations, documented().into_keys().collect());
+}
+
+#[test]
+fn every_row_is_what_the_translator_does() {
+    let mut options = Options::default();
+    options.precision = Precision::Exact;
+    options.limits.token_depth = 4;
+    let mut translator = Translator::new(HostProfile::desktop(), options);
+    // Alone in a straight line, or with its predicates unread, an exact instruction may show no effect.
+    let is_wrong = |documented, observed| {
+        documented != observed && (documented, observed) != ("exact", "no effect")
+    };
+    let rows = documented()
+        .into_iter()
+        .map(|(mnemonic, status)| (mnemonic, status, observed(mnemonic, &mut translator)));
+    let wrong: Vec<_> =
+        rows.filter(|&(_, documented, observed)| is_wrong(documented, observed)).collect();
+    assert!(wrong.is_empty(), "(mnemonic, documented, observed): {wrong:?}");
+}
