@@ -6,7 +6,7 @@ use heaviside_ir::{Module, Op, Value};
 use heaviside_tests::{Outcome, build, spirv_val, trials};
 use libtest_mimic::Trial;
 
-use crate::engines::{evaluate, exact_translator, host};
+use crate::engines::{evaluate, exact_translator, host, interpret, translate};
 
 const WIDTHS: [u32; 6] = [4, 8, 16, 32, 64, 128];
 const MOST_THREADS: usize = 192;
@@ -15,6 +15,7 @@ pub fn trials() -> Vec<Trial> {
     trials![
         every_width_has_whole_warps,
         warps_hold_under_divergence,
+        lanes_that_leave_in_different_rounds_stay_apart,
         a_barrier_after_an_exit_is_reached_by_all,
         a_launch_may_choose_the_largest_workgroup,
         uniform_barriers_cost_nothing,
@@ -136,6 +137,30 @@ fn warps_hold_under_divergence() -> Outcome {
         let sum = (0..thread / 8).map(seen).fold(0, u32::wrapping_add);
         sum ^ ballot(thread, 75, |other| other / 8 == thread / 8)
     })
+}
+
+/// The way out holds a loop with a token of its own, and an irreducible loop follows.
+fn lanes_that_leave_in_different_rounds_stay_apart() -> Outcome {
+    let code = "S2R R0, SR_TID.X; LOP.AND R1, R0, 1; PBK after
+        top: ISETP.NE.AND P0, PT, R1, RZ, PT; IADD R1, R1, -1; @P0 BRA top
+            MOV R3, R0; PBK out
+            inner: VOTE.ANY R2, PT, PT; IADD R3, R3, -4; ISETP.LT.AND P1, PT, R3, RZ, PT
+                @P1 BRK; BRA inner
+            out: BRK
+        after: @P1 BRA second
+        first: IADD R3, R3, 1
+        second: IADD R3, R3, 1; ISETP.LT.AND P1, PT, R3, RZ, PT; @P1 BRA first
+        ISCADD R4.CC, R0, c[0x0][0x310], 2; IADD.X R5, RZ, c[0x0][0x314]; STG.E [R4], R2; EXIT";
+    let mut case = build::compute(code, &[0; 4]);
+    case.stages[0].workgroup = Some([4, 1, 1]);
+    let expected = [0b0101, 0b1010, 0b0101, 0b1010];
+    assert_eq!(interpret(&case)?, expected);
+    for lanes in WIDTHS {
+        let mut translator = exact_translator(host(lanes), true);
+        translate(&mut translator, &case)?;
+        assert_eq!(evaluate(Machine::with_lanes(lanes), translator.last_ir(), &case)?, expected);
+    }
+    Ok(())
 }
 
 fn a_barrier_after_an_exit_is_reached_by_all() -> Outcome {

@@ -51,6 +51,7 @@ struct Node {
     place: u32,
     is_visited: bool,
     is_header: bool,
+    has_side_entry: bool,
     /// The innermost loop that holds all its forward predecessors.
     entered_from: Option<LoopId>,
     innermost: LoopId,
@@ -67,7 +68,6 @@ pub(crate) struct Forest {
     /// The search's path: each block, with the number of its next successor.
     path: Vec<(BlockId, usize)>,
     postorder: Vec<BlockId>,
-    is_reducible: bool,
     most_depth: u32,
 }
 
@@ -83,6 +83,7 @@ impl Forest {
             place: 0,
             is_visited: false,
             is_header: false,
+            has_side_entry: false,
             entered_from: None,
             innermost: LoopId::ROOT,
             label: 0,
@@ -92,7 +93,7 @@ impl Forest {
         self.loops.clear();
         self.path.clear();
         self.postorder.clear();
-        (self.is_reducible, self.most_depth) = (true, most_depth);
+        self.most_depth = most_depth;
         self.add_loop(None, LoopId::ROOT, 0, None);
         self.search(graph)?;
         if self.nodes.iter().any(|node| node.is_header) {
@@ -146,8 +147,7 @@ impl Forest {
                     self.enclose(block, Some(target))?;
                 }
                 Some((_, node)) => {
-                    let open = self.innermost_on_path(node.enclosing)?;
-                    self.is_reducible &= open == node.enclosing;
+                    let open = self.enter_from_side(node.enclosing)?;
                     self.enclose(block, open)?;
                 }
                 None => {
@@ -170,11 +170,15 @@ impl Forest {
         (node.is_visited, node.place) = (true, place);
     }
 
-    /// The first header, from `header` outward, that is on the search's path.
-    fn innermost_on_path(&self, mut header: Option<BlockId>) -> Result<Option<BlockId>, Error> {
+    /// The first header, from `header` outward, that is on the search's path. The loops within it
+    /// get a side entry.
+    fn enter_from_side(&mut self, mut header: Option<BlockId>) -> Result<Option<BlockId>, Error> {
         for _ in 0..=self.most_depth {
-            match header.map(|header| self.nodes[header.index()]) {
-                Some(node) if node.place == 0 => header = node.enclosing,
+            match header.map(|header| self.node(header)) {
+                Some(node) if node.place == 0 => {
+                    node.has_side_entry = true;
+                    header = node.enclosing;
+                }
                 _ => return Ok(header),
             }
         }
@@ -235,7 +239,7 @@ impl Forest {
             let block = self.postorder[place];
             let node = self.nodes[block.index()];
             let mut home = node.enclosing.map_or(LoopId::ROOT, |header| self.innermost(header));
-            if !node.is_header || has_warp_operations && self.is_reducible {
+            if !node.is_header || has_warp_operations && !node.has_side_entry {
                 home = self.widened_home(graph, block, home);
             }
             if node.is_header {
@@ -267,8 +271,7 @@ impl Forest {
         if node.is_header && self.get(candidate).depth >= WIDENING_DEPTH {
             return natural;
         }
-        let is_under =
-            |token| graph.tokens.nearest(block.stack, graph.tokens.top(token).kind) == Some(token);
+        let is_under = |token| graph.tokens.rests_on(block.stack, token);
         while candidate != natural
             && block.terminator != Terminator::Return
             && !self.get(candidate).token.is_some_and(is_under)

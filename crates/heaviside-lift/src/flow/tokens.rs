@@ -44,6 +44,8 @@ pub(super) struct Token {
     /// The token of the innermost call.
     pub(super) call: Stack,
     nearest: [Stack; TokenKind::COUNT],
+    /// A token further down. The distances are skew-binary, so a search takes logarithmic time.
+    shortcut: Stack,
 }
 
 #[derive(Debug, Default)]
@@ -63,6 +65,7 @@ impl Tokens {
             depth: 0,
             call: Stack::EMPTY,
             nearest: [Stack::EMPTY; TokenKind::COUNT],
+            shortcut: Stack::EMPTY,
         });
     }
 
@@ -81,6 +84,10 @@ impl Tokens {
             let stack = Stack(self.tokens.len() as u32);
             let mut token = self.tokens[below.0 as usize];
             token.nearest[kind as usize] = stack;
+            let first = &self.tokens[token.shortcut.0 as usize];
+            let second = &self.tokens[first.shortcut.0 as usize];
+            let is_even = token.depth - first.depth == first.depth - second.depth;
+            token.shortcut = if is_even { first.shortcut } else { below };
             let call = if is_call { stack } else { token.call };
             self.tokens.push(Token { below, kind, target, depth: token.depth + 1, call, ..token });
             stack
@@ -90,6 +97,16 @@ impl Tokens {
     /// The part of `stack` whose top is its nearest token of this kind.
     pub(super) fn nearest(&self, stack: Stack, kind: TokenKind) -> Option<Stack> {
         Some(self.top(stack).nearest[kind as usize]).filter(|&token| token != Stack::EMPTY)
+    }
+
+    /// Whether `stack` is `part` with any tokens on top.
+    pub(super) fn rests_on(&self, mut stack: Stack, part: Stack) -> bool {
+        let depth = self.top(part).depth;
+        while self.top(stack).depth > depth {
+            let Token { below, shortcut, .. } = *self.top(stack);
+            stack = if self.top(shortcut).depth >= depth { shortcut } else { below };
+        }
+        stack == part
     }
 
     /// A bit for each kind of pop that would find different tokens on the two stacks.
