@@ -1,97 +1,12 @@
-//! The instructions that only compute on registers, predicates and flags: the rows of the table from
-//! `FADD` to `CSETP`, without `FSWZADD`, `S2R`, `CS2R` and `LEPC`.
+//! Small steps that the families of arithmetic instructions share.
 
 use heaviside_ir::Value;
-use heaviside_isa::{Reg, View};
+use heaviside_isa::Reg;
 
 use super::flags::FlagSource;
-use crate::fault::{Fault, Lifted};
 use crate::lifter::Lifter;
 
 impl Lifter<'_, '_> {
-    #[inline(always)]
-    pub(super) fn arithmetic(&mut self, view: View) -> Lifted {
-        match view {
-            View::Fadd(i) => self.fadd(i),
-            View::Fmul(i) => self.fmul(i)?,
-            View::Ffma(i) => self.ffma(i)?,
-            View::Fmnmx(i) => self.fmnmx(i),
-            View::Fset(i) => self.fset(i)?,
-            View::Fsetp(i) => self.fsetp(i)?,
-            View::Fcmp(i) => self.fcmp(i),
-            View::Fchk(i) => self.fchk(i)?,
-            View::Rro(i) => self.rro(i),
-            View::Mufu(i) => self.mufu(i)?,
-
-            View::Dadd(i) => self.dadd(i),
-            View::Dmul(i) => self.dmul(i),
-            View::Dfma(i) => self.dfma(i),
-            View::Dmnmx(i) => self.dmnmx(i),
-            View::Dset(i) => self.dset(i)?,
-            View::Dsetp(i) => self.dsetp(i)?,
-
-            View::Hadd2(i) => self.hadd2(i),
-            View::Hmul2(i) => self.hmul2(i)?,
-            View::Hfma2(i) => self.hfma2(i)?,
-            View::Hset2(i) => self.hset2(i)?,
-            View::Hsetp2(i) => self.hsetp2(i)?,
-
-            View::F2f(i) => self.f2f(i)?,
-            View::F2i(i) => self.f2i(i)?,
-            View::I2f(i) => self.i2f(i)?,
-            View::I2i(i) => self.i2i(i)?,
-
-            View::Iadd(i) => self.iadd(i),
-            View::Iadd3(i) => self.iadd3(i)?,
-            View::Iscadd(i) => self.iscadd(i),
-            View::Lea(i) => self.lea(i),
-            View::LeaHi(i) => self.lea_hi(i),
-            View::Imul(i) => self.imul(i),
-            View::Imad(i) => self.imad(i),
-            View::Imadsp(i) => self.imadsp(i),
-            View::Xmad(i) => self.xmad(i)?,
-            View::Idp(i) => self.idp(i),
-            View::Imnmx(i) => self.imnmx(i),
-            View::Iset(i) => self.iset(i)?,
-            View::Isetp(i) => self.isetp(i)?,
-            View::Icmp(i) => self.icmp(i),
-
-            View::Lop(i) => self.lop(i),
-            View::Lop3(i) => self.lop3(i),
-            View::Shl(i) => self.shl(i),
-            View::Shr(i) => self.shr(i),
-            View::ShfL(i) => self.shf_l(i)?,
-            View::ShfR(i) => self.shf_r(i)?,
-            View::Bfe(i) => self.bfe(i),
-            View::Bfi(i) => self.bfi(i),
-            View::Flo(i) => self.flo(i),
-            View::Popc(i) => self.popc(i),
-            View::Prmt(i) => self.prmt(i)?,
-
-            View::Vadd(i) => self.vadd(i)?,
-            View::Vabsdiff(i) => self.vabsdiff(i)?,
-            View::Vabsdiff4(i) => self.vabsdiff4(i)?,
-            View::Vmnmx(i) => self.vmnmx(i)?,
-            View::Vmad(i) => self.vmad(i)?,
-            View::Vshl(i) => self.vshl(i)?,
-            View::Vshr(i) => self.vshr(i)?,
-            View::Vset(i) => self.vset(i)?,
-            View::Vsetp(i) => self.vsetp(i)?,
-
-            View::Mov(i) => self.mov(i),
-            View::Sel(i) => self.sel(i),
-            View::P2r(i) => self.p2r(i),
-            View::R2p(i) => self.r2p(i),
-            View::Pset(i) => self.pset(i)?,
-            View::Psetp(i) => self.psetp(i)?,
-            View::Cset(i) => self.cset(i)?,
-            View::Csetp(i) => self.csetp(i)?,
-
-            _ => return Err(Fault::unsupported("the instruction has no semantics")),
-        }
-        Ok(())
-    }
-
     /// Writes a result, and if `cc` the flags that follow from its bits.
     #[inline(always)]
     pub(super) fn finish(&mut self, d: Reg, cc: bool, result: Value) {

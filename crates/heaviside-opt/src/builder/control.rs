@@ -111,7 +111,7 @@ impl Builder {
     /// Closes the innermost `if`.
     pub fn end_if(&mut self) {
         let frame = self.innermost();
-        let Kind::If { condition, arm } = frame.kind else {
+        let Kind::If { arm, .. } = frame.kind else {
             if let Kind::Decided { choice: 0, state: Decision::Pending } = frame.kind {
                 self.begin_decided_arm(true);
             }
@@ -127,7 +127,7 @@ impl Builder {
         }
         let tested = self.inst(frame.opener).args[0];
         self.end_construct(frame, Some(tested), arm == Arm::InvertedElse);
-        self.latest_if = (condition, self.function().next_value());
+        self.latest_if = (tested, self.function().next_value());
     }
 
     /// Builds `arm` to run if `condition` is true.

@@ -81,8 +81,13 @@ impl Variables {
     /// Notes that the current arm reaches the join.
     pub(super) fn save_arm(&mut self, mark: Mark) {
         let Self { slots, log, saved, .. } = self;
-        let written = log[mark.log..].iter().map(|&(variable, _)| variable);
-        saved.extend(written.map(|variable| (variable, slots[variable.0 as usize].value)));
+        for &(variable, before) in &log[mark.log..] {
+            // Without this test, a variable that ends as it began would be joined at every level.
+            let value = slots[variable.0 as usize].value;
+            if value != before.value {
+                saved.push((variable, value));
+            }
+        }
         self.arm_ends.push(self.saved.len());
     }
 
