@@ -1,10 +1,10 @@
 //! `heaviside compile`
 
+use std::fs;
 use std::io::{self, Write};
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
-use std::{fs, panic, thread};
 
 use anyhow::{Context, Result};
 use heaviside::{Shader, Translator};
@@ -12,6 +12,7 @@ use heaviside::{Shader, Translator};
 use crate::input::{Inputs, Pipeline};
 use crate::names::FileNames;
 use crate::status::Status;
+use crate::threads::on_threads;
 use crate::translation::TranslationFlags;
 
 /// Translate shaders, writing NAME.STAGE.spv and its reflection NAME.STAGE.json for each stage
@@ -57,15 +58,8 @@ pub fn run(arguments: &Arguments) -> Result<Status> {
         }
         anyhow::Ok(tally)
     };
-    let jobs = jobs.or(thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get);
-    let total = thread::scope(|scope| {
-        // If the system has no more threads to give, fewer do the work.
-        let spawn = |_| thread::Builder::new().spawn_scoped(scope, work).ok();
-        let helpers: Vec<_> = (1..jobs).map_while(spawn).collect();
-        helpers.into_iter().try_fold(work()?, |total, helper| {
-            anyhow::Ok(total.plus(helper.join().unwrap_or_else(|it| panic::resume_unwind(it))?))
-        })
-    })?;
+    let tallies = on_threads(*jobs, work).into_iter().collect::<Result<Vec<_>>>()?;
+    let total = tallies.into_iter().fold(Tally::default(), Tally::plus);
 
     // The work is done, so its status stands even if nobody reads this.
     let _ = writeln!(io::stdout(), "{} translated, {} failed", total.translated, total.failed);

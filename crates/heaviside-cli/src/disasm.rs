@@ -18,7 +18,7 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments) -> Result<Status> {
     let mut out = BufWriter::new(io::stdout().lock());
-    arguments.inputs.for_each_program(|name, program| {
+    arguments.inputs.for_each_code(|name, program| {
         let stage = program.stage;
         let start = if stage == Stage::Compute { 0 } else { ProgramHeader::BYTES as u32 };
         let words = |part| -> Vec<u64> {

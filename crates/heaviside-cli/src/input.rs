@@ -2,27 +2,33 @@
 //!
 //! A format is recognised by its content. Reading is lazy, so memory does not grow with the input.
 
-use std::fs::File;
-use std::io::{BufRead, BufReader, Read};
+mod files;
+mod supplement;
+
+use std::collections::HashSet;
+use std::io::{self, Write};
 use std::iter;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Result, bail};
 use heaviside::{Environment, Stage, Translator};
-use heaviside_case::{Case, Reader};
-use heaviside_import::dksh;
+use heaviside_cache::Recording;
+use heaviside_case::Case;
 use regex_lite::Regex;
 
-use crate::status::Status;
-
-/// The largest file that is read whole.
-const MAX_MODULE_BYTES: u64 = 256 << 20;
+use self::files::Found;
+use self::supplement::{SupplementFlags, describe_assumed, describe_missing};
+use crate::status::{Status, warn};
 
 /// Stages that run together.
 pub struct Pipeline {
     /// As the input gives it: not unique, and not safe as a path.
     pub name: String,
     pub programs: Vec<Program>,
+    /// Why it cannot be translated, though its code can be read.
+    pub missing: Option<String>,
+    /// What it was made from, if it comes from a cache.
+    pub recording: Option<Recording>,
 }
 
 /// One stage, with all that translating it needs.
@@ -49,11 +55,37 @@ impl From<Case> for Pipeline {
             environment: Box::new(environment),
             scaled,
         });
-        Self { programs: programs.collect(), name: case.name }
+        Self::new(case.name.clone(), programs)
     }
 }
 
-type Pipelines = Box<dyn Iterator<Item = Result<Pipeline>> + Send>;
+impl From<heaviside_import::Pipeline> for Pipeline {
+    fn from(imported: heaviside_import::Pipeline) -> Self {
+        let stages = imported.stages.into_iter();
+        let programs =
+            stages.map(|(stage, environment)| Program { stage, environment, scaled: false });
+        Self {
+            missing: imported.missing.map(describe_missing),
+            ..Self::new(imported.name, programs)
+        }
+    }
+}
+
+impl Pipeline {
+    fn new(name: String, programs: impl Iterator<Item = Program>) -> Self {
+        Self { name, programs: programs.collect(), missing: None, recording: None }
+    }
+
+    fn recorded(index: usize, recording: Recording) -> Self {
+        let programs = recording.stages().iter().map(|recorded| Program {
+            stage: recorded.stage(),
+            environment: Box::new(recorded.clone()),
+            scaled: false,
+        });
+        let pipeline = Self::new(format!("recording/{index}"), programs);
+        Self { recording: Some(recording), ..pipeline }
+    }
+}
 
 /// Chooses pipelines or cases by name.
 #[derive(clap::Args)]
@@ -80,71 +112,116 @@ impl Selection {
 /// The input files of a command.
 #[derive(clap::Args)]
 pub struct Inputs {
-    /// .dksh modules and case files (.jsonl, .jsonl.gz)
+    /// Caches of yuzu, Eden, Ryujinx or Heaviside, raw dumps, .dksh modules, case files, or folders
     #[arg(required = true, value_name = "INPUT")]
     paths: Vec<PathBuf>,
     #[command(flatten)]
     selection: Selection,
+    #[command(flatten)]
+    supplement: SupplementFlags,
 }
 
 impl Inputs {
+    /// Takes `path` if no input was named, and says whether it did.
+    pub fn default_to(&mut self, path: &Path) -> bool {
+        let is_empty = self.paths.is_empty();
+        self.paths.extend(is_empty.then(|| path.to_owned()));
+        is_empty
+    }
+
+    /// A search of a folder leaves out `output`, which the command writes to.
+    fn found(&self, output: Option<&Path>) -> impl Iterator<Item = Result<Found>> + Send + use<'_> {
+        let output = output.and_then(|folder| folder.canonicalize().ok());
+        let search =
+            move |path: &PathBuf| files::search(path, self.supplement.supplement(), output.clone());
+        self.paths.iter().flat_map(search).filter(|found| match found {
+            Ok(Found::Pipeline(pipeline)) => self.selection.includes(&pipeline.name),
+            _ => true,
+        })
+    }
+
+    /// How many pipelines there are, unless an input can be read only once.
+    pub fn count(&self, output: &Path) -> Option<usize> {
+        let is_pipeline = |found: &Result<Found>| matches!(found, Ok(Found::Pipeline(_)));
+        let can_repeat = self.paths.iter().all(|path| path.is_file() || path.is_dir());
+        can_repeat.then(|| self.found(Some(output)).filter(is_pipeline).count())
+    }
+
+    fn read(
+        &self,
+        output: Option<&Path>,
+        tells_defaults: bool,
+    ) -> impl Iterator<Item = Result<Pipeline>> + Send + use<'_> {
+        let mut told = HashSet::new();
+        let mut pipelines = self.found(output).filter_map(move |found| {
+            match found {
+                Ok(Found::Pipeline(pipeline)) => return Some(Ok(pipeline)),
+                Err(error) => return Some(Err(error)),
+                Ok(Found::Warning(warning)) => warn(warning),
+                Ok(Found::Assumed(path, assumed)) if tells_defaults && told.insert(assumed) => {
+                    let _ = writeln!(
+                        io::stderr(),
+                        "note: {}: {}",
+                        path.display(),
+                        describe_assumed(assumed)
+                    );
+                }
+                Ok(Found::Assumed(..)) => {}
+            }
+            None
+        });
+        let first = pipelines.next().unwrap_or_else(|| Err(self.selection.nothing_found()));
+        iter::once(first).chain(pipelines)
+    }
+
     /// The selected pipelines, in order, with an error for each file or record that is unreadable.
     /// It yields at least one item.
+    pub fn all_pipelines(
+        &self,
+        output: Option<&Path>,
+    ) -> impl Iterator<Item = Result<Pipeline>> + Send + use<'_> {
+        self.read(output, true)
+    }
+
+    /// The same, with an error in place of each pipeline that lacks something essential.
     pub fn pipelines(&self) -> impl Iterator<Item = Result<Pipeline>> + Send + '_ {
-        let all = self.paths.iter().flat_map(|path| {
-            let opened = open(path).with_context(|| path.display().to_string());
-            opened.unwrap_or_else(|error| Box::new(iter::once(Err(error))))
-        });
-        let mut selected =
-            all.filter(|read| read.as_ref().map_or(true, |it| self.selection.includes(&it.name)));
-        let first = selected.next().unwrap_or_else(|| Err(self.selection.nothing_found()));
-        iter::once(first).chain(selected)
+        self.all_pipelines(None).map(|read| match read? {
+            Pipeline { name, missing: Some(missing), .. } => bail!("{name}: {missing}"),
+            pipeline => Ok(pipeline),
+        })
     }
 
     /// Visits each stage with its pipeline's name, reporting what is unreadable and going on.
     pub fn for_each_program(
         &self,
-        mut visit: impl FnMut(&str, &Program) -> Result<Status>,
+        visit: impl FnMut(&str, &Program) -> Result<Status>,
     ) -> Result<Status> {
-        let mut status = Status::Success;
-        for pipeline in self.pipelines() {
-            match pipeline {
-                Ok(Pipeline { name, programs }) => {
-                    for program in &programs {
-                        status.worsen(visit(&name, program)?);
-                    }
+        visit_programs(self.pipelines(), visit)
+    }
+
+    /// The same for a command that only reads code, and so needs no state.
+    pub fn for_each_code(
+        &self,
+        visit: impl FnMut(&str, &Program) -> Result<Status>,
+    ) -> Result<Status> {
+        visit_programs(self.read(None, false), visit)
+    }
+}
+
+fn visit_programs(
+    pipelines: impl Iterator<Item = Result<Pipeline>>,
+    mut visit: impl FnMut(&str, &Program) -> Result<Status>,
+) -> Result<Status> {
+    let mut status = Status::Success;
+    for pipeline in pipelines {
+        match pipeline {
+            Ok(Pipeline { name, programs, .. }) => {
+                for program in &programs {
+                    status.worsen(visit(&name, program)?);
                 }
-                Err(error) => status.worsen(Status::Unusable.report(error)),
             }
+            Err(error) => status.worsen(Status::Unusable.report(error)),
         }
-        Ok(status)
     }
-}
-
-fn open(path: &Path) -> Result<Pipelines> {
-    let mut file = BufReader::new(File::open(path)?);
-    let start = file.fill_buf()?;
-    if dksh::recognizes(start) {
-        dksh_module(path, file)
-    } else if Reader::recognizes(start) {
-        let cases = Reader::new(file, &path.display().to_string())?;
-        Ok(Box::new(cases.map(|case| Ok(case?.into()))))
-    } else {
-        bail!("neither a .dksh module nor a file of cases, which has one JSON object on each line")
-    }
-}
-
-/// Each program is a pipeline of its own, named after the file.
-fn dksh_module(path: &Path, file: impl Read) -> Result<Pipelines> {
-    let mut bytes = Vec::new();
-    let length = file.take(MAX_MODULE_BYTES + 1).read_to_end(&mut bytes)?;
-    ensure!(length as u64 <= MAX_MODULE_BYTES, "larger than {} MiB", MAX_MODULE_BYTES >> 20);
-    let programs = dksh::parse(&bytes)?;
-    let stem = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
-    let numbered = programs.len() > 1;
-    Ok(Box::new(programs.into_iter().enumerate().map(move |(index, program)| {
-        let name = if numbered { format!("{stem}/{index}") } else { stem.clone() };
-        let (stage, environment) = (program.stage(), Box::new(program));
-        Ok(Pipeline { name, programs: vec![Program { stage, environment, scaled: false }] })
-    })))
+    Ok(status)
 }

@@ -1,15 +1,19 @@
 //! The `heaviside` program. Each command has a module with its arguments and a `run` function.
 
 mod bench;
+mod cache;
 mod compile;
 mod diff;
 mod disasm;
+mod info;
 mod input;
 mod ir;
 mod names;
 mod replay;
 mod status;
+mod threads;
 mod translation;
+mod warm;
 
 use std::io;
 use std::process::ExitCode;
@@ -27,6 +31,9 @@ enum Command {
     Ir(ir::Arguments),
     Replay(replay::Arguments),
     Bench(bench::Arguments),
+    Info(info::Arguments),
+    Warm(warm::Arguments),
+    Cache(cache::Arguments),
     Diff(diff::Arguments),
 }
 
@@ -37,6 +44,9 @@ fn main() -> ExitCode {
         Command::Ir(arguments) => ir::run(&arguments),
         Command::Replay(arguments) => replay::run(&arguments),
         Command::Bench(arguments) => bench::run(&arguments),
+        Command::Info(arguments) => info::run(&arguments),
+        Command::Warm(arguments) => warm::run(arguments),
+        Command::Cache(arguments) => cache::run(&arguments),
         Command::Diff(arguments) => diff::run(&arguments),
     };
     outcome.unwrap_or_else(|error| conclude(&error)).into()

@@ -35,6 +35,11 @@ impl Status {
     }
 }
 
+/// Tells the user of something that does not change the status.
+pub fn warn(reason: impl Display) {
+    let _ = writeln!(io::stderr(), "warning: {reason}");
+}
+
 impl From<Status> for ExitCode {
     fn from(status: Status) -> Self {
         Self::from(status as u8)

@@ -58,7 +58,7 @@ enum Bindings {
 
 /// Parses the names of the library's constants, spelled as flags are: `INT64_ATOMICS` is
 /// `int64-atomics`.
-fn one_of<T: Copy + Send + Sync + 'static>(
+pub fn one_of<T: Copy + Send + Sync + 'static>(
     named: impl Iterator<Item = (&'static str, T)>,
 ) -> impl TypedValueParser<Value = T> {
     let spell = |name: &str| name.to_ascii_lowercase().replace('_', "-");

@@ -193,7 +193,8 @@ fn a_closed_pipe_ends_quietly() -> Outcome {
         let (reader, writer) = std::io::pipe()?;
         drop(reader);
         let run = finish(command(&[&name, &fixture_path("dksh/vertex.dksh")]).stdout(writer), "")?;
-        assert_eq!((run.status, &*run.errors), (Some(0), ""));
+        assert_eq!(run.status, Some(0));
+        assert!(run.errors.lines().all(|line| line.starts_with("note: ")), "{}", run.errors);
     }
     Ok(())
 }

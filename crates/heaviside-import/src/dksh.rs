@@ -12,9 +12,11 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use heaviside::{
-    CbufSlot, CodePart, Environment, GuestDriver, ProgramHeader, Stage, Switch, TessDomain,
-    TessSpacing,
+    CbufSlot, CodePart, Environment, GuestDriver, NumberKind, NumberKinds, ProgramHeader, Stage,
+    Switch, TessDomain, TessSpacing, TextureSource, Topology, VertexInput,
 };
+
+use crate::{Assumed, Item, Pipeline, Supplement};
 
 const MAGIC: &[u8] = b"DKSH";
 const HEADER_WORDS: usize = 6;
@@ -52,6 +54,7 @@ pub struct Program {
     entry: u32,
     constants: Range<usize>,
     state: State,
+    supplement: Supplement,
 }
 
 /// What a module records for a program of each stage.
@@ -81,6 +84,22 @@ pub fn parse(file: &[u8]) -> Result<Vec<Program>, Error> {
     let table_bytes = u64::from(count) * 4 * PROGRAM_WORDS as u64;
     let table = &control[span(control, table_offset, table_bytes, "table of programs")?];
     table.chunks(4 * PROGRAM_WORDS).map(|record| Program::new(words(record), &section)).collect()
+}
+
+/// Each program is a pipeline of its own, named after the file.
+pub(crate) fn items(stem: &str, file: &[u8], supplement: &Supplement) -> Result<Vec<Item>, Error> {
+    let programs = parse(file)?;
+    let lone = programs.iter().filter_map(|program| Assumed::for_lone(program.stage));
+    let mut items =
+        supplement.assumptions(&lone.chain([Assumed::TextureKinds]).collect::<Vec<_>>());
+    let is_numbered = programs.len() > 1;
+    for (index, program) in programs.into_iter().enumerate() {
+        let name = if is_numbered { format!("{stem}/{index}") } else { stem.to_owned() };
+        let program = Program { supplement: supplement.clone(), ..program };
+        let stages = vec![(program.stage, Box::new(program) as _)];
+        items.push(Item::Pipeline(Pipeline { name, stages, missing: None }));
+    }
+    Ok(items)
 }
 
 fn words<const N: usize>(bytes: &[u8]) -> [u32; N] {
@@ -129,7 +148,14 @@ impl Program {
             _ => State::Plain,
         };
         let constants = span(section, constants, constant_bytes.into(), "block of constants")?;
-        Ok(Self { stage, section: Arc::clone(section), entry, constants, state })
+        Ok(Self {
+            stage,
+            section: Arc::clone(section),
+            entry,
+            constants,
+            state,
+            supplement: Supplement::default(),
+        })
     }
 
     /// The stage that it is for.
@@ -184,6 +210,22 @@ impl Environment for Program {
 
     fn local_memory_bytes(&self) -> u32 {
         if let State::Compute { local_bytes, .. } = self.state { local_bytes } else { 0 }
+    }
+
+    fn texture_kinds(&self, _: &TextureSource) -> NumberKinds {
+        self.supplement.texture_kinds.unwrap_or(NumberKinds::FLOAT)
+    }
+
+    fn vertex_input(&self, _: u8) -> VertexInput {
+        self.supplement.attribute_kind.unwrap_or(VertexInput::Float)
+    }
+
+    fn target_kind(&self, _: u8) -> NumberKind {
+        self.supplement.target_kind.unwrap_or(NumberKind::Float)
+    }
+
+    fn topology(&self) -> Topology {
+        self.supplement.topology.unwrap_or(Topology::Triangles)
     }
 
     fn tess_domain(&self) -> TessDomain {

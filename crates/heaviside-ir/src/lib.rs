@@ -81,3 +81,6 @@ pub use port::{Port, PortKind};
 pub use text::ParseError;
 pub use usage::{Demand, Usage};
 pub use verify::{VerifyError, verify};
+
+#[doc(hidden)]
+pub const SOURCE_HASH: u128 = include!(concat!(env!("OUT_DIR"), "/source_hash.rs"));

@@ -39,3 +39,6 @@ pub use system_register::SystemRegister;
 pub use table::{Opcode, View, views};
 pub use text::{AssembleError, Assembly, Listing, assemble, assemble_one, disassemble};
 pub use writes::Writes;
+
+#[doc(hidden)]
+pub const SOURCE_HASH: u128 = include!(concat!(env!("OUT_DIR"), "/source_hash.rs"));

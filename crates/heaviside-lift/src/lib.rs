@@ -16,3 +16,6 @@ mod variables;
 
 pub use lifter::{Scratch, lift};
 pub use program::Program;
+
+#[doc(hidden)]
+pub const SOURCE_HASH: u128 = include!(concat!(env!("OUT_DIR"), "/source_hash.rs"));

@@ -28,3 +28,6 @@ pub use optimizer::{Optimizer, Pass};
 pub use resources::{Location, Texel};
 pub use rewrite::Rewrite;
 pub use routine::Words;
+
+#[doc(hidden)]
+pub const SOURCE_HASH: u128 = include!(concat!(env!("OUT_DIR"), "/source_hash.rs"));

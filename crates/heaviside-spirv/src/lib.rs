@@ -41,6 +41,9 @@ mod values;
 use heaviside_ir::{Module, Usage};
 use heaviside_types::{BindingLayout, Error, ErrorKind, HostProfile, Reflection};
 
+#[doc(hidden)]
+pub const SOURCE_HASH: u128 = include!(concat!(env!("OUT_DIR"), "/source_hash.rs"));
+
 /// Writes SPIR-V modules. It keeps its buffers, so that a reused one allocates only its results.
 #[derive(Default, Debug)]
 pub struct Writer {

@@ -236,6 +236,27 @@ impl HostProfile {
     pub const fn storage_granule(&self) -> u32 {
         if self.storage_alignment > 16 { self.storage_alignment } else { 16 }
     }
+
+    /// Appends every field, for the key of a cache.
+    #[doc(hidden)]
+    pub fn write_key(&self, key: &mut Vec<u8>) {
+        // No `..`, so that a new field cannot be left out.
+        let Self {
+            spirv,
+            features,
+            quirks,
+            denormals,
+            subgroups,
+            storage_alignment,
+            clip_distances,
+            uniform_bytes,
+        } = *self;
+        let Subgroups { graphics_lanes, compute_lanes, stages } = subgroups;
+        let words = [spirv.code(), denormals.bits(), graphics_lanes, compute_lanes, stages];
+        let limits = [storage_alignment, clip_distances, uniform_bytes];
+        key.extend([features.bits(), quirks.bits()].map(u64::to_le_bytes).as_flattened());
+        key.extend(words.iter().chain(&limits).flat_map(|word| word.to_le_bytes()));
+    }
 }
 
 impl Default for HostProfile {

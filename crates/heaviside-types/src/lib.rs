@@ -20,6 +20,7 @@ mod push_constants;
 mod query;
 mod reflection;
 mod state;
+mod stored;
 mod texture;
 
 pub use attributes::{Attribute, AttributeMask};
@@ -38,4 +39,9 @@ pub use state::{
     CodePart, CompareFunction, FeedbackSlot, GuestDriver, NumberKind, Stage, Switch, TessDomain,
     TessSpacing, Topology, VertexInput,
 };
+#[doc(hidden)]
+pub use stored::Stored;
 pub use texture::{ImageFormat, NumberKinds, TextureType};
+
+#[doc(hidden)]
+pub const SOURCE_HASH: u128 = include!(concat!(env!("OUT_DIR"), "/source_hash.rs"));

@@ -134,6 +134,41 @@ pub struct Options {
     pub limits: Limits,
 }
 
+impl Options {
+    /// Appends every field, for the key of a cache.
+    #[doc(hidden)]
+    pub fn write_key(&self, key: &mut Vec<u8>) {
+        // No `..`, so that a new field cannot be left out.
+        let Self {
+            precision,
+            optimize,
+            track_storage,
+            memory_windows,
+            specialize_sizes,
+            bake_state,
+            resolution_scaling,
+            bindings: BindingLayout { sets, first, stage_stride },
+            limits,
+        } = *self;
+        let Limits {
+            code_bytes,
+            token_depth,
+            loop_depth,
+            table_entries,
+            inlined_instructions,
+            ir_size,
+        } = limits;
+        let switches = [optimize, track_storage, specialize_sizes, bake_state, resolution_scaling];
+        let numbers = [precision.code(), memory_windows, stage_stride];
+        let limits =
+            [code_bytes, token_depth, loop_depth, table_entries, inlined_instructions, ir_size];
+        key.extend(switches.map(u8::from));
+        for words in [&numbers[..], &sets, &first, &limits] {
+            key.extend(words.iter().flat_map(|word| word.to_le_bytes()));
+        }
+    }
+}
+
 impl Default for Options {
     fn default() -> Self {
         Self {

@@ -1,13 +1,18 @@
 //! Heaviside recompiles NVIDIA Maxwell shaders to Vulkan SPIR-V.
 
+mod graph;
 mod header;
 pub mod ir;
 mod layer_stage;
 mod observer;
+mod revision;
 mod shader;
 mod translator;
 
+pub use graph::control_flow_graph;
 pub use header::ProgramHeader;
+#[doc(hidden)]
+pub use heaviside_types::Stored;
 pub use heaviside_types::{
     Answer, Attribute, AttributeMask, Binding, BindingLayout, CbufSlot, CodeLocation, CodePart,
     CodeRange, CompareFunction, ConstantBuffer, DenormalControl, Dependencies, DescriptorKind,
@@ -19,5 +24,6 @@ pub use heaviside_types::{
     page_table, specialization,
 };
 pub use observer::{Observer, Phase};
+pub use revision::REVISION;
 pub use shader::Shader;
 pub use translator::Translator;

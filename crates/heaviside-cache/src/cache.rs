@@ -1,0 +1,243 @@
+//! The cache that a frontend embeds.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use heaviside::{Environment, Shader, Stage, Translator};
+use xxhash_rust::xxh3::xxh3_64;
+
+use crate::error::{At, Damage, Error, Result};
+use crate::frame::Frame;
+use crate::log::{self, Log};
+use crate::results::{Request, Results};
+use crate::survey::{Scan, recordings_path, results_path, stale_files};
+use crate::{Recorder, Recording, Recordings};
+
+/// How many records a merge writes at once.
+const MERGE_BATCH: usize = 64;
+
+/// A folder of recordings and results. Threads can share one, and processes its folder.
+#[derive(Debug)]
+pub struct Cache {
+    folder: PathBuf,
+    recordings: Log<2>,
+    results: Results,
+}
+
+/// Records that wait for [`Cache::commit`], so that one write serves several.
+#[derive(Debug, Default)]
+pub struct Batch {
+    recordings: Vec<Frame>,
+    results: Vec<Frame>,
+}
+
+impl Batch {
+    /// Adds a recording.
+    pub fn record(&mut self, recording: &Recording) {
+        self.recordings.push(recording.to_frame());
+    }
+
+    /// Adds the module that `translator` has just made for `environment`.
+    pub fn store(
+        &mut self,
+        translator: &Translator,
+        environment: &dyn Environment,
+        shader: &Shader,
+    ) {
+        let request = Request::new(translator, shader.reflection().stage, environment);
+        self.results.extend(request.to_frame(shader));
+    }
+
+    /// The memory that its records take.
+    pub fn bytes(&self) -> usize {
+        self.recordings.iter().chain(&self.results).map(|frame| frame.bytes().len()).sum()
+    }
+}
+
+/// The modules of a pipeline.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Prepared {
+    /// One for each stage, or the error of the first that failed.
+    pub shaders: std::result::Result<Vec<Shader>, heaviside::Error>,
+    /// Whether the cache had the recording and every module already.
+    pub was_cached: bool,
+}
+
+impl Cache {
+    /// Opens the cache in a folder, or starts one.
+    ///
+    /// # Errors
+    ///
+    /// If the folder cannot be written, or a newer release wrote the cache. [Damage](Self::damage) is
+    /// no error.
+    pub fn open(folder: impl AsRef<Path>) -> Result<Self> {
+        let folder = folder.as_ref().to_owned();
+        // This refuses a newer cache before any file is made.
+        if recordings_path(&folder).exists() {
+            Recordings::open(&folder)?;
+        }
+        fs::create_dir_all(&folder).at(&folder)?;
+        let recordings = Log::open(recordings_path(&folder))?;
+        Ok(Self { recordings, results: Log::open(results_path(&folder))?, folder })
+    }
+
+    /// The module that `translator` would make, if the cache has it.
+    pub fn get(
+        &self,
+        translator: &Translator,
+        stage: Stage,
+        environment: &dyn Environment,
+    ) -> Option<Shader> {
+        Request::new(translator, stage, environment).find(&self.results)
+    }
+
+    /// Finds or translates each stage of a pipeline, and adds to `batch` what the cache lacks. A
+    /// pipeline that fails is still recorded.
+    ///
+    /// With a [packed](heaviside::BindingLayout::packed) layout, each stage is numbered after the one
+    /// before.
+    pub fn prepare<'a>(
+        &self,
+        translator: &mut Translator,
+        stages: impl IntoIterator<Item = (Stage, &'a dyn Environment)>,
+        batch: &mut Batch,
+    ) -> Prepared {
+        let (mut recorded, earlier) = (Vec::new(), batch.results.len());
+        let shaders = self.each_stage(translator, stages, batch, |recorder, shader| {
+            recorded.push(recorder.finish(shader));
+        });
+        self.conclude(shaders, &recorded.into_iter().collect(), batch, earlier)
+    }
+
+    /// The same for a pipeline that is recorded already, which is kept exactly as it is.
+    pub fn rebuild(
+        &self,
+        translator: &mut Translator,
+        recording: &Recording,
+        batch: &mut Batch,
+    ) -> Prepared {
+        let earlier = batch.results.len();
+        let stages = recording.stages().iter().map(|it| (it.stage(), it as _));
+        let shaders = self.each_stage(translator, stages, batch, |_, _| {});
+        self.conclude(shaders, recording, batch, earlier)
+    }
+
+    fn each_stage<'a>(
+        &self,
+        translator: &mut Translator,
+        stages: impl IntoIterator<Item = (Stage, &'a dyn Environment)>,
+        batch: &mut Batch,
+        mut record: impl FnMut(Recorder, Option<&Shader>),
+    ) -> std::result::Result<Vec<Shader>, heaviside::Error> {
+        let (layout, mut outcomes) = (translator.options().bindings, Vec::new());
+        for (stage, environment) in stages {
+            let recorder = Recorder::new(stage, environment);
+            let request = Request::new(translator, stage, environment);
+            let outcome = request.find(&self.results).map(Ok).unwrap_or_else(|| {
+                let translated = translator.translate(stage, &recorder);
+                translated.inspect(|shader| batch.results.extend(request.to_frame(shader)))
+            });
+            if let Ok(shader) = &outcome
+                && layout == layout.packed()
+            {
+                translator.options_mut().bindings = shader.reflection().next_bindings(layout);
+            }
+            record(recorder, outcome.as_ref().ok());
+            outcomes.push(outcome);
+        }
+        translator.options_mut().bindings = layout;
+        outcomes.into_iter().collect()
+    }
+
+    fn conclude(
+        &self,
+        shaders: std::result::Result<Vec<Shader>, heaviside::Error>,
+        recording: &Recording,
+        batch: &mut Batch,
+        earlier_results: usize,
+    ) -> Prepared {
+        let frame = recording.to_frame();
+        let is_recorded = self.recordings.get(&self.recordings.view(), frame.label()).is_some();
+        batch.recordings.extend((!is_recorded).then_some(frame));
+        let was_cached = is_recorded && shaders.is_ok() && batch.results.len() == earlier_results;
+        Prepared { shaders, was_cached }
+    }
+
+    /// Writes a batch, and empties it. Its records then survive a kill of the process.
+    ///
+    /// # Errors
+    ///
+    /// If the disk is full or fails. The batch keeps what may not have been written, for another try.
+    pub fn commit(&self, batch: &mut Batch) -> Result<()> {
+        self.recordings.append(&batch.recordings)?;
+        batch.recordings.clear();
+        self.results.append(&batch.results)?;
+        batch.results.clear();
+        Ok(())
+    }
+
+    /// Takes notice of what other processes have written.
+    pub fn refresh(&self) -> Result<()> {
+        self.recordings.refresh().and(self.results.refresh())
+    }
+
+    /// The recordings, oldest first, for a warm-up.
+    pub fn recordings(&self) -> Result<Recordings> {
+        Recordings::open(&self.folder)
+    }
+
+    /// The damage that was met since the cache was opened. [`Survey`](crate::Survey) finds all of it.
+    pub fn damage(&self) -> Vec<Damage> {
+        [self.recordings.damage(), self.results.damage()].concat()
+    }
+
+    /// Adds the recordings of another cache, and its results if this translator made them. It is only
+    /// read. Returns how many recordings were new, and the damage that was passed over.
+    pub fn merge(&self, other: impl AsRef<Path>) -> Result<(usize, Vec<Damage>)> {
+        let (other, mut damage) = (other.as_ref(), Vec::new());
+        let added = copy(&recordings_path(other), &self.recordings, &mut damage)?;
+        if results_path(other).exists() {
+            copy(&results_path(other), &self.results, &mut damage)?;
+        }
+        Ok((added, damage))
+    }
+
+    /// Drops damaged bytes, repeated records, and the results of other translators.
+    pub fn compact(&self) -> Result<()> {
+        self.recordings.compact()?;
+        self.results.compact()?;
+        stale_files(&self.folder)?.iter().try_for_each(|path| fs::remove_file(path).at(path))
+    }
+
+    /// What was stored for the device with this name, or nothing if that is absent or damaged.
+    pub fn driver_data(&self, device: &str) -> Vec<u8> {
+        let frame = Scan::open(&self.driver_path(device)).ok().and_then(|mut it| it.next()?.ok());
+        frame.map(|frame| frame.payload().to_vec()).unwrap_or_default()
+    }
+
+    /// Keeps a driver's pipeline cache, with the checksum that drivers do not have.
+    pub fn set_driver_data(&self, device: &str, data: &[u8]) -> Result<()> {
+        let (path, frame) = (self.driver_path(device), Frame::new(|it| it.extend_from_slice(data)));
+        log::replace(&path, |output| output.write_all(frame.bytes())).at(&path)
+    }
+
+    fn driver_path(&self, device: &str) -> PathBuf {
+        self.folder.join(format!("driver-{:016x}.bin", xxh3_64(device.as_bytes())))
+    }
+}
+
+fn copy<const N: usize>(from: &Path, to: &Log<N>, damage: &mut Vec<Damage>) -> Result<usize> {
+    let (mut frames, mut added) = (Vec::new(), 0);
+    for read in Scan::open(from)? {
+        match read {
+            Ok(frame) => frames.push(frame),
+            Err(Error::Damaged(found)) => damage.push(found),
+            Err(error) => return Err(error),
+        }
+        if frames.len() == MERGE_BATCH {
+            added += to.append(&std::mem::take(&mut frames))?;
+        }
+    }
+    Ok(added + to.append(&frames)?)
+}

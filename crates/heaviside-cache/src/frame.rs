@@ -1,0 +1,141 @@
+//! The framing of a log, in which each record can be found and checked without any other.
+//!
+//! ```text
+//! file     "HEAVISID", version, check of those; then records
+//! record   marker, payload bytes, checksum of the payload, check of those; then the payload
+//! ```
+
+use std::fs::File;
+use std::io;
+use std::ops::Range;
+use std::path::Path;
+
+use heaviside::Stored;
+use xxhash_rust::xxh3::xxh3_64;
+
+use crate::error::{At, Error, Result};
+
+const MAGIC: &[u8; 8] = b"HEAVISID";
+const VERSION: u32 = 1;
+const MARKER: &[u8; 4] = b"\xf5REC";
+pub(crate) const FILE_HEADER_BYTES: u64 = 16;
+pub(crate) const HEAD_BYTES: usize = 20;
+const SEARCH_BYTES: u64 = 1 << 16;
+
+/// Appends a check of all that follows `start`.
+pub(crate) fn seal(bytes: &mut Vec<u8>, start: usize) {
+    (xxh3_64(&bytes[start..]) as u32).store(bytes);
+}
+
+/// What was sealed, if it is whole.
+pub(crate) fn unseal(bytes: &[u8]) -> Option<&[u8]> {
+    let (sealed, check) = bytes.split_last_chunk()?;
+    (xxh3_64(sealed) as u32 == u32::from_le_bytes(*check)).then_some(sealed)
+}
+
+pub(crate) fn file_header() -> Vec<u8> {
+    let mut header = MAGIC.to_vec();
+    VERSION.store(&mut header);
+    seal(&mut header, 0);
+    header
+}
+
+/// Refuses what this release must not touch, and says whether the header is undamaged.
+pub(crate) fn check_file_header(file: &File, path: &Path) -> Result<bool> {
+    let found = read(file, 0..file.metadata().at(path)?.len().min(FILE_HEADER_BYTES)).at(path)?;
+    let wrong_bits: u32 = found.iter().zip(file_header()).map(|(a, b)| (a ^ b).count_ones()).sum();
+    // Another version also has another check, so one wrong bit is damage.
+    if wrong_bits <= 1 || found.iter().all(|&byte| byte == 0) {
+        return Ok(wrong_bits == 0);
+    }
+    match found.strip_prefix(MAGIC).map(|mut rest| u32::load(&mut rest)) {
+        Some(Some(version)) if version > VERSION => Err(Error::Newer(path.to_owned(), version)),
+        Some(_) => Ok(false),
+        None => Err(Error::Foreign(path.to_owned())),
+    }
+}
+
+/// A record with its head.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Frame(Vec<u8>);
+
+impl Frame {
+    pub fn new(write_payload: impl FnOnce(&mut Vec<u8>)) -> Self {
+        let mut bytes = vec![0; HEAD_BYTES];
+        write_payload(&mut bytes);
+        let (room, payload) = bytes.split_at_mut(HEAD_BYTES);
+        let mut head = MARKER.to_vec();
+        (payload.len() as u32).store(&mut head);
+        xxh3_64(payload).store(&mut head);
+        seal(&mut head, 0);
+        room.copy_from_slice(&head);
+        Self(bytes)
+    }
+
+    /// The frame that `bytes` are, if it is whole.
+    pub fn check(bytes: Vec<u8>) -> Option<Self> {
+        let (head, payload) = bytes.split_at_checked(HEAD_BYTES)?;
+        (parse_head(head)? == (payload.len() as u64, xxh3_64(payload))).then_some(Self(bytes))
+    }
+
+    pub fn bytes(&self) -> &[u8] {
+        &self.0
+    }
+
+    pub fn payload(&self) -> &[u8] {
+        &self.0[HEAD_BYTES..]
+    }
+
+    /// The words at the start of the payload, by which a log finds it.
+    pub fn label<const N: usize>(&self) -> [u64; N] {
+        let mut payload = self.payload();
+        std::array::from_fn(|_| u64::load(&mut payload).unwrap_or(0))
+    }
+}
+
+/// The length and checksum of the payload.
+fn parse_head(head: &[u8]) -> Option<(u64, u64)> {
+    let mut fields = unseal(head)?.strip_prefix(MARKER)?;
+    Some((u32::load(&mut fields)?.into(), u64::load(&mut fields)?))
+}
+
+/// Reads at an offset, so that threads can share a file.
+pub(crate) fn read(file: &File, range: Range<u64>) -> io::Result<Vec<u8>> {
+    let mut bytes = vec![0; range.end.saturating_sub(range.start) as usize];
+    #[cfg(unix)]
+    std::os::unix::fs::FileExt::read_exact_at(file, &mut bytes, range.start)?;
+    #[cfg(windows)]
+    if std::os::windows::fs::FileExt::seek_read(file, &mut bytes, range.start)? < bytes.len() {
+        return Err(io::ErrorKind::UnexpectedEof.into());
+    }
+    Ok(bytes)
+}
+
+/// Takes from the front of `rest` a whole record, or else all up to the next that may be one.
+pub(crate) fn take(file: &File, rest: &mut Range<u64>) -> io::Result<Option<Frame>> {
+    if let Some(frame) = frame_at(file, rest.clone())? {
+        rest.start += frame.0.len() as u64;
+        return Ok(Some(frame));
+    }
+    // The length in a good head is not to be followed: the record may be torn, with others after it.
+    rest.start += 1;
+    while rest.end - rest.start >= HEAD_BYTES as u64 {
+        let window = read(file, rest.start..rest.end.min(rest.start + SEARCH_BYTES))?;
+        let is_head = |head: &[u8]| head[0] == MARKER[0] && parse_head(head).is_some();
+        if let Some(place) = window.windows(HEAD_BYTES).position(is_head) {
+            rest.start += place as u64;
+            return Ok(None);
+        }
+        rest.start += (window.len() + 1 - HEAD_BYTES) as u64;
+    }
+    rest.start = rest.end;
+    Ok(None)
+}
+
+fn frame_at(file: &File, Range { start, end }: Range<u64>) -> io::Result<Option<Frame>> {
+    let head = parse_head(&read(file, start..end.min(start + HEAD_BYTES as u64))?);
+    match head.map(|(length, _)| start + HEAD_BYTES as u64 + length) {
+        Some(after) if after <= end => Ok(Frame::check(read(file, start..after)?)),
+        _ => Ok(None),
+    }
+}

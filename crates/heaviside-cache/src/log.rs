@@ -1,0 +1,276 @@
+//! An append-only file of records, which threads and processes share.
+//!
+//! `NAME.log` is the truth. `NAME.index` only spares an opening the reading of it: whatever the index
+//! does not cover is scanned, and each record is checked when it is read. Writers hold `NAME.lock`,
+//! whose length counts the compactions, so that others know to open the new log.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs::{self, File};
+use std::io::{self, BufWriter, Seek, SeekFrom, Write};
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, PoisonError, RwLock, RwLockReadGuard};
+
+use heaviside::Stored;
+
+use crate::error::{At, Damage, Result};
+use crate::frame::{self, FILE_HEADER_BYTES, Frame};
+
+type Label<const N: usize> = [u64; N];
+type Entry<const N: usize> = (Label<N>, Range<u64>);
+
+/// A log whose records are found by their first `N` words.
+#[derive(Debug)]
+pub(crate) struct Log<const N: usize> {
+    path: PathBuf,
+    lock: Mutex<File>,
+    writer: Mutex<Writer>,
+    view: RwLock<View<N>>,
+    damage: Mutex<Vec<Damage>>,
+}
+
+#[derive(Debug)]
+pub(crate) struct View<const N: usize> {
+    file: File,
+    /// The latest record with each label.
+    pub places: BTreeMap<Label<N>, Range<u64>>,
+}
+
+#[derive(Debug)]
+struct Writer {
+    log: File,
+    index: File,
+    compactions: u64,
+    /// How much of each file the view knows.
+    log_end: u64,
+    index_end: u64,
+}
+
+/// No invariant here spans a call that can panic.
+fn hold<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+fn open_to_append(path: &Path) -> io::Result<File> {
+    File::options().read(true).append(true).create(true).open(path)
+}
+
+fn open_to_write(path: &Path) -> io::Result<File> {
+    File::options().read(true).write(true).create(true).truncate(false).open(path)
+}
+
+impl Writer {
+    /// A writer that has seen nothing yet.
+    fn open(path: &Path) -> io::Result<Self> {
+        let (log, index) = (open_to_append(path)?, open_to_write(&path.with_extension("index"))?);
+        Ok(Self { log, index, compactions: u64::MAX, log_end: FILE_HEADER_BYTES, index_end: 0 })
+    }
+
+    /// A failure here loses nothing: what the index lacks is found by a scan.
+    fn note<const N: usize>(&mut self, entries: &[Entry<N>]) {
+        let mut bytes = Vec::new();
+        for (label, place) in entries {
+            let start = bytes.len();
+            [place.start, place.end].iter().chain(label).for_each(|word| word.store(&mut bytes));
+            frame::seal(&mut bytes, start);
+        }
+        let placed = self.index.seek(SeekFrom::Start(self.index_end));
+        if placed.and_then(|_| self.index.write_all(&bytes)).is_ok() {
+            self.index_end += bytes.len() as u64;
+        }
+    }
+
+    /// The entries that others have added to the index, in the order of the log.
+    fn read_index<const N: usize>(&mut self, log_bytes: u64) -> io::Result<Vec<Entry<N>>> {
+        let entry_bytes = 8 * (2 + N) + 4;
+        let whole = self.index.metadata()?.len() / entry_bytes as u64 * entry_bytes as u64;
+        let bytes = frame::read(&self.index, self.index_end..whole)?;
+        let parse = |entry| {
+            let mut words = frame::unseal(entry)?;
+            let place = u64::load(&mut words)?..u64::load(&mut words)?;
+            Some((std::array::from_fn(|_| u64::load(&mut words).unwrap_or(0)), place))
+        };
+        let mut entries: Vec<Entry<N>> = bytes.chunks(entry_bytes).filter_map(parse).collect();
+        entries.sort_by_key(|(_, place)| place.start);
+        self.index_end = whole;
+        // A log that was cut or replaced no longer has the last record that the index names.
+        if entries.last().is_some_and(|it| it.1.end > log_bytes || read(&self.log, it).is_none()) {
+            self.index.set_len(0)?;
+            (self.index_end, entries) = (0, Vec::new());
+        }
+        Ok(entries)
+    }
+}
+
+fn read<const N: usize>(file: &File, (label, place): &Entry<N>) -> Option<Frame> {
+    Frame::check(frame::read(file, place.clone()).ok()?).filter(|frame| frame.label() == *label)
+}
+
+impl<const N: usize> Log<N> {
+    pub fn open(path: PathBuf) -> Result<Self> {
+        let writer = Writer::open(&path).at(&path)?;
+        let view = View { file: writer.log.try_clone().at(&path)?, places: BTreeMap::new() };
+        let lock = open_to_write(&path.with_extension("lock")).at(&path)?.into();
+        let log =
+            Self { path, lock, writer: writer.into(), view: view.into(), damage: Mutex::default() };
+        log.refresh().map(|()| log)
+    }
+
+    pub fn view(&self) -> RwLockReadGuard<'_, View<N>> {
+        self.view.read().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn change_view(&self, change: impl FnOnce(&mut View<N>)) {
+        change(&mut self.view.write().unwrap_or_else(PoisonError::into_inner));
+    }
+
+    /// The record with this label, if there is one and it is whole.
+    pub fn get(&self, view: &View<N>, label: Label<N>) -> Option<Frame> {
+        let entry = (label, view.places.get(&label)?.clone());
+        read(&view.file, &entry).or_else(|| {
+            self.report(entry.1);
+            None
+        })
+    }
+
+    fn report(&self, bytes: Range<u64>) {
+        let (mut known, damage) = (hold(&self.damage), Damage { file: self.path.clone(), bytes });
+        if !known.contains(&damage) {
+            known.push(damage);
+        }
+    }
+
+    pub fn damage(&self) -> Vec<Damage> {
+        hold(&self.damage).clone()
+    }
+
+    pub fn refresh(&self) -> Result<()> {
+        self.locked(|_, _| Ok(()))
+    }
+
+    /// Runs `work` as the only writer, with a view of all that others wrote.
+    fn locked<T>(&self, work: impl FnOnce(&mut Writer, &File) -> io::Result<T>) -> Result<T> {
+        let (lock, mut writer) = (hold(&self.lock), hold(&self.writer));
+        lock.lock().at(&self.path)?;
+        let result = self.catch_up(&mut writer, &lock);
+        let result = result.and_then(|()| work(&mut writer, &lock).at(&self.path));
+        lock.unlock().at(&self.path).and(result)
+    }
+
+    fn catch_up(&self, writer: &mut Writer, lock: &File) -> Result<()> {
+        let length = |file: &File| file.metadata().map(|it| it.len()).at(&self.path);
+        let (compactions, mut log_bytes) = (length(lock)?, length(&writer.log)?);
+        if compactions != writer.compactions || log_bytes < writer.log_end {
+            let mut fresh = Writer { compactions, ..Writer::open(&self.path).at(&self.path)? };
+            if !frame::check_file_header(&fresh.log, &self.path)? {
+                self.report(0..FILE_HEADER_BYTES);
+            }
+            let header = frame::file_header();
+            let unwritten = header.get(length(&fresh.log)? as usize..).unwrap_or_default();
+            fresh.log.write_all(unwritten).at(&self.path)?;
+            let file = fresh.log.try_clone().at(&self.path)?;
+            self.change_view(|view| *view = View { file, places: BTreeMap::new() });
+            (log_bytes, *writer) = (length(&fresh.log)?, fresh);
+        } else if log_bytes == writer.log_end {
+            return Ok(());
+        }
+        self.read_tail(writer, log_bytes).at(&self.path)
+    }
+
+    fn read_tail(&self, writer: &mut Writer, log_bytes: u64) -> io::Result<()> {
+        let mut entries = writer.read_index::<N>(log_bytes)?;
+        entries.retain(|(_, place)| place.start >= writer.log_end && place.end <= log_bytes);
+        let (mut covered, mut found) = (writer.log_end, Vec::new());
+        let end = log_bytes..log_bytes;
+        for place in entries.iter().map(|(_, place)| place).chain([&end]) {
+            self.scan(&writer.log, covered..place.start, |frame, place| {
+                found.push((frame.label(), place));
+                Ok(())
+            })?;
+            covered = covered.max(place.end);
+        }
+        writer.note(&found);
+        writer.log_end = log_bytes;
+        entries.append(&mut found);
+        self.change_view(|view| match view.places.is_empty() {
+            true => view.places = entries.into_iter().collect(),
+            false => view.places.extend(entries),
+        });
+        Ok(())
+    }
+
+    fn scan(
+        &self,
+        file: &File,
+        mut rest: Range<u64>,
+        mut visit: impl FnMut(Frame, Range<u64>) -> io::Result<()>,
+    ) -> io::Result<()> {
+        while !rest.is_empty() {
+            let start = rest.start;
+            match frame::take(file, &mut rest)? {
+                Some(frame) => visit(frame, start..rest.start)?,
+                None => self.report(start..rest.start),
+            }
+        }
+        Ok(())
+    }
+
+    /// Adds those records that the log does not hold whole, and counts them.
+    pub fn append(&self, frames: &[Frame]) -> Result<usize> {
+        if frames.is_empty() {
+            return Ok(0);
+        }
+        self.locked(|writer, _| {
+            let (view, mut seen) = (self.view(), BTreeSet::new());
+            let mut bytes = Vec::with_capacity(frames.iter().map(|it| it.bytes().len()).sum());
+            let mut entries = Vec::new();
+            for frame in frames {
+                if seen.insert(frame.label::<N>()) && self.get(&view, frame.label()).is_none() {
+                    let start = writer.log_end + bytes.len() as u64;
+                    bytes.extend_from_slice(frame.bytes());
+                    entries.push((frame.label(), start..writer.log_end + bytes.len() as u64));
+                }
+            }
+            drop(view);
+            // If this stops halfway, the next writer scans the tail and keeps its whole records.
+            writer.log.write_all(&bytes)?;
+            writer.log_end += bytes.len() as u64;
+            writer.note(&entries);
+            let count = entries.len();
+            self.change_view(|view| view.places.extend(entries));
+            Ok(count)
+        })
+    }
+
+    /// Replaces the log with one that has each whole record once.
+    pub fn compact(&self) -> Result<()> {
+        self.locked(|writer, lock| {
+            replace(&self.path, |output| {
+                let mut seen = BTreeSet::new();
+                self.scan(&writer.log, FILE_HEADER_BYTES..writer.log_end, |frame, _| {
+                    let is_first = seen.insert(frame.label::<N>());
+                    output.write_all(if is_first { frame.bytes() } else { &[] })
+                })?;
+                writer.index.set_len(0)?;
+                lock.set_len(writer.compactions + 1)
+            })
+        })?;
+        self.refresh()
+    }
+}
+
+/// Writes a file's records beside it, and puts them in its place once they are on the disk.
+pub(crate) fn replace(
+    path: &Path,
+    write_records: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> io::Result<()> {
+    let draft = path.with_extension(format!("{}.new", std::process::id()));
+    let written = File::create(&draft).and_then(|file| {
+        let mut output = BufWriter::new(file);
+        output.write_all(&frame::file_header())?;
+        write_records(&mut output)?;
+        output.into_inner()?.sync_all()?;
+        fs::rename(&draft, path)
+    });
+    written.inspect_err(|_| drop(fs::remove_file(&draft)))
+}

@@ -1,0 +1,299 @@
+//! A guest pipeline, with the answers of its environments. docs/cache.md gives the format.
+
+use std::collections::BTreeMap;
+
+use heaviside::{
+    Answer, Attribute, AttributeMask, CbufSlot, CodePart, CompareFunction, Environment,
+    FeedbackSlot, GuestDriver, ImageFormat, NumberKind, NumberKinds, Stage, Stored, Switch,
+    TessDomain, TessSpacing, TextureSource, TextureType, Topology, VertexInput,
+};
+use xxhash_rust::xxh3::xxh3_128;
+
+use crate::frame::Frame;
+
+const ID_BYTES: usize = 16;
+
+/// The stages of a pipeline, independent of the host and of the translator's release.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Recording {
+    stages: Vec<RecordedStage>,
+}
+
+/// One stage of a [`Recording`]. It answers as the guest did.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct RecordedStage {
+    pub(crate) stage: Stage,
+    /// By [`CodePart`].
+    pub(crate) code: [Vec<u8>; 2],
+    /// By [`Fact::key`].
+    pub(crate) facts: BTreeMap<u32, u32>,
+    /// The answers for type, kinds, format and rectangle.
+    pub(crate) textures: Vec<(TextureSource, [u32; 4])>,
+}
+
+/// A piece of guest state. Files hold these numbers, so one is never changed or reused.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Fact {
+    CodeAddress = 0,
+    Driver = 1,
+    HandleBuffer = 2,
+    Constant = 3,
+    ConstantBufferBytes = 4,
+    BoundConstantBuffers = 5,
+    Switch = 6,
+    WorkgroupSize = 7,
+    SharedMemoryBytes = 8,
+    LocalMemoryBytes = 9,
+    TexturePoolSize = 10,
+    SamplerPoolSize = 11,
+    VertexInput = 12,
+    PreviousStageKnown = 13,
+    PreviousOutputs = 14,
+    NextInputs = 15,
+    Topology = 16,
+    PassthroughExclusions = 17,
+    TessDomain = 18,
+    TessSpacing = 19,
+    Feedback = 20,
+    TargetKind = 21,
+    AlphaTest = 22,
+    AlphaReference = 23,
+    PointSize = 24,
+}
+
+impl Fact {
+    pub fn key(self, index: u32) -> u32 {
+        (self as u32) << 24 | index
+    }
+
+    pub fn slot_index(slot: CbufSlot) -> u32 {
+        u32::from(slot.buffer) << 16 | u32::from(slot.offset)
+    }
+}
+
+impl FromIterator<RecordedStage> for Recording {
+    fn from_iter<I: IntoIterator<Item = RecordedStage>>(stages: I) -> Self {
+        Self { stages: stages.into_iter().collect() }
+    }
+}
+
+impl Recording {
+    /// The stages, in pipeline order.
+    pub fn stages(&self) -> &[RecordedStage] {
+        &self.stages
+    }
+
+    /// The payload starts with a hash of the rest, which is its label.
+    pub(crate) fn to_frame(&self) -> Frame {
+        Frame::new(|bytes| {
+            let start = bytes.len();
+            bytes.extend([0; ID_BYTES]);
+            store_list(bytes, self.stages.iter(), RecordedStage::store);
+            let (id, rest) = bytes[start..].split_at_mut(ID_BYTES);
+            id.copy_from_slice(&xxh3_128(rest).to_le_bytes());
+        })
+    }
+
+    pub(crate) fn from_frame(frame: &Frame) -> Option<Self> {
+        let mut bytes = frame.payload().get(ID_BYTES..)?;
+        let stages = load_list(&mut bytes, RecordedStage::load)?;
+        bytes.is_empty().then_some(Self { stages })
+    }
+}
+
+pub(crate) fn store_list<T>(
+    bytes: &mut Vec<u8>,
+    items: impl ExactSizeIterator<Item = T>,
+    mut store: impl FnMut(T, &mut Vec<u8>),
+) {
+    (items.len() as u32).store(bytes);
+    items.for_each(|item| store(item, bytes));
+}
+
+fn load_list<T, C: FromIterator<T>>(
+    bytes: &mut &[u8],
+    mut load: impl FnMut(&mut &[u8]) -> Option<T>,
+) -> Option<C> {
+    (0..u32::load(bytes)?).map(|_| load(bytes)).collect()
+}
+
+pub(crate) fn load_block<'a>(bytes: &mut &'a [u8]) -> Option<&'a [u8]> {
+    let length = u32::load(bytes)? as usize;
+    bytes.split_off(..length)
+}
+
+impl RecordedStage {
+    /// The stage that it is for.
+    pub fn stage(&self) -> Stage {
+        self.stage
+    }
+
+    fn store(&self, bytes: &mut Vec<u8>) {
+        self.stage.code().store(bytes);
+        for code in &self.code {
+            (code.len() as u32).store(bytes);
+            bytes.extend_from_slice(code);
+        }
+        store_list(bytes, self.facts.iter(), |(key, word), bytes| {
+            key.store(bytes);
+            word.store(bytes);
+        });
+        store_list(bytes, self.textures.iter(), |(source, answers), bytes| {
+            source.store(bytes);
+            answers.iter().for_each(|word| word.store(bytes));
+        });
+    }
+
+    fn load(bytes: &mut &[u8]) -> Option<Self> {
+        let word = u32::load;
+        Some(Self {
+            stage: Stage::from_code(word(bytes)?)?,
+            code: [load_block(bytes)?.to_vec(), load_block(bytes)?.to_vec()],
+            facts: load_list(bytes, |bytes| Some((word(bytes)?, word(bytes)?)))?,
+            textures: load_list(bytes, |bytes| {
+                let source = TextureSource::load(bytes)?;
+                Some((source, [word(bytes)?, word(bytes)?, word(bytes)?, word(bytes)?]))
+            })?,
+        })
+    }
+
+    /// The defaults belong to the format, and stay even if those of the trait change.
+    fn fact<T: Answer>(&self, fact: Fact, index: impl Into<u32>, default: T) -> T {
+        self.facts.get(&fact.key(index.into())).and_then(|&word| T::decode(word)).unwrap_or(default)
+    }
+
+    fn single<T: Answer>(&self, fact: Fact, default: T) -> T {
+        self.fact(fact, 0u8, default)
+    }
+
+    fn mask(&self, fact: Fact, default: u32) -> AttributeMask {
+        let mut words = [default; 8];
+        for (key, &word) in self.facts.range(fact.key(0)..fact.key(8)) {
+            words[*key as usize % 8] = word;
+        }
+        AttributeMask::from_words(words)
+    }
+
+    fn texture<T: Answer>(&self, source: &TextureSource, place: usize) -> Option<T> {
+        T::decode(self.textures.iter().find(|(known, _)| known == source)?.1[place])
+    }
+}
+
+#[deny(clippy::missing_trait_methods)]
+impl Environment for RecordedStage {
+    fn code(&self, part: CodePart, offset: u32) -> &[u8] {
+        self.code[part as usize].get(offset as usize..).unwrap_or_default()
+    }
+
+    fn code_address(&self, part: CodePart) -> u32 {
+        self.fact(Fact::CodeAddress, part.code(), 0)
+    }
+
+    fn driver(&self) -> GuestDriver {
+        self.single(Fact::Driver, GuestDriver::Nvn)
+    }
+
+    fn handle_buffer(&self) -> u8 {
+        self.single(Fact::HandleBuffer, 2)
+    }
+
+    fn constant(&self, slot: CbufSlot) -> Option<u32> {
+        self.facts.get(&Fact::Constant.key(Fact::slot_index(slot))).copied()
+    }
+
+    fn constant_buffer_bytes(&self, buffer: u8) -> u32 {
+        self.fact(Fact::ConstantBufferBytes, buffer, 0x1_0000)
+    }
+
+    fn bound_constant_buffers(&self) -> u32 {
+        self.single(Fact::BoundConstantBuffers, 0x3_ffff)
+    }
+
+    fn switch(&self, switch: Switch) -> bool {
+        self.fact(Fact::Switch, switch.code(), false)
+    }
+
+    fn workgroup_size(&self) -> [u32; 3] {
+        [0u8, 1, 2].map(|axis| self.fact(Fact::WorkgroupSize, axis, 1))
+    }
+
+    fn shared_memory_bytes(&self) -> u32 {
+        self.single(Fact::SharedMemoryBytes, 0)
+    }
+
+    fn local_memory_bytes(&self) -> u32 {
+        self.single(Fact::LocalMemoryBytes, 0)
+    }
+
+    fn texture_type(&self, source: &TextureSource) -> Option<TextureType> {
+        self.texture(source, 0)?
+    }
+
+    fn texture_kinds(&self, source: &TextureSource) -> NumberKinds {
+        self.texture(source, 1).unwrap_or(NumberKinds::FLOAT)
+    }
+
+    fn texture_format(&self, source: &TextureSource) -> Option<ImageFormat> {
+        self.texture(source, 2)?
+    }
+
+    fn texture_is_rectangle(&self, source: &TextureSource) -> bool {
+        self.texture(source, 3).unwrap_or(false)
+    }
+
+    fn texture_pool_size(&self) -> u32 {
+        self.single(Fact::TexturePoolSize, 4096)
+    }
+
+    fn sampler_pool_size(&self) -> u32 {
+        self.single(Fact::SamplerPoolSize, 256)
+    }
+
+    fn vertex_input(&self, location: u8) -> VertexInput {
+        self.fact(Fact::VertexInput, location, VertexInput::Float)
+    }
+
+    fn previous_outputs(&self) -> Option<AttributeMask> {
+        self.single(Fact::PreviousStageKnown, false).then(|| self.mask(Fact::PreviousOutputs, 0))
+    }
+
+    fn next_inputs(&self) -> AttributeMask {
+        self.mask(Fact::NextInputs, u32::MAX)
+    }
+
+    fn topology(&self) -> Topology {
+        self.single(Fact::Topology, Topology::Triangles)
+    }
+
+    fn passthrough_exclusions(&self) -> AttributeMask {
+        self.mask(Fact::PassthroughExclusions, 0)
+    }
+
+    fn tess_domain(&self) -> TessDomain {
+        self.single(Fact::TessDomain, TessDomain::Triangles)
+    }
+
+    fn tess_spacing(&self) -> TessSpacing {
+        self.single(Fact::TessSpacing, TessSpacing::Equal)
+    }
+
+    fn feedback(&self, attribute: Attribute) -> Option<FeedbackSlot> {
+        self.fact(Fact::Feedback, attribute.index(), None)
+    }
+
+    fn target_kind(&self, target: u8) -> NumberKind {
+        self.fact(Fact::TargetKind, target, NumberKind::Float)
+    }
+
+    fn alpha_test(&self) -> CompareFunction {
+        self.single(Fact::AlphaTest, CompareFunction::Always)
+    }
+
+    fn alpha_reference(&self) -> f32 {
+        self.single(Fact::AlphaReference, 0.0)
+    }
+
+    fn point_size(&self) -> f32 {
+        self.single(Fact::PointSize, 1.0)
+    }
+}

@@ -1,0 +1,107 @@
+//! Warms a cache with many distinct pipelines, and prints the figures of docs/cache.md.
+//!
+//! The pipelines are the scenes among the fixtures. Each stage gets a serial number in its last
+//! scheduling word, which changes its identity but not the work, and lies far from its start.
+
+use std::hint::black_box;
+use std::path::Path;
+use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
+use std::{env, fs, thread};
+
+use anyhow::{Context, Result, ensure};
+use heaviside::{ProgramHeader, Stage, Translator};
+use heaviside_cache::{Batch, Cache, Recorder};
+use heaviside_isa::Address;
+
+/// How many pipelines are looked up, and translated, to compare the two.
+const SAMPLE: usize = 5_000;
+
+fn generate(folder: &Path, count: usize) -> Result<()> {
+    let mut scenes = heaviside_tests::fixture_cases();
+    scenes.retain(|case| case.name.starts_with("scenes/") && !case.is_scaled());
+    let mut translator = Translator::default();
+    let shaders = scenes.iter().map(|case| heaviside_vulkan::translate(&mut translator, case));
+    let shaders = shaders.collect::<Result<Vec<_>, _>>()?;
+    let (cache, mut batch) = (Cache::open(folder)?, Batch::default());
+    for (serial, (scene, shaders)) in scenes.iter().zip(&shaders).cycle().take(count).enumerate() {
+        let mut case = scene.clone();
+        for (program, shader) in case.stages.iter_mut().zip(shaders) {
+            let start = if program.stage == Stage::Compute { 0 } else { ProgramHeader::BYTES };
+            let last = shader.reflection().code.main_bytes as usize - start - 1;
+            let (mut code, group) =
+                (program.code.to_vec(), last - last % Address::GROUP_BYTES as usize);
+            code[start + group..][..4].copy_from_slice(&(serial as u32).to_le_bytes());
+            program.code = code.into();
+        }
+        let stages = case.environments().zip(shaders);
+        batch.record(
+            &stages
+                .map(|(it, shader)| Recorder::new(it.stage(), &it).finish(Some(shader)))
+                .collect(),
+        );
+        cache.commit(&mut batch)?;
+    }
+    Ok(())
+}
+
+/// The seconds of a cold warm-up, and its peak memory in kB where the system tells it.
+fn warm(input: &Path, cache: &Path, jobs: &str) -> Result<(f64, u64)> {
+    let _ = fs::remove_dir_all(cache);
+    let (start, mut peak) = (Instant::now(), 0);
+    let mut command = Command::new(env!("CARGO_BIN_EXE_heaviside"));
+    command.arg("warm").arg(input).arg("--cache").arg(cache).args(["--jobs", jobs]);
+    let mut run = command.stdout(Stdio::null()).stderr(Stdio::null()).spawn()?;
+    while run.try_wait()?.is_none() {
+        let status = fs::read_to_string(format!("/proc/{}/status", run.id())).unwrap_or_default();
+        let mut words = status.split_whitespace().skip_while(|&word| word != "VmHWM:");
+        peak = words.nth(1).and_then(|word| word.parse().ok()).unwrap_or(peak);
+        thread::sleep(Duration::from_millis(5));
+    }
+    ensure!(run.wait()?.success(), "the warm-up failed");
+    Ok((start.elapsed().as_secs_f64(), peak))
+}
+
+fn main() -> Result<()> {
+    let count = env::args().find_map(|word| word.parse().ok()).unwrap_or(50_000);
+    let folder = tempfile::tempdir()?;
+    let [small, large, cache] = ["small", "large", "cache"].map(|it| folder.path().join(it));
+    generate(&small, count / 10)?;
+    generate(&large, count)?;
+    let (tenth, _) = warm(&small, &cache, "2")?;
+    let (one, _) = warm(&large, &cache, "1")?;
+    let (two, peak) = warm(&large, &cache, "2")?;
+
+    let start = Instant::now();
+    let cache = Cache::open(&cache)?;
+    let opening = start.elapsed().as_secs_f64();
+
+    let (mut translator, mut stages) = (Translator::default(), 0);
+    let (mut hits, mut translations) = (Duration::ZERO, Duration::ZERO);
+    // An odd step reaches every scene.
+    for recording in cache.recordings()?.step_by((count / SAMPLE) | 1) {
+        for stage in recording?.stages() {
+            let start = Instant::now();
+            black_box(cache.get(&translator, stage.stage(), stage))
+                .context("a result is missing")?;
+            let found = Instant::now();
+            black_box(translator.translate(stage.stage(), stage))?;
+            (hits, translations, stages) =
+                (hits + (found - start), translations + found.elapsed(), stages + 1);
+        }
+    }
+    let [hit, translation] =
+        [hits, translations].map(|it| it.as_secs_f64() * 1e6 / f64::from(stages));
+
+    println!("{count} pipelines");
+    println!("cold, 1 and 2 threads  {one:.2} s, {two:.2} s: {:.2} times as fast", one / two);
+    println!("hit, translation       {hit:.1} us, {translation:.1} us: 1/{:.1}", translation / hit);
+    println!(
+        "opening                {:.1} ms: 1/{:.0} of the warm-up",
+        opening * 1e3,
+        two / opening
+    );
+    println!("peak memory            {} MB", peak / 1000);
+    println!("a tenth as many        {tenth:.2} s: {:.1} times as fast", two / tenth);
+    Ok(())
+}

@@ -1,0 +1,165 @@
+//! The bytes of values that a cache stores.
+//!
+//! Recordings hold these bytes, so a number here is never changed or reused.
+
+use crate::{
+    Attribute, CbufSlot, CodePart, HandlePart, HandleRecipe, Query, Switch, TextureSource,
+};
+
+/// A value with a stable, little-endian encoding.
+pub trait Stored: Sized {
+    /// Appends the value.
+    fn store(&self, bytes: &mut Vec<u8>);
+    /// Takes a value from the front of `bytes`, if one is there.
+    fn load(bytes: &mut &[u8]) -> Option<Self>;
+}
+
+macro_rules! integers {
+    ($($type:ty),*) => {$(
+        impl Stored for $type {
+            #[inline]
+            fn store(&self, bytes: &mut Vec<u8>) {
+                bytes.extend_from_slice(&self.to_le_bytes());
+            }
+
+            #[inline]
+            fn load(bytes: &mut &[u8]) -> Option<Self> {
+                let (value, rest) = bytes.split_first_chunk()?;
+                *bytes = rest;
+                Some(Self::from_le_bytes(*value))
+            }
+        }
+    )*};
+}
+
+integers!(u8, u16, u32, u64);
+
+macro_rules! one_byte {
+    ($($type:ty: $to:expr, $from:expr;)*) => {$(
+        impl Stored for $type {
+            #[inline]
+            fn store(&self, bytes: &mut Vec<u8>) {
+                bytes.push($to(*self) as u8);
+            }
+
+            #[inline]
+            fn load(bytes: &mut &[u8]) -> Option<Self> {
+                $from(u8::load(bytes)?.into())
+            }
+        }
+    )*};
+}
+
+one_byte! {
+    CodePart: CodePart::code, CodePart::from_code;
+    Switch: Switch::code, Switch::from_code;
+    Attribute: Attribute::index, |index| Some(Attribute::from_index(index));
+}
+
+macro_rules! structs {
+    ($($type:ident { $($field:ident),* })*) => {$(
+        impl Stored for $type {
+            fn store(&self, bytes: &mut Vec<u8>) {
+                let Self { $($field),* } = self;
+                $($field.store(bytes);)*
+            }
+
+            fn load(bytes: &mut &[u8]) -> Option<Self> {
+                Some(Self { $($field: Stored::load(bytes)?),* })
+            }
+        }
+    )*};
+}
+
+structs! {
+    CbufSlot { buffer, offset }
+    HandlePart { slot, stride, shift, mask }
+    HandleRecipe { parts, constant }
+}
+
+impl Stored for [Option<HandlePart>; 2] {
+    fn store(&self, bytes: &mut Vec<u8>) {
+        for part in self {
+            bytes.push(part.is_some().into());
+            part.iter().for_each(|part| part.store(bytes));
+        }
+    }
+
+    fn load(bytes: &mut &[u8]) -> Option<Self> {
+        let mut part = || match u8::load(bytes)? {
+            0 => Some(None),
+            1 => HandlePart::load(bytes).map(Some),
+            _ => None,
+        };
+        Some([part()?, part()?])
+    }
+}
+
+macro_rules! enums {
+    ($($type:ident {
+        $($code:literal $variant:ident $(($argument:ident))? $({ $($field:ident),* })?,)*
+    })*) => {$(
+        impl Stored for $type {
+            fn store(&self, bytes: &mut Vec<u8>) {
+                match self {
+                    $(Self::$variant $(($argument))? $({ $($field),* })? => {
+                        bytes.push($code);
+                        $($argument.store(bytes);)?
+                        $($($field.store(bytes);)*)?
+                    })*
+                }
+            }
+
+            #[inline]
+            fn load(bytes: &mut &[u8]) -> Option<Self> {
+                match u8::load(bytes)? {
+                    $($code => {
+                        $(let $argument = Stored::load(bytes)?;)?
+                        $($(let $field = Stored::load(bytes)?;)*)?
+                        Some(Self::$variant $(($argument))? $({ $($field),* })?)
+                    })*
+                    _ => None,
+                }
+            }
+        }
+    )*};
+}
+
+enums! {
+    TextureSource {
+        0 Recipe { recipe, count },
+        1 Pool,
+    }
+    Query {
+        0 CodeAddress(part),
+        1 Driver,
+        2 HandleBuffer,
+        3 ConstantKnown(slot),
+        4 Constant(slot),
+        5 ConstantBufferBytes(buffer),
+        6 BoundConstantBuffers,
+        7 Switch(switch),
+        8 WorkgroupSize(axis),
+        9 SharedMemoryBytes,
+        10 LocalMemoryBytes,
+        11 TextureType(source),
+        12 TextureKinds(source),
+        13 TextureFormat(source),
+        14 TextureIsRectangle(source),
+        15 TexturePoolSize,
+        16 SamplerPoolSize,
+        17 VertexInput(location),
+        18 PreviousStageKnown,
+        19 PreviousWrites(attribute),
+        20 NextReads(attribute),
+        21 Topology,
+        22 PassthroughExcludes(attribute),
+        23 TessDomain,
+        24 TessSpacing,
+        25 Feedback(attribute),
+        26 TargetKind(target),
+        27 AlphaTest,
+        28 AlphaReference,
+        29 PointSize,
+    }
+}
