@@ -1,0 +1,25 @@
+//! Each item of pipeline state, tested by what it does to pixels or to captured vertices.
+//!
+//! Expected values come from the rules of the guest's pipeline, never from a translation.
+
+mod feedback;
+mod fragment;
+mod geometry;
+mod linking;
+mod resources;
+mod scaling;
+mod support;
+mod vertex;
+
+fn main() {
+    let groups = [
+        linking::trials(),
+        vertex::trials(),
+        feedback::trials(),
+        geometry::trials(),
+        fragment::trials(),
+        scaling::trials(),
+        resources::trials(),
+    ];
+    heaviside_tests::run_trials(groups.into_iter().flatten())
+}
