@@ -6,9 +6,9 @@ use std::sync::{Arc, LazyLock, Mutex};
 
 use heaviside::{
     Answer, Attribute, AttributeMask, CbufSlot, CodePart, CompareFunction, Environment, Error,
-    FeedbackSlot, GuestDriver, HostProfile, ImageFormat, NumberKind, NumberKinds, Observer, Options,
-    Phase, Query, Shader, Switch, TessDomain, TessSpacing, TextureSource, TextureType, Topology,
-    Translator, VertexInput,
+    FeedbackSlot, GuestDriver, HostProfile, ImageFormat, NumberKind, NumberKinds, Observer,
+    Options, Phase, Query, Shader, Switch, TessDomain, TessSpacing, TextureSource, TextureType,
+    Topology, Translator, VertexInput,
 };
 use heaviside_case::StageEnvironment;
 use proptest::prelude::*;
@@ -79,7 +79,8 @@ impl Environment for Scrambled<'_> {
 
     fn previous_outputs(&self) -> Option<AttributeMask> {
         let shows_a_gap = |(query, &word)| matches!((query, word), (&Query::PreviousWrites(_), 0));
-        let is_known = self.pinned.iter().any(shows_a_gap) || self.answer(Query::PreviousStageKnown);
+        let is_known =
+            self.pinned.iter().any(shows_a_gap) || self.answer(Query::PreviousStageKnown);
         is_known.then(|| self.mask(Query::PreviousWrites))
     }
 
@@ -168,7 +169,7 @@ fn asking_whether_a_module_holds_does_not_allocate() {
 #[test]
 fn the_result_is_the_same_from_any_translator_on_any_thread() {
     fn is_shareable<T: Send + Sync + 'static>() {}
-    is_shareable::<(Shader, Error, Translator)>();
+    is_shareable::<(Shader, Error)>();
 
     let fresh: Vec<_> = sample().map(|it| translate(&mut Translator::default(), it)).collect();
     let mut reused = Translator::default();

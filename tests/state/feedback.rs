@@ -32,7 +32,8 @@ fn two_points(feedback: Vec<FeedbackBuffer>) -> Draw {
 }
 
 fn components_are_captured_in_any_order_and_buffer() -> Outcome {
-    let draw = two_points(vec![capture(0, &[0x88, 0, 0x80, 0x84], 2), capture(2, &[0x8c, 0x70], 2)]);
+    let draw =
+        two_points(vec![capture(0, &[0x88, 0, 0x80, 0x84], 2), capture(2, &[0x8c, 0x70], 2)]);
     let first = captured(0, &[3.0, 0.0, 1.0, 2.0, 7.0, 0.0, 5.0, 6.0]);
     let mut case = case(&[forwarding_vertex(0x80), showing_fragment(0x80)], draw, first);
     // The next stage still finds the vector that the capture splits.
@@ -88,7 +89,8 @@ fn each_stream_fills_its_own_buffer() -> Outcome {
 /// Vulkan captures only the last stage, so a generated one would leave the buffers empty.
 fn feedback_outranks_a_generated_layer_stage() -> Outcome {
     let stages = [vertex(vertex_header().outputs(0x64..0x68), "AST a[0x64], RZ"), red_fragment()];
-    let case = case(&stages, two_points(vec![capture(0, &[0x70], 2)]), captured(0, &[0.0, 9.0]));
+    let draw = Draw { layers: 2, ..two_points(vec![capture(0, &[0x70], 2)]) };
+    let case = case(&stages, draw, captured(0, &[0.0, 9.0]));
     let mut profile = HostProfile::desktop();
     profile.features -= Features::VERTEX_LAYER;
     let shaders = translate_for(profile, &case)?;

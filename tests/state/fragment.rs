@@ -25,7 +25,8 @@ pub fn trials() -> Vec<Trial> {
 /// Alpha is the pixel's x: 0.5, 1.5 and 2.5. The first pixel leaves by an exit of its own.
 fn alpha_case(compare: CompareFunction, reference: f32, passes: [bool; 3]) -> Case {
     let body = "IPA.PASS R3, a[0x70]; FSETP.LT.AND P0, PT, R3, 1.0, PT; @P0 EXIT; NOP";
-    let draw = Draw { size: [3, 1], alpha_test: Some(AlphaTest { compare, reference }), ..covering() };
+    let draw =
+        Draw { size: [3, 1], alpha_test: Some(AlphaTest { compare, reference }), ..covering() };
     let alpha = |x: f32| if passes[x as usize] { x + 0.5 } else { CLEAR };
     let expected = grid([3, 1], |x, _| [CLEAR, CLEAR, CLEAR, alpha(x)]);
     case(&[plain_vertex(), program(fragment_header(0b1000), body)], draw, expected)

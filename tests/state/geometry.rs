@@ -101,7 +101,8 @@ fn a_vertex_stage_chooses_the_layer_and_the_viewport() -> Outcome {
                 IPA.CONSTANT R2, a[0x64]; I2F.F32.S32 R2, R2;
                 IPA.CONSTANT R3, a[0x68]; I2F.F32.S32 R3, R3";
     let viewports = vec![[0.0, 0.0, 1.0, 1.0], [1.0, 0.0, 1.0, 1.0]];
-    let draw = Draw { size: [2, 1], layers: 2, instances: 2, viewports, ..covering_with([COLOR; 3]) };
+    let draw =
+        Draw { size: [2, 1], layers: 2, instances: 2, viewports, ..covering_with([COLOR; 3]) };
     let pixels = [[CLEAR; 4], [2.0, 1.0, 0.0, 1.0], [2.0, 1.0, 1.0, 0.0], [CLEAR; 4]];
     let expected = build::floats(Place::Target(0), pixels.as_flattened());
     let case = case(&[chooser, program(header, body)], draw, expected);

@@ -1,7 +1,7 @@
 //! What passes between stages.
 
-use heaviside::{Attribute, HostProfile};
-use heaviside_case::Draw;
+use heaviside::{Attribute, Differences, HostProfile};
+use heaviside_case::{Case, Draw};
 use heaviside_isa::header::PixelInput;
 use heaviside_tests::{Outcome, check_case, check_case_with, trials};
 use libtest_mimic::Trial;
@@ -14,7 +14,7 @@ pub fn trials() -> Vec<Trial> {
         unwritten_components_read_their_defaults,
         outputs_that_nobody_reads_are_dropped,
         each_varying_has_the_interpolation_that_the_header_gives,
-        components_of_one_vector_can_differ_in_interpolation,
+        mixed_interpolation_within_a_vector_is_reported,
         legacy_varyings_have_perspective,
         legacy_varyings_keep_clear_of_generic_ones,
     ])
@@ -59,7 +59,7 @@ fn outputs_that_nobody_reads_are_dropped() -> Outcome {
 }
 
 /// Reads the varyings at these addresses with perspective, without, and flat.
-fn check_interpolation([smooth, linear, flat]: [u16; 3]) -> Outcome {
+fn interpolating([smooth, linear, flat]: [u16; 3]) -> Case {
     let stores = format!(
         "ALD R0, a[0x90]; AST a[{smooth:#x}], R0; AST a[{linear:#x}], R0; AST a[{flat:#x}], R0"
     );
@@ -72,17 +72,22 @@ fn check_interpolation([smooth, linear, flat]: [u16; 3]) -> Outcome {
          IPA.CONSTANT R2, a[{flat:#x}]; IPA.PASS R3, a[{smooth:#x}]"
     );
     let stages = [vertex(vertex_header().outputs(0x80..0xb0), &stores), program(header, &loads)];
-    let case = case(&stages, receding(), pixel([IN_PERSPECTIVE, ON_SCREEN, 1.0, OVER_W]));
+    case(&stages, receding(), pixel([IN_PERSPECTIVE, ON_SCREEN, 1.0, OVER_W]))
+}
+
+fn each_varying_has_the_interpolation_that_the_header_gives() -> Outcome {
+    let case = interpolating([0x80, 0x90, 0xa0]);
     check_case(&case)?;
     check_case_with(&case, |_, options| options.optimize = false)
 }
 
-fn each_varying_has_the_interpolation_that_the_header_gives() -> Outcome {
-    check_interpolation([0x80, 0x90, 0xa0])
-}
-
-fn components_of_one_vector_can_differ_in_interpolation() -> Outcome {
-    check_interpolation([0x80, 0x84, 0x88])
+fn mixed_interpolation_within_a_vector_is_reported() -> Outcome {
+    for (addresses, is_mixed) in [([0x80, 0x90, 0xa0], false), ([0x80, 0x84, 0xa0], true)] {
+        let shaders = translate_for(HostProfile::desktop(), &interpolating(addresses))?;
+        let differences = shaders[1].reflection().differences;
+        assert_eq!(differences.contains(Differences::MIXED_INTERPOLATION), is_mixed);
+    }
+    Ok(())
 }
 
 fn legacy_varyings_have_perspective() -> Outcome {

@@ -68,10 +68,14 @@ fn each_kind_of_descriptor_is_found_in_both_layouts() -> Outcome {
             descriptor + 4
         )
     };
-    let sums = (0..4).map(|it| format!("IPA.PASS R6, a[{:#x}]; FADD R{it}, R{it}, R6;", 0x80 + 4 * it));
+    let sums =
+        (0..4).map(|it| format!("IPA.PASS R6, a[{:#x}]; FADD R{it}, R{it}, R6;", 0x80 + 4 * it));
     let mut stages = [
         vertex(vertex_header().outputs(0x80..0x90), &(gather(0x110) + "AST.128 a[0x80], R0")),
-        program(fragment_header(0xf).inputs(0x80..0x90), &(gather(0x510) + &sums.collect::<String>())),
+        program(
+            fragment_header(0xf).inputs(0x80..0x90),
+            &(gather(0x510) + &sums.collect::<String>()),
+        ),
     ];
     for (stage, (constant, offset)) in stages.iter_mut().zip([(10f32, 0), (20.0, 256)]) {
         build::set_constants(stage, 3, 0, &[constant.to_bits()]);
@@ -83,7 +87,8 @@ fn each_kind_of_descriptor_is_found_in_both_layouts() -> Outcome {
     case.memory.push(MemoryRange { address: STORAGE_ADDRESS, data: build::float_bytes(&counting) });
     case.textures.push(coordinate_texture(1, [4, 4]));
 
-    let layouts = [(BindingLayout::single_set(), [0; 4]), (BindingLayout::set_per_kind(), [0, 1, 2, 3])];
+    let layouts =
+        [(BindingLayout::single_set(), [0; 4]), (BindingLayout::set_per_kind(), [0, 1, 2, 3])];
     for (layout, sets) in layouts {
         let mut translator = Translator::default();
         translator.options_mut().bindings = layout;
@@ -91,7 +96,10 @@ fn each_kind_of_descriptor_is_found_in_both_layouts() -> Outcome {
             let module = shader.reflection();
             let [texture, image]: &[Reflected; 2] = module.textures[..].try_into()?;
             let buffers = [module.constant_buffers[0].binding, module.storage_buffers[0].binding];
-            assert_eq!([buffers[0].set, buffers[1].set, texture.binding.set, image.binding.set], sets);
+            assert_eq!(
+                [buffers[0].set, buffers[1].set, texture.binding.set, image.binding.set],
+                sets
+            );
         }
         check_case_with(&case, |_, options| options.bindings = layout)?;
         check_case_with(&case, |_, options| options.bindings = layout.packed())?;

@@ -49,7 +49,8 @@ fn pixel_positions_grow_with_the_target() -> Outcome {
 }
 
 fn a_queried_size_is_the_guests() -> Outcome {
-    let body = "TXQ R4, RZ, TEX_HEADER_DIMENSION, 0x8, 0x3; TXQ R6, RZ, TEX_HEADER_DIMENSION, 0xa, 0x3;
+    let body =
+        "TXQ R4, RZ, TEX_HEADER_DIMENSION, 0x8, 0x3; TXQ R6, RZ, TEX_HEADER_DIMENSION, 0xa, 0x3;
                 I2F.F32.S32 R4, R4; I2F.F32.S32 R5, R5; I2F.F32.S32 R6, R6; I2F.F32.S32 R7, R7";
     check_case(&with_textures(computing(body, &[1, 2], [3.0, 2.0, 9.0, 6.0])))
 }

@@ -141,6 +141,7 @@ fn positions_are_pixels_without_the_viewport_transform() -> Outcome {
 }
 
 fn a_clip_distance_cuts_a_triangle() -> Outcome {
-    let stages = [vertex(vertex_header().outputs(0x2c4..0x2c8), "AST a[0x2c4], R0"), red_fragment()];
+    let stages =
+        [vertex(vertex_header().outputs(0x2c4..0x2c8), "AST a[0x2c4], R0"), red_fragment()];
     check_case(&case(&stages, Draw { size: [2, 1], ..covering() }, reds(&[CLEAR, 1.0])))
 }

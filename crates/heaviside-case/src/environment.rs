@@ -171,15 +171,8 @@ fn outputs_after(stages: &[Program], exclusions: &AttributeMask) -> Option<Attri
 
 /// What the first of these stages takes in, for itself or to pass through.
 fn inputs_of(stages: &[Program]) -> AttributeMask {
-    let mut inputs = AttributeMask::NONE;
-    for program in stages {
-        let Some(header) = header(program) else { break };
-        inputs = inputs.union(&header.inputs());
-        if !header.is_passthrough() {
-            return inputs;
-        }
-    }
-    AttributeMask::ALL
+    let next = stages.first().and_then(header).filter(|next| !next.is_passthrough());
+    next.map_or(AttributeMask::ALL, |next| next.inputs())
 }
 
 impl StageEnvironment {

@@ -122,6 +122,8 @@ pub trait Environment {
     }
 
     /// The input map in the header of the stage after this one. Varyings outside it are dropped.
+    ///
+    /// Before a passthrough geometry program keep the default: it copies more than its map lists.
     fn next_inputs(&self) -> AttributeMask {
         AttributeMask::ALL
     }

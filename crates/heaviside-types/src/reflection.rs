@@ -258,6 +258,8 @@ bitflags::bitflags! {
         const FRAGMENT_ORDER = 1 << 13;
         /// Rounding to a half has the host's direction.
         const HALF_ROUNDING = 1 << 14;
+        /// Components of one varying differ in interpolation, and the host may give them all one.
+        const MIXED_INTERPOLATION = 1 << 15;
     }
 }
 

@@ -1,6 +1,6 @@
 //! From a case to its results.
 
-use heaviside::{HostProfile, Shader, Translator};
+use heaviside::{HostProfile, Shader, Traits, Translator};
 use heaviside_case::Case;
 
 use crate::error::Result;
@@ -35,7 +35,7 @@ pub fn run(
     Pipeline::for_case(device, profile, shaders, case, None)?.execute(case)
 }
 
-/// The modules of a case's pipeline, in stage order.
+/// The modules of a case's pipeline, in stage order, with a generated layer stage if it needs one.
 ///
 /// This turns on resolution scaling if the case needs it, and numbers each stage of a
 /// [packed](heaviside::BindingLayout::packed) layout after the one before. The translator gets its
@@ -52,7 +52,11 @@ pub fn translate(
         if options.bindings == options.bindings.packed() {
             translator.options_mut().bindings = shader.reflection().next_bindings(options.bindings);
         }
+        let layer_stage = (case.draw.as_ref())
+            .filter(|_| shader.reflection().traits.contains(Traits::NEEDS_LAYER_STAGE))
+            .map(|draw| translator.layer_stage(shader.reflection(), draw.primitives()));
         shaders.push(shader);
+        shaders.extend(layer_stage.transpose()?);
         Ok(())
     });
     *translator.options_mut() = options;

@@ -2,7 +2,8 @@
 //!
 //! Both stages work them out from the producer's output map alone, so they agree without ever being
 //! translated together. The legacy vectors that it writes take the free locations in order. The layer
-//! and the viewport, where they cannot be built-ins, share the location above all others.
+//! and the viewport, where they cannot be built-ins, share the location above all others with a
+//! captured point size.
 
 use heaviside_types::Attribute;
 

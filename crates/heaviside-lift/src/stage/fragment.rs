@@ -49,12 +49,19 @@ impl Lifter<'_, '_> {
                 has_perspective: is_clip_distance,
             });
         }
-        let kind = match self.header.pixel_input(attribute.index()) {
+        let mode = self.header.pixel_input(attribute.index());
+        let kind = match mode {
             PixelInput::Constant => PortKind::FlatVarying,
             PixelInput::ScreenLinear => PortKind::LinearVarying,
             PixelInput::Perspective | PixelInput::Unused => PortKind::Varying,
         };
         let value = if self.is_supplied(attribute) {
+            let mut vector = (0..4).map(|it| self.header.pixel_input(attribute.index() & !3 | it));
+            if attribute != Attribute::LEGACY_FOG
+                && vector.any(|other| other != mode && other != PixelInput::Unused)
+            {
+                self.b.report(Differences::MIXED_INTERPOLATION);
+            }
             let port = kind.at(generic.map_or_else(|| self.carrier_of_input(attribute), Ok)?);
             match place {
                 Some(offset) if kind != PortKind::FlatVarying => {

@@ -6,6 +6,7 @@ use heaviside_types::{
     Attribute, AttributeMask, Differences, Error, ErrorKind, Features, Switch, Topology,
 };
 
+use super::carrier::{self, LOCATIONS};
 use crate::fault::Lifted;
 use crate::lifter::Lifter;
 use crate::variables;
@@ -74,12 +75,8 @@ impl Lifter<'_, '_> {
     /// Sends the input primitive on, with the layer or viewport that the program has set.
     pub(super) fn pass_primitive_through(&mut self) -> Lifted {
         let own = self.io.outputs;
-        let position = (0..4).map(|component| Attribute::POSITION.plus(component));
-        let candidates = self.io.inputs.union(&position.collect());
-        let is_copied = |attribute: &Attribute| {
-            *attribute >= Attribute::POINT_SIZE && !self.env.passthrough_excludes(*attribute)
-        };
-        let copied: AttributeMask = candidates.iter().filter(is_copied).collect();
+        let copied = self.passed_attributes();
+        self.io.inputs = self.io.inputs.union(&copied);
         if self.host_passes_through(&copied) {
             return self.declare_passthrough(&own, &copied);
         }
@@ -95,12 +92,29 @@ impl Lifter<'_, '_> {
         Ok(())
     }
 
+    /// All that arrives is copied, whether the header lists it or not. The header's list has to do
+    /// only when the stage before is unknown.
+    fn passed_attributes(&mut self) -> AttributeMask {
+        let is_linked = self.env.previous_stage_known();
+        let is_copied = |&attribute: &Attribute| {
+            let arrives = attribute.within(Attribute::POSITION, 4).is_some()
+                || if is_linked {
+                    self.env.previous_writes(attribute)
+                } else {
+                    self.io.inputs.contains(attribute)
+                };
+            arrives && !self.env.passthrough_excludes(attribute)
+        };
+        let vertex_data = Attribute::POINT_SIZE.index()..Attribute::VIEWPORT_MASK.index();
+        vertex_data.map(Attribute::from_index).filter(is_copied).collect()
+    }
+
     /// The host's own passthrough can neither change what it copies, nor capture it.
     fn host_passes_through(&mut self, copied: &AttributeMask) -> bool {
         let input = self.b.module().interface.geometry.input;
         self.profile.has(Features::GEOMETRY_PASSTHROUGH)
             && matches!(input, Topology::Lines | Topology::Triangles)
-            && !copied.iter().any(super::carrier::is_legacy)
+            && !copied.iter().any(carrier::is_legacy)
             && self.position_is_unchanged()
             && !self.env.switch(Switch::TransformFeedback)
     }
@@ -108,9 +122,9 @@ impl Lifter<'_, '_> {
     fn declare_passthrough(&mut self, own: &AttributeMask, copied: &AttributeMask) -> Lifted {
         self.b.module_mut().interface.geometry.passthrough = true;
         for attribute in copied.iter() {
-            let is_there =
-                attribute.within(Attribute::POSITION, 4).is_some() || self.is_supplied(attribute);
-            if is_there && let Some(port) = self.vertex_port(attribute, Self::carrier_of_input)? {
+            let is_dead = attribute.within(Attribute::GENERIC, 4 * LOCATIONS).is_some()
+                && !self.env.next_reads(attribute);
+            if !is_dead && let Some(port) = self.vertex_port(attribute, Self::carrier_of_input)? {
                 self.b.module_mut().passthrough.push(port);
             }
         }

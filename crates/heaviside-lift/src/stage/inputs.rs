@@ -83,7 +83,14 @@ impl Lifter<'_, '_> {
     pub(super) fn primitive_id(&mut self) -> Value {
         let id = self.b.input(PortKind::PrimitiveId);
         let is_tessellated = matches!(self.stage, Stage::TessControl | Stage::TessEval);
-        if !is_tessellated && self.env.switch(Switch::QuadsSplit) { self.b.ushr(id, 1) } else { id }
+        if is_tessellated || !self.env.switch(Switch::QuadsSplit) {
+            return id;
+        }
+        // An id that a geometry program wrote is the guest's already.
+        let is_written = self.stage == Stage::Fragment
+            && self.env.previous_stage_known()
+            && self.env.previous_writes(Attribute::PRIMITIVE_ID);
+        if is_written { id } else { self.b.ushr(id, 1) }
     }
 
     fn vertex_input(&mut self, attribute: Attribute) -> Value {

@@ -52,7 +52,7 @@ impl Lifter<'_, '_> {
         }
         self.store_position(is_last, captures)?;
         if is_last {
-            self.store_point_size(attributes.contains(Attribute::POINT_SIZE), captures);
+            self.store_point_size(attributes.contains(Attribute::POINT_SIZE), captures)?;
         }
         for attribute in attributes.iter() {
             let port = match attribute {
@@ -119,7 +119,8 @@ impl Lifter<'_, '_> {
         if is_geometry || has(Features::VERTEX_LAYER) {
             return Ok(Some(kind.into()));
         }
-        if !has(Features::GEOMETRY_STAGE) {
+        // Vulkan captures only the last stage, so a generated one would starve the feedback.
+        if !has(Features::GEOMETRY_STAGE) || self.env.switch(Switch::TransformFeedback) {
             return Ok(None);
         }
         self.b.module_mut().interface.traits |= Traits::NEEDS_LAYER_STAGE;
@@ -171,17 +172,23 @@ impl Lifter<'_, '_> {
         Ok(())
     }
 
-    fn store_point_size(&mut self, is_written: bool, captures: bool) {
-        let is_captured =
-            captures && is_written && self.env.feedback(Attribute::POINT_SIZE).is_some();
-        if !is_captured && !self.env.switch(Switch::RasterizesPoints) {
-            return;
+    fn store_point_size(&mut self, is_written: bool, captures: bool) -> Lifted {
+        let attribute = Attribute::POINT_SIZE;
+        let guest = self.b.get(variables::output(attribute));
+        // The host's size may be the register's, or scaled, so the capture has a generic to itself.
+        if captures && is_written && self.env.feedback(attribute).is_some() {
+            let port = PortKind::Varying.at(self.carrier_of_output(attribute)?);
+            self.store_output(attribute, port, guest, true);
+        }
+        if !self.env.switch(Switch::RasterizesPoints) {
+            return Ok(());
         }
         if self.stage != Stage::Vertex && !self.profile.has(Features::GEOMETRY_POINT_SIZE) {
-            return self.b.report(Differences::DROPPED_OUTPUT);
+            self.b.report(Differences::DROPPED_OUTPUT);
+            return Ok(());
         }
         let mut size = if is_written && !self.env.switch(Switch::FixedPointSize) {
-            self.b.get(variables::output(Attribute::POINT_SIZE))
+            guest
         } else if self.options.bake_state {
             self.b.float(self.env.point_size())
         } else {
@@ -191,6 +198,7 @@ impl Lifter<'_, '_> {
             let scale = self.push_constant(PushConstants::TARGET_SCALE);
             size = self.b.float_op(Op::FMul, FIXED_FUNCTION, [size, scale]);
         }
-        self.store_output(Attribute::POINT_SIZE, PortKind::PointSize.into(), size, is_captured);
+        self.b.output(PortKind::PointSize, size);
+        Ok(())
     }
 }
