@@ -1,0 +1,26 @@
+//! The C interface of Heaviside: `include/heaviside.h`, a static library and a shared one.
+//!
+//! It mirrors the [`heaviside`] crate, whose documentation explains the concepts. The header is
+//! generated from this crate, and starts with the rules on sizes, ownership, errors and threads.
+//!
+//! Enums and flags cross as plain integers, since C can pass any value. Each is checked on the way
+//! in. Structs that may grow start with their size: `sized.rs` has the rules for changing one.
+
+mod environment;
+mod header;
+mod push_constants;
+mod recipe;
+mod reflection;
+mod settings;
+mod sized;
+mod status;
+mod translator;
+
+pub use environment::*;
+pub use header::*;
+pub use push_constants::*;
+pub use recipe::*;
+pub use reflection::*;
+pub use settings::*;
+pub use status::*;
+pub use translator::*;

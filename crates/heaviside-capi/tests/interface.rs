@@ -1,0 +1,334 @@
+//! Calls the interface as C would, and compares it with the Rust one.
+
+// Every call passes null, or pointers to live values of the right type.
+#![allow(clippy::undocumented_unsafe_blocks)]
+
+use std::ffi::{CStr, c_void};
+use std::ptr::{null, null_mut};
+
+use heaviside::{
+    Attribute, CbufSlot, CodePart, Environment, HandlePart, HandleRecipe, Limit, PushConstants,
+    Shader, Stage, StorageSource, Switch, TextureSource, Translator,
+};
+use heaviside_capi::HeavisideStatus::{InvalidArgument, InvalidCode, Ok, OverLimit};
+use heaviside_capi::*;
+use heaviside_case::StageEnvironment;
+use heaviside_tests::{build, fixture_cases};
+
+/// A struct of this release's size.
+macro_rules! sized {
+    ($type:ident) => {
+        $type { size: size_of::<$type>(), ..Default::default() }
+    };
+}
+
+fn stage<'a>(user: *mut c_void) -> &'a StageEnvironment {
+    unsafe { &*user.cast() }
+}
+
+extern "C" fn code(user: *mut c_void, part: u32, offset: u32, length: *mut usize) -> *const u8 {
+    let bytes = stage(user).code(CodePart::ALL[part as usize], offset);
+    unsafe { *length = bytes.len() };
+    bytes.as_ptr()
+}
+
+extern "C" fn constant(user: *mut c_void, buffer: u32, offset: u32, word: *mut u32) -> bool {
+    let known = stage(user).constant(CbufSlot::new(buffer as u8, offset as u16));
+    known.inspect(|&known| unsafe { *word = known }).is_some()
+}
+
+extern "C" fn buffer_bytes(user: *mut c_void, buffer: u32) -> u32 {
+    stage(user).constant_buffer_bytes(buffer as u8)
+}
+
+extern "C" fn vertex_input(user: *mut c_void, location: u32) -> u32 {
+    stage(user).vertex_input(location as u8).code()
+}
+
+extern "C" fn target_kind(user: *mut c_void, target: u32) -> u32 {
+    stage(user).target_kind(target as u8).code()
+}
+
+extern "C" fn feedback(user: *mut c_void, address: u32, slot: *mut HeavisideFeedbackSlot) -> bool {
+    let Some(found) = stage(user).feedback(Attribute::at(address as u16)) else { return false };
+    let heaviside::FeedbackSlot { buffer, stream, offset, stride } = found;
+    unsafe { *slot = HeavisideFeedbackSlot { buffer, stream, offset, stride } };
+    true
+}
+
+extern "C" fn describe_textures(
+    user: *mut c_void,
+    source: *const HeavisideTextureSource,
+    facts: *mut HeavisideTextureFacts,
+) {
+    let (source, facts, stage) = unsafe { (source.as_ref(), &mut *facts, stage(user)) };
+    let count = heaviside_source_count(source);
+    let [first, second] = [0, 1].map(|element| {
+        let mut recipe = sized!(HeavisideRecipe);
+        let status = unsafe { heaviside_source_recipe(source, element, &mut recipe) };
+        assert_eq!(status, if element < count { Ok } else { InvalidArgument });
+        recipe
+    });
+    let parts = [0, 1].map(|index| {
+        let HeavisideHandlePart { buffer, shift, offset, mask } = first.parts[index];
+        let stride = second.parts[index].offset.wrapping_sub(offset);
+        let part = HandlePart { slot: CbufSlot::new(buffer, offset), stride, shift, mask };
+        (index < first.part_count as usize).then_some(part)
+    });
+    let recipe = HandleRecipe::new(parts, first.constant);
+    let source =
+        &if count == 0 { TextureSource::Pool } else { TextureSource::Recipe { recipe, count } };
+    facts.texture_type = stage.texture_type(source).map_or(HEAVISIDE_UNKNOWN, |it| it.code());
+    facts.format = stage.texture_format(source).map_or(HEAVISIDE_UNKNOWN, |it| it.code());
+    facts.kinds = stage.texture_kinds(source).bits();
+    facts.is_rectangle = stage.texture_is_rectangle(source);
+}
+
+/// The same state, for C. It borrows `stage`.
+fn mirror(stage: &StageEnvironment) -> HeavisideEnvironment {
+    HeavisideEnvironment {
+        size: size_of::<HeavisideEnvironment>(),
+        user: std::ptr::from_ref(stage).cast_mut().cast(),
+        code: Some(code),
+        constant: Some(constant),
+        constant_buffer_bytes: Some(buffer_bytes),
+        describe_textures: Some(describe_textures),
+        vertex_input: Some(vertex_input),
+        target_kind: Some(target_kind),
+        feedback: Some(feedback),
+        switches: Switch::ALL.iter().map(|&it| u64::from(stage.switch(it)) << it.code()).sum(),
+        code_addresses: [CodePart::Main, CodePart::VertexA].map(|part| stage.code_address(part)),
+        driver: stage.driver().code(),
+        handle_buffer: stage.handle_buffer().into(),
+        bound_constant_buffers: stage.bound_constant_buffers(),
+        workgroup_size: stage.workgroup_size(),
+        shared_memory_bytes: stage.shared_memory_bytes(),
+        local_memory_bytes: stage.local_memory_bytes(),
+        texture_pool_size: stage.texture_pool_size(),
+        sampler_pool_size: stage.sampler_pool_size(),
+        has_previous_stage: stage.previous_outputs().is_some(),
+        previous_outputs: stage.previous_outputs().unwrap_or_default().words(),
+        next_inputs: stage.next_inputs().words(),
+        passthrough_exclusions: stage.passthrough_exclusions().words(),
+        topology: stage.topology().code(),
+        tess_domain: stage.tess_domain().code(),
+        tess_spacing: stage.tess_spacing().code(),
+        alpha_test: stage.alpha_test().code(),
+        alpha_reference: stage.alpha_reference(),
+        point_size: stage.point_size(),
+    }
+}
+
+fn translate(
+    options: &HeavisideOptions,
+    stage: Stage,
+    environment: &HeavisideEnvironment,
+) -> Result<Box<HeavisideShader>, HeavisideStatus> {
+    let (mut translator, mut shader) = (null_mut(), std::ptr::dangling_mut());
+    unsafe {
+        assert_eq!(heaviside_translator_new(&Default::default(), options, &mut translator), Ok);
+        let status =
+            heaviside_translate(translator.as_mut(), stage.code(), environment, &mut shader);
+        heaviside_translator_free(Some(Box::from_raw(translator)));
+        assert_eq!(shader.is_null(), status != Ok);
+        (status == Ok).then(|| Box::from_raw(shader)).ok_or(status)
+    }
+}
+
+fn kernel(assembly: &str) -> StageEnvironment {
+    build::compute(assembly, &[0]).environments().next().expect("it has a stage")
+}
+
+fn last_error() -> String {
+    unsafe { CStr::from_ptr(heaviside_last_error()) }.to_string_lossy().into_owned()
+}
+
+extern "C" fn mix(_: *mut c_void, buffer: u32, offset: u32) -> u32 {
+    (buffer << 16 | offset).wrapping_mul(0x9e37_79b9)
+}
+
+unsafe fn compare(shader: Option<&HeavisideShader>, expected: &Shader) {
+    let (mut words, mut count, mut seen) = (null(), 0, sized!(HeavisideReflection));
+    let module = expected.reflection();
+    unsafe {
+        assert_eq!(heaviside_shader_spirv(shader, &mut words, &mut count), Ok);
+        assert!(std::slice::from_raw_parts(words, count) == expected.spirv());
+        assert_eq!(heaviside_shader_reflection(shader, &mut seen), Ok);
+        assert_eq!([seen.inputs, seen.outputs], [module.inputs.words(), module.outputs.words()]);
+        assert_eq!(seen.code_bytes, [module.code.main_bytes, module.code.vertex_a_bytes]);
+        assert_eq!(
+            [seen.constant_buffer_count, seen.storage_buffer_count, seen.texture_count]
+                .map(|it| it as usize),
+            [module.constant_buffers.len(), module.storage_buffers.len(), module.textures.len()]
+        );
+        for (index, buffer) in (0..).zip(&module.constant_buffers) {
+            let mut seen = sized!(HeavisideConstantBuffer);
+            assert_eq!(heaviside_shader_constant_buffer(shader, index, &mut seen), Ok);
+            assert_eq!((seen.binding, seen.bytes), (buffer.binding.into(), buffer.bytes));
+        }
+        for (index, buffer) in (0..).zip(&module.storage_buffers) {
+            let mut seen = sized!(HeavisideStorageBuffer);
+            assert_eq!(heaviside_shader_storage_buffer(shader, index, &mut seen), Ok);
+            let slot = CbufSlot::new(seen.descriptor_buffer as u8, seen.descriptor_offset as u16);
+            assert_eq!(
+                (StorageSource::Descriptor(slot), seen.written),
+                (buffer.source, buffer.written)
+            );
+        }
+        for (index, texture) in (0..).zip(&module.textures) {
+            let (mut seen, mut recipe) = (sized!(HeavisideTexture), sized!(HeavisideRecipe));
+            assert_eq!(heaviside_shader_texture(shader, index, &mut seen), Ok);
+            assert_eq!(
+                (seen.binding, seen.count),
+                (texture.binding.into(), texture.handles.count())
+            );
+            let (last, mut handle) = (seen.count - 1, 0);
+            let status = heaviside_shader_texture_recipe(shader, index, last, &mut recipe);
+            assert_eq!(status, if seen.is_pool { InvalidArgument } else { Ok });
+            if let Some(expected) = texture.handles.recipe(last) {
+                assert_eq!(
+                    heaviside_recipe_evaluate(&recipe, Some(mix), null_mut(), &mut handle),
+                    Ok
+                );
+                let read = |slot: CbufSlot| mix(null_mut(), slot.buffer.into(), slot.offset.into());
+                assert_eq!(handle, expected.evaluate(read).0);
+            }
+        }
+        let mut beyond = sized!(HeavisideTexture);
+        assert_eq!(
+            heaviside_shader_texture(shader, seen.texture_count, &mut beyond),
+            InvalidArgument
+        );
+    }
+}
+
+#[test]
+fn the_fixtures_translate_as_they_do_from_rust() {
+    let cases = fixture_cases();
+    let stages = cases.iter().flat_map(|case| case.environments());
+    for stage in stages.filter(|stage| stage.code(CodePart::Main, 0).len() < 2048) {
+        let expected =
+            Translator::default().translate(stage.stage(), &stage).expect("it translates");
+        let shader =
+            translate(&Default::default(), stage.stage(), &mirror(&stage)).expect("here too");
+        unsafe { compare(Some(&shader), &expected) };
+        heaviside_shader_free(Some(shader));
+    }
+}
+
+#[test]
+fn a_module_holds_until_state_that_it_read_changes() {
+    let stage = kernel("EXIT");
+    let first = mirror(&stage);
+    let shader = translate(&Default::default(), Stage::Compute, &first).expect("it translates");
+    let unread = HeavisideEnvironment { point_size: 9.0, ..first };
+    let read = HeavisideEnvironment { workgroup_size: [2, 1, 1], ..first };
+    for (environment, expected) in [(unread, true), (read, false)] {
+        let mut holds = !expected;
+        assert_eq!(
+            unsafe { heaviside_shader_holds_for(Some(&shader), &environment, &mut holds) },
+            Ok
+        );
+        assert_eq!(holds, expected);
+    }
+}
+
+#[test]
+fn a_failure_has_a_status_a_text_and_details() {
+    let (stage, mut details) =
+        (kernel("NOP; .raw 0xffffffffffffffff"), sized!(HeavisideErrorDetails));
+    let refusal = |options| translate(&options, Stage::Compute, &mirror(&stage)).err();
+    assert_eq!(refusal(Default::default()), Some(InvalidCode));
+    assert!(last_error().starts_with("compute stage: invalid code"));
+    assert_eq!(unsafe { heaviside_last_error_details(&mut details) }, Ok);
+    assert_eq!((details.has_location, details.address, details.word), (true, 0x10, u64::MAX));
+
+    let stage = kernel(&("NOP;".repeat(99) + "EXIT"));
+    let options = HeavisideOptions { max_inlined_instructions: 9, ..Default::default() };
+    assert_eq!(translate(&options, Stage::Compute, &mirror(&stage)).err(), Some(OverLimit));
+    assert_eq!(unsafe { heaviside_last_error_details(&mut details) }, Ok);
+    assert_eq!(details.limit, Limit::InlinedInstructions.code());
+}
+
+#[test]
+fn an_answer_out_of_range_fails_the_call() {
+    let stage = kernel("MOV R0, c[0x0][0x310]; MOV R1, c[0x0][0x314]; STG.E [R0], RZ; EXIT");
+    let unknown_driver = HeavisideEnvironment { driver: 99, ..mirror(&stage) };
+    let no_code = HeavisideEnvironment { code: None, ..mirror(&stage) };
+    for (environment, name) in
+        [(unknown_driver, "environment.driver"), (no_code, "environment.code")]
+    {
+        let refusal = translate(&Default::default(), Stage::Compute, &environment).err();
+        assert_eq!(refusal, Some(InvalidArgument));
+        assert!(last_error().starts_with(name));
+    }
+}
+
+#[test]
+fn null_is_refused_everywhere() {
+    let statuses = unsafe {
+        [
+            heaviside_profile_desktop(null_mut()),
+            heaviside_profile_baseline(null_mut()),
+            heaviside_options_init(null_mut()),
+            heaviside_environment_init(null_mut()),
+            heaviside_push_constants_init(null_mut()),
+            heaviside_push_constants_encode(&Default::default(), null_mut(), 4),
+            heaviside_last_error_details(null_mut()),
+            heaviside_program_header(null(), 80, null_mut()),
+            heaviside_translator_new(null(), null(), &mut null_mut()),
+            heaviside_translator_new(&Default::default(), &Default::default(), null_mut()),
+            heaviside_translator_set_options(None, &Default::default()),
+            heaviside_translate(None, 0, null(), &mut null_mut()),
+            heaviside_layer_stage(None, None, 0, &mut null_mut()),
+            heaviside_shader_spirv(None, null_mut(), null_mut()),
+            heaviside_shader_holds_for(None, null(), &mut false),
+            heaviside_shader_reflection(None, null_mut()),
+            heaviside_shader_constant_buffer(None, 0, null_mut()),
+            heaviside_shader_storage_buffer(None, 0, null_mut()),
+            heaviside_shader_texture(None, 0, null_mut()),
+            heaviside_shader_texture_recipe(None, 0, 0, null_mut()),
+            heaviside_source_recipe(None, 0, null_mut()),
+            heaviside_recipe_evaluate(&sized!(HeavisideRecipe), None, null_mut(), &mut 0),
+        ]
+    };
+    assert_eq!(statuses, statuses.map(|_| InvalidArgument));
+    heaviside_shader_free(None);
+    heaviside_translator_free(None);
+}
+
+#[test]
+fn only_the_bytes_that_both_releases_know_are_touched() {
+    const WORDS: usize = size_of::<HeavisideProfile>() / size_of::<usize>();
+    for words in [2, WORDS, WORDS + 2] {
+        let mut profile = [usize::MAX; WORDS + 2];
+        profile[0] = words * size_of::<usize>();
+        assert_eq!(unsafe { heaviside_profile_desktop(profile.as_mut_ptr().cast()) }, Ok);
+        assert_eq!(profile[0], words * size_of::<usize>());
+        assert_eq!(
+            profile.iter().take_while(|&&word| word != usize::MAX).count(),
+            words.min(WORDS)
+        );
+    }
+    let mut unset = HeavisideProfile { size: 0, ..Default::default() };
+    assert_eq!(unsafe { heaviside_profile_desktop(&mut unset) }, InvalidArgument);
+
+    // An older struct ends before this field, which therefore has its default.
+    let size = std::mem::offset_of!(HeavisidePushConstants, render_area);
+    let mut constants = HeavisidePushConstants { size, point_size: 3.0, ..Default::default() };
+    constants.scaled_textures[Stage::Fragment as usize][2] = 0b101;
+    let mut expected = PushConstants::default();
+    expected.point_size = 3.0;
+    let encode = |constants: &HeavisidePushConstants| {
+        let mut bytes = [0; PushConstants::BYTES];
+        assert_eq!(
+            unsafe { heaviside_push_constants_encode(constants, bytes.as_mut_ptr(), bytes.len()) },
+            Ok
+        );
+        bytes
+    };
+    assert_eq!(encode(&constants), expected.to_bytes());
+    constants.size = size_of_val(&constants);
+    [64, 66].into_iter().for_each(|bit| expected.mark_scaled(Stage::Fragment, bit));
+    assert_eq!(encode(&constants), expected.to_bytes());
+}
