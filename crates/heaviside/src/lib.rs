@@ -1,4 +1,79 @@
 //! Heaviside recompiles NVIDIA Maxwell shaders to Vulkan SPIR-V.
+//!
+//! A frontend, which is most often a console emulator, lends a [`Translator`] the guest's state as
+//! an [`Environment`]. It gets back a [`Shader`]: a module, the [`Reflection`] that says what to
+//! bind, and the [`Dependencies`] that say for which other states the module holds.
+//!
+//! ```
+//! use heaviside::{CbufSlot, CodePart, Environment, HostProfile, Options};
+//! use heaviside::{Stage, StorageSource, Translator};
+//!
+//! struct Dispatch<'a> {
+//!     code: &'a [u8],
+//!     workgroup: [u32; 3],
+//! }
+//!
+//! impl Environment for Dispatch<'_> {
+//!     fn code(&self, _: CodePart, offset: u32) -> &[u8] {
+//!         self.code.get(offset as usize..).unwrap_or_default()
+//!     }
+//!
+//!     fn workgroup_size(&self) -> [u32; 3] {
+//!         self.workgroup
+//!     }
+//! }
+//!
+//! let words: [u64; 6] = [
+//!     0x001f_bc00_fde0_07ef, // a scheduling word
+//!     0x4c98_0780_0c47_0000, // MOV R0, c[0x0][0x310]
+//!     0x4c98_0780_0c57_0001, // MOV R1, c[0x0][0x314]
+//!     0xeedc_2000_0007_00ff, // STG.E [R0], RZ
+//!     0x001f_bc00_fde0_07ef,
+//!     0xe300_0000_0007_000f, // EXIT
+//! ];
+//! let code = words.map(u64::to_le_bytes).concat();
+//! let dispatch = Dispatch { code: &code, workgroup: [64, 1, 1] };
+//!
+//! let mut translator = Translator::new(HostProfile::desktop(), Options::default());
+//! let shader = translator.translate(Stage::Compute, &dispatch)?;
+//! assert_eq!(shader.spirv()[0], 0x0723_0203);
+//!
+//! // The store went through a descriptor of the guest's driver, and is now a storage buffer.
+//! let buffer = shader.reflection().storage_buffers[0];
+//! assert_eq!(buffer.source, StorageSource::Descriptor(CbufSlot::new(0, 0x310)));
+//! assert!(buffer.written);
+//!
+//! // The module serves every dispatch that gives the same answers.
+//! assert!(shader.holds_for(&dispatch));
+//! assert!(!shader.holds_for(&Dispatch { workgroup: [32, 1, 1], ..dispatch }));
+//! # Ok::<(), heaviside::Error>(())
+//! ```
+//!
+//! # What goes where
+//!
+//! | Type | Describes | Given |
+//! | --- | --- | --- |
+//! | [`HostProfile`] | The Vulkan device: its features and its faults | Once |
+//! | [`Options`] | The frontend's choices: precision, [`BindingLayout`], resolution scaling | Once |
+//! | [`Environment`] | One stage of a guest draw or dispatch | To each translation and check |
+//! | [`PushConstants`] | State that needs no new module: alpha reference, point size, scales | To Vulkan, with each draw |
+//!
+//! Stages are translated one at a time, and linked by the maps in their [`ProgramHeader`]s.
+//!
+//! # Guarantees
+//!
+//! - The same profile, options, code and answers give the same bytes on any thread or machine.
+//! - Bad code or state gives an [`Error`], and [`Limits`] bound the work that a shader can cause.
+//! - Where a module may not match the guest GPU, its [`Differences`] say how.
+//! - A [`Shader`] is `Send` and `Sync`. Keep a [`Translator`] for each thread.
+//!
+//! Each translation has a `tracing` span named `translate`, with one named `phase` for each
+//! [`Phase`] that runs. Both are at the debug level.
+//!
+//! # Features and related crates
+//!
+//! The `serde` feature makes [`Reflection`] serializable. `heaviside-capi` is the C interface, and
+//! `heaviside-vulkan` makes a profile from a Vulkan device and has an example frontend.
 
 mod graph;
 mod header;
