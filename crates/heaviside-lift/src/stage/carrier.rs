@@ -48,7 +48,7 @@ pub(super) fn raw_position_location(produces: Produces) -> Lifted<u8> {
     legacy_location(produces, Attribute::VIEWPORT_MASK).ok_or_else(no_location)
 }
 
-/// The index among the generics of the one that carries a legacy varying, the layer or the viewport.
+/// The index among the generics of the one that carries a legacy varying or a system value.
 pub(super) fn index(produces: Produces, attribute: Attribute) -> Lifted<u8> {
     let location = if is_legacy(attribute) {
         legacy_location(produces, attribute)
