@@ -12,6 +12,8 @@ use heaviside_isa::{Instruction, Opcode, Pattern, assemble};
 
 const TABLE: &str = include_str!("../docs/mnemonics.md");
 const INSTANCES: usize = 40;
+/// An approximation may take several modifiers at once, which few instances have.
+const INSTANCES_TO_FIND_A_DIFFERENCE: usize = 1500;
 /// Every guard reads `PT`, and the destination is `R0`.
 const GUARD: u64 = 0x7_0000;
 const FIXED_FIELDS: u64 = 0xf_00ff;
@@ -80,7 +82,7 @@ fn documented() -> BTreeMap<&'static str, &'static str> {
     statuses
 }
 
-fn observed(mnemonic: &str, translator: &mut Translator) -> &'static str {
+fn observed(mnemonic: &str, instances: usize, translator: &mut Translator) -> &'static str {
     let mut random = fastrand::Rng::with_seed(1);
     let encodings =
         Opcode::ALL.iter().map(|opcode| opcode.encoding()).filter(|it| it.mnemonic == mnemonic);
@@ -93,7 +95,7 @@ fn observed(mnemonic: &str, translator: &mut Translator) -> &'static str {
             }
             let mut translate = |word| translator.translate(stage, &guest(stage, word));
             let without: Shader = translate(None).unwrap();
-            for _ in 0..INSTANCES {
+            for _ in 0..instances {
                 match translate(Some(instance(pattern, &mut random))) {
                     Ok(shader) => {
                         (translates, has_stage) = (true, true);
@@ -133,9 +135,11 @@ fn every_row_is_what_the_translator_does() {
     let is_wrong = |documented, observed| {
         documented != observed && (documented, observed) != ("exact", "no effect")
     };
-    let rows = documented()
-        .into_iter()
-        .map(|(mnemonic, status)| (mnemonic, status, observed(mnemonic, &mut translator)));
+    let rows = documented().into_iter().map(|(mnemonic, status)| {
+        let instances =
+            if status == "approximated" { INSTANCES_TO_FIND_A_DIFFERENCE } else { INSTANCES };
+        (mnemonic, status, observed(mnemonic, instances, &mut translator))
+    });
     let wrong: Vec<_> =
         rows.filter(|&(_, documented, observed)| is_wrong(documented, observed)).collect();
     assert!(wrong.is_empty(), "(mnemonic, documented, observed): {wrong:?}");

@@ -7,9 +7,9 @@ use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
 use anyhow::{Context, Result};
-use heaviside::{Shader, Translator};
+use heaviside::{Error, Shader, Translator};
 
-use crate::input::{Inputs, Pipeline};
+use crate::input::Inputs;
 use crate::names::FileNames;
 use crate::status::Status;
 use crate::threads::on_threads;
@@ -26,6 +26,9 @@ pub struct Arguments {
     /// The threads to use [default: one for each core]
     #[arg(short, long, value_name = "N")]
     jobs: Option<NonZeroUsize>,
+    /// Read each input as one module of IR text
+    #[arg(long)]
+    ir: bool,
     #[command(flatten)]
     translation: TranslationFlags,
 }
@@ -38,53 +41,83 @@ struct Tally {
 }
 
 pub fn run(arguments: &Arguments) -> Result<Status> {
-    let Arguments { inputs, output, jobs, translation } = arguments;
+    let Arguments { output, translation, .. } = arguments;
     let profile = translation.profile()?;
     fs::create_dir_all(output).with_context(|| output.display().to_string())?;
-
-    // Names are handed out in the input's order, so they do not depend on the threads.
-    let mut names = FileNames::default();
-    let named = inputs.pipelines().map(move |read| read.map(|it| (names.stem(&it.name), it)));
-    let queue = Mutex::new(named);
-    let work = || {
-        let mut translator = translation.translator(profile.clone());
-        let mut tally = Tally::default();
-        let next = || queue.lock().ok()?.next();
-        while let Some(read) = next() {
-            match read {
-                Ok((stem, pipeline)) => tally.compile(&mut translator, &pipeline, output, &stem)?,
-                Err(error) => tally.status.worsen(Status::Unusable.report(error)),
-            }
-        }
-        anyhow::Ok(tally)
+    let translator = || translation.translator(profile.clone());
+    let total = match arguments.ir {
+        true => compile_ir_texts(arguments, &mut translator())?,
+        false => compile_pipelines(arguments, translator)?,
     };
-    let tallies = on_threads(*jobs, work).into_iter().collect::<Result<Vec<_>>>()?;
-    let total = tallies.into_iter().fold(Tally::default(), Tally::plus);
 
     // The work is done, so its status stands even if nobody reads this.
     let _ = writeln!(io::stdout(), "{} translated, {} failed", total.translated, total.failed);
     Ok(total.status)
 }
 
+fn compile_pipelines(
+    arguments: &Arguments,
+    translator: impl Fn() -> Translator + Sync,
+) -> Result<Tally> {
+    let Arguments { inputs, output, jobs, .. } = arguments;
+    // Names are handed out in the input's order, so they do not depend on the threads.
+    let mut names = FileNames::default();
+    let named = inputs.pipelines().map(move |read| read.map(|it| (names.stem(&it.name), it)));
+    let queue = Mutex::new(named);
+    let work = || {
+        let mut translator = translator();
+        let mut tally = Tally::default();
+        let next = || queue.lock().ok()?.next();
+        while let Some(read) = next() {
+            match read {
+                Ok((stem, pipeline)) => {
+                    for program in &pipeline.programs {
+                        let translator = program.prepare(&mut translator);
+                        let result = translator.translate(program.stage, &*program.environment);
+                        tally.keep(result, &pipeline.name, output, &stem)?;
+                    }
+                }
+                Err(error) => tally.status.worsen(Status::Unusable.report(error)),
+            }
+        }
+        anyhow::Ok(tally)
+    };
+    let tallies = on_threads(*jobs, work).into_iter().collect::<Result<Vec<_>>>()?;
+    Ok(tallies.into_iter().fold(Tally::default(), Tally::plus))
+}
+
+fn compile_ir_texts(arguments: &Arguments, translator: &mut Translator) -> Result<Tally> {
+    let mut names = FileNames::default();
+    let mut tally = Tally::default();
+    for read in arguments.inputs.ir_modules() {
+        match read {
+            Ok((name, module)) => {
+                let result = translator.compile_ir(&module);
+                tally.keep(result, &name, &arguments.output, &names.stem(&name))?;
+            }
+            Err(error) => tally.status.worsen(Status::Unusable.report(error)),
+        }
+    }
+    Ok(tally)
+}
+
 impl Tally {
-    fn compile(
+    /// Saves a shader, or reports why there is none.
+    fn keep(
         &mut self,
-        translator: &mut Translator,
-        pipeline: &Pipeline,
+        result: Result<Shader, Error>,
+        name: &str,
         folder: &Path,
         stem: &str,
     ) -> Result<()> {
-        for program in &pipeline.programs {
-            match program.prepare(translator).translate(program.stage, &*program.environment) {
-                Ok(shader) => {
-                    save(&shader, folder, &format!("{stem}.{}", program.stage))?;
-                    self.translated += 1;
-                }
-                Err(error) => {
-                    let reason = format_args!("{}: {error}", pipeline.name);
-                    self.status.worsen(Status::Failed.report(reason));
-                    self.failed += 1;
-                }
+        match result {
+            Ok(shader) => {
+                save(&shader, folder, &format!("{stem}.{}", shader.reflection().stage))?;
+                self.translated += 1;
+            }
+            Err(error) => {
+                self.status.worsen(Status::Failed.report(format_args!("{name}: {error}")));
+                self.failed += 1;
             }
         }
         Ok(())

@@ -7,10 +7,11 @@ mod supplement;
 
 use std::collections::HashSet;
 use std::io::{self, Write};
-use std::iter;
 use std::path::{Path, PathBuf};
+use std::{fs, iter};
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail};
+use heaviside::ir::Module;
 use heaviside::{Environment, Stage, Translator};
 use heaviside_cache::Recording;
 use heaviside_case::Case;
@@ -189,6 +190,18 @@ impl Inputs {
             Pipeline { name, missing: Some(missing), .. } => bail!("{name}: {missing}"),
             pipeline => Ok(pipeline),
         })
+    }
+
+    /// Reads each input as IR text, and names it by its file. It yields at least one item.
+    pub fn ir_modules(&self) -> impl Iterator<Item = Result<(String, Module)>> + '_ {
+        let mut modules = self.paths.iter().filter_map(|path| {
+            let name = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+            let read = || anyhow::Ok(fs::read_to_string(path)?.parse()?);
+            let is_selected = self.selection.includes(&name);
+            is_selected.then(|| Ok((name, read().with_context(|| path.display().to_string())?)))
+        });
+        let first = modules.next().unwrap_or_else(|| Err(self.selection.nothing_found()));
+        iter::once(first).chain(modules)
     }
 
     /// Visits each stage with its pipeline's name, reporting what is unreadable and going on.

@@ -21,6 +21,7 @@ const STORE: &str =
 fn main() {
     run_trials(trials![
         compile_writes_a_valid_module_and_its_reflection_for_each_dksh,
+        compile_takes_ir_text,
         compile_goes_on_past_a_shader_that_fails,
         compile_goes_on_past_unreadable_input,
         compile_keeps_every_name_apart_and_inside_the_folder,
@@ -101,6 +102,23 @@ fn compile_writes_a_valid_module_and_its_reflection_for_each_dksh() -> Outcome {
         let words = read("spv")?.as_chunks().0.iter().copied().map(u32::from_le_bytes).collect();
         spirv_val(&Shader::from_parts(words, reflection, Default::default()))?;
     }
+    Ok(())
+}
+
+fn compile_takes_ir_text() -> Outcome {
+    let folder = tempdir()?;
+    let [good, bad] = ["helper.ir", "bad.ir"].map(|name| folder.path().join(name));
+    let cases = save(folder.path(), &[named("store", STORE)])?;
+    fs::write(&good, heaviside!("ir", cases, "--phase", "final").out)?;
+    fs::write(&bad, ".stage compute\nnonsense")?;
+
+    let run =
+        heaviside!("compile", "--ir", bad, good, cases, "-o", folder.path(), "--only", "^[bh]");
+    assert_eq!((run.status, &*run.out), (Some(2), "1 translated, 0 failed\n"), "{}", run.errors);
+    assert!(run.errors.contains("bad.ir") && run.errors.contains("line 2"), "{}", run.errors);
+    let reflection: Reflection =
+        serde_json::from_slice(&fs::read(folder.path().join("helper.compute.json"))?)?;
+    assert_eq!(reflection.storage_buffers.len(), 1);
     Ok(())
 }
 
