@@ -95,7 +95,10 @@ fn observed(mnemonic: &str, instances: usize, translator: &mut Translator) -> &'
             }
             let mut translate = |word| translator.translate(stage, &guest(stage, word));
             let without: Shader = translate(None).unwrap();
-            for _ in 0..instances {
+            for tried in 0..instances {
+                if differs && tried >= INSTANCES {
+                    break;
+                }
                 match translate(Some(instance(pattern, &mut random))) {
                     Ok(shader) => {
                         (translates, has_stage) = (true, true);
