@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail};
 use heaviside_diff::{Change, Diff, Module};
 
-use crate::status::Status;
+use crate::status::{Status, warn};
 
 /// Compare two SPIR-V modules by structure, or two folders of them
 #[derive(clap::Args)]
@@ -49,8 +49,16 @@ fn read(path: &Path) -> Result<File> {
     Ok(File { module: Module::parse(&bytes).with_context(name)?, bytes: bytes.len() as i64 })
 }
 
+fn compare(name: &Path, old: &Module, new: &Module) -> Diff {
+    let [was, is] = [old.version(), new.version()].map(|(major, minor)| format!("{major}.{minor}"));
+    if was != is {
+        warn(format_args!("{}: is SPIR-V {is}, and was {was}", name.display()));
+    }
+    Diff::new(old, new)
+}
+
 fn compare_files(old: &Path, new: &Path, context: usize, out: &mut impl Write) -> Result<Status> {
-    let diff = Diff::new(&read(old)?.module, &read(new)?.module);
+    let diff = compare(new, &read(old)?.module, &read(new)?.module);
     if diff.is_empty() {
         return Ok(Status::Success);
     }
@@ -81,7 +89,7 @@ fn compare_folders(old: &Path, new: &Path, out: &mut impl Write) -> Result<Statu
         (old_total, new_total) = (old_total + before, new_total + after);
         let (verb, count, lines) = match (old, new) {
             (Some(old), Some(new)) => {
-                let diff = Diff::new(&old.module, &new.module);
+                let diff = compare(name, &old.module, &new.module);
                 if diff.is_empty() {
                     same += 1;
                     continue;

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use rspirv::dr::Operand;
 
 use crate::align::{Alignment, gaps};
-use crate::module::{Digest, Id, Instruction, Module};
+use crate::module::{Digest, Id, Instruction};
 use crate::pairing::{Pairing, Side, group};
 use crate::text::text;
 use crate::{Change, Line};
@@ -83,17 +83,13 @@ impl<'a> Listing<'a> {
         }
     }
 
+    /// An assembler chooses the version by its own defaults, so it is shown but does not count.
     fn versions(&mut self) {
-        let line = |change, &Module { version: (major, minor), .. }: &Module| Line {
-            change,
-            text: format!("; SPIR-V {major}.{minor}"),
-        };
-        let Pairing { old, new, .. } = self.pairing;
-        if old.version == new.version {
-            self.lines.push(line(Change::Kept, old));
-        } else {
-            self.lines.extend([line(Change::Removed, old), line(Change::Added, new)]);
-        }
+        let versions = [self.pairing.old.version, self.pairing.new.version];
+        let [old, new] = versions.map(|(major, minor)| format!("{major}.{minor}"));
+        let text =
+            if old == new { format!("; SPIR-V {old}") } else { format!("; SPIR-V {old} -> {new}") };
+        self.lines.push(Line { change: Change::Kept, text });
     }
 
     /// Their order does not count. One that is added follows the one before it in the new module.

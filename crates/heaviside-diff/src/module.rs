@@ -121,6 +121,11 @@ impl Module {
         Ok(module)
     }
 
+    /// The major and minor version of SPIR-V in its header, which a [`Diff`](crate::Diff) does not count.
+    pub fn version(&self) -> (u8, u8) {
+        self.version
+    }
+
     fn gather_facts(&mut self) -> Result<(), Error> {
         for (index, instruction) in self.instructions.iter().enumerate() {
             if let Some(Id(result)) = instruction.result {

@@ -191,14 +191,14 @@ fn recursive_types_and_operations_with_many_operands_are_read() {
 }
 
 #[test]
-fn byte_order_does_not_count_but_the_version_does() {
+fn the_byte_order_and_the_version_do_not_count() {
     let mut bytes = assemble(&shader());
     let old = Module::parse(&bytes).unwrap();
     bytes[5] = 5;
     bytes.chunks_mut(4).for_each(<[u8]>::reverse);
-    let diff = Diff::new(&old, &Module::parse(&bytes).unwrap());
-    let changes: Vec<_> = diff.changes().map(ToString::to_string).collect();
-    assert_eq!(changes, ["-; SPIR-V 1.3", "+; SPIR-V 1.5"]);
+    let new = Module::parse(&bytes).unwrap();
+    assert_eq!([old.version(), new.version()], [(1, 3), (1, 5)]);
+    assert!(Diff::new(&old, &new).is_empty());
 }
 
 #[test]

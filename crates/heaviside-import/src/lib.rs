@@ -1,7 +1,7 @@
 //! Reads the files in which guest toolchains and emulators keep Maxwell shaders.
 //!
 //! [`open`] recognises a format, and streams its pipelines. Each stage is an
-//! [`Environment`](heaviside::Environment). Where a file lacks an answer, the [`Supplement`] gives
+//! [`Environment`]. Where a file lacks an answer, the [`Supplement`] gives
 //! it, or a default stands and is reported as [`Assumed`]. Sizes and counts in a file are never
 //! trusted, and no file is written to.
 //!
