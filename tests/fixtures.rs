@@ -3,7 +3,7 @@
 use heaviside::Translator;
 use heaviside_case::Case;
 use heaviside_tests::{
-    Outcome, Stop, check_case, device, fixture_cases, run_trials, spirv_val, trial,
+    Outcome, Stop, check_case, fixture_cases, is_old_lavapipe, run_trials, spirv_val, trial,
     validation_layer,
 };
 use heaviside_vulkan::translate;
@@ -11,13 +11,12 @@ use heaviside_vulkan::translate;
 const SIZE_BY_LEVEL: &str = "a size query whose level differs between threads";
 
 /// Cases for which lavapipe 22.3 gives wrong results, with what they contain. The same modules give
-/// the right ones from [`SOUND_LAVAPIPE`] on.
+/// the right ones on newer ones.
 const OLD_LAVAPIPE_FAULTS: [(&str, &str); 3] = [
     ("idioms/flow/loop-exits-to-three-places", "a condition used after its divergent loop"),
     ("idioms/nvn/handles-query-then-fetch", SIZE_BY_LEVEL),
     ("idioms/reports/size-of-a-volume", SIZE_BY_LEVEL),
 ];
-const SOUND_LAVAPIPE: (u32, u32) = (26, 2);
 
 fn main() {
     let mut trials = vec![trial("the validation layer watches these runs", validation_layer)];
@@ -32,7 +31,7 @@ fn main() {
 }
 
 fn run(case: &Case) -> Outcome {
-    let old = lavapipe_version(&device()?.name()).is_some_and(|it| it < SOUND_LAVAPIPE);
+    let old = is_old_lavapipe();
     let fault = OLD_LAVAPIPE_FAULTS.iter().find(|(name, _)| old && *name == case.name);
     let is_mismatch = |why: &str| case.reads().any(|read| why.starts_with(&read.from.to_string()));
     match (check_case(case), fault) {
@@ -41,10 +40,4 @@ fn run(case: &Case) -> Outcome {
         }
         (outcome, _) => outcome,
     }
-}
-
-fn lavapipe_version(device: &str) -> Option<(u32, u32)> {
-    let (_, version) = device.strip_prefix("llvmpipe")?.split_once("Mesa ")?;
-    let mut parts = version.split('.').map(|part| part.parse().ok());
-    parts.next()?.zip(parts.next()?)
 }

@@ -18,10 +18,12 @@
 pub mod build;
 mod fixtures;
 mod gpu;
+mod old_driver;
 mod trial;
 mod validate;
 
 pub use fixtures::{fixture_cases, fixture_files, fixture_path};
 pub use gpu::{check_case, check_case_with, device, run_shaders, validation_layer};
+pub use old_driver::is_old_lavapipe;
 pub use trial::{Outcome, Stop, run_trials, trial};
 pub use validate::spirv_val;

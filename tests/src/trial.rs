@@ -1,8 +1,11 @@
 //! Tests that may find out, while running, that the machine cannot run them.
 
 use std::error::Error;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use libtest_mimic::{Arguments, Completion, Trial};
+
+use crate::old_driver::known_fault;
 
 /// Why a test ends early. `?` turns any error into one.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -27,11 +30,20 @@ impl<E: Error + 'static> From<E> for Stop {
 
 /// A named test. A panic fails it, so it can use `assert!`.
 pub fn trial(name: impl Into<String>, test: impl FnOnce() -> Outcome + Send + 'static) -> Trial {
-    Trial::ignorable_test(name, || match test() {
+    let name = name.into();
+    Trial::ignorable_test(name.clone(), move || match run(&name, test) {
         Ok(()) => Ok(Completion::Completed),
         Err(Stop::Ignored(reason)) => Ok(Completion::ignored_with(reason)),
         Err(Stop::Failed(reason)) => Err(reason.into()),
     })
+}
+
+fn run(name: &str, test: impl FnOnce() -> Outcome) -> Outcome {
+    let Some(fault) = known_fault(name) else { return test() };
+    match catch_unwind(AssertUnwindSafe(test)) {
+        Err(_) | Ok(Err(Stop::Failed(_))) => Err(Stop::Ignored(format!("this lavapipe {fault}"))),
+        Ok(outcome) => outcome,
+    }
 }
 
 /// A trial for each of these functions, named after it.
