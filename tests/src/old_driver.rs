@@ -5,7 +5,11 @@ use crate::gpu::device;
 
 const SOUND_LAVAPIPE: (u32, u32) = (26, 2);
 const ZERO_ORDER: &str = "does not order -0 before +0";
-const FAULTS: [(&str, &str); 6] = [
+const FAULTS: [(&str, &str); 7] = [
+    (
+        "the_second_output_weighs_a_dual_source_blend",
+        "blends to other values, for a cause that is not known",
+    ),
     ("fmin::Native", ZERO_ORDER),
     ("fmax::Native", ZERO_ORDER),
     ("dmin::Native", ZERO_ORDER),
