@@ -60,6 +60,12 @@ impl Function {
         self.insts.len() + self.lists.len()
     }
 
+    /// Whether the next [`push`](Self::push) is sure not to allocate.
+    #[inline(always)]
+    pub fn has_room(&self) -> bool {
+        self.insts.len() != self.insts.capacity()
+    }
+
     /// Appends an instruction.
     #[inline(always)]
     pub fn push(&mut self, inst: Inst) -> Value {
@@ -84,7 +90,7 @@ impl Function {
     }
 
     /// Gives `inst` a list of operands, or a case its numbers.
-    #[inline]
+    #[inline(always)]
     #[must_use]
     pub fn with_list(&mut self, inst: Inst, list: impl IntoIterator<Item = Value>) -> Inst {
         let start = self.lists.len();

@@ -70,7 +70,7 @@ impl Size {
     /// The size that an instruction's modifiers name.
     #[inline(always)]
     pub const fn from_mods(mods: u8) -> Self {
-        match mods {
+        match mods % 4 {
             0 => Self::Bool,
             1 => Self::B32,
             _ => Self::B64,
@@ -170,14 +170,25 @@ impl Inst {
     }
 
     /// The size of the value that it defines, if it defines one.
-    #[inline]
+    #[inline(always)]
     pub const fn size(&self) -> Option<Size> {
-        match self.op.output() {
-            Output::Nothing | Output::Several => None,
-            Output::Typed(ty) => Some(ty.size()),
-            Output::Untyped(size) => Some(size),
-            Output::SizedByMods => Some(Size::from_mods(self.mods)),
-        }
+        // By operation and `mods`. A match would be a jump that processors often mispredict.
+        const SIZES: [[Option<Size>; 4]; Op::ALL.len()] = {
+            let (mut sizes, mut index) = ([[None; 4]; _], 0);
+            while index < sizes.len() {
+                sizes[index] = match Op::ALL[index].output() {
+                    Output::Nothing | Output::Several => [None; 4],
+                    Output::Typed(ty) => [Some(ty.size()); 4],
+                    Output::Untyped(size) => [Some(size); 4],
+                    Output::SizedByMods => {
+                        [Some(Size::Bool), Some(Size::B32), Some(Size::B64), Some(Size::B64)]
+                    }
+                };
+                index += 1;
+            }
+            sizes
+        };
+        SIZES[self.op as usize][self.mods as usize % 4]
     }
 
     /// The modifiers of a float operation.

@@ -2,7 +2,7 @@
 
 use crate::field::{self, FieldInfo, places};
 use crate::modifiers::FlagTest;
-use crate::{Address, Guard, Opcode, Target, View};
+use crate::{Address, Guard, Opcode, Pred, Target, View};
 
 /// A variant of an operation, which says where its operands come from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -129,8 +129,16 @@ impl Instruction {
     /// The predicate under which a thread runs it.
     #[inline(always)]
     pub const fn guard(self) -> Guard {
-        let guard = field::guard(places::GUARD.extract(self.word));
-        let always = matches!(guard, Guard::ALWAYS);
-        if always || !self.opcode.encoding().guarded { Guard::ALWAYS } else { guard }
+        if self.opcode.is_guarded() {
+            field::guard(places::GUARD.extract(self.word))
+        } else {
+            Guard::ALWAYS
+        }
+    }
+
+    /// Whether the bits of a guard say `PT`. This is the quickest test for the commonest guard.
+    #[inline(always)]
+    pub const fn is_plainly_unguarded(self) -> bool {
+        places::GUARD.extract(self.word) == Pred::TRUE.0 as u32
     }
 }

@@ -23,16 +23,22 @@ macro_rules! choices {
             /// The variant with this code.
             #[inline(always)]
             pub const fn from_code(code: u32) -> Result<Self, Reserved> {
-                match code {
-                    $($code => Ok(Self::$variant),)*
-                    _ => Err(Reserved { field: stringify!($name), code }),
+                // A match would become a jump that processors often mispredict.
+                const BY_CODE: [Option<$name>; 1 << $width] = {
+                    let mut variants = [None; _];
+                    $(variants[$code] = Some($name::$variant);)*
+                    variants
+                };
+                match if code < 1 << $width { BY_CODE[code as usize] } else { None } {
+                    Some(variant) => Ok(variant),
+                    None => Err(Reserved { field: stringify!($name), code }),
                 }
             }
         }
 
-        choices!(@field $name $width $syntax $($reserved)?);
+        choices!(@field $name $width $syntax $($reserved)? { $($code $variant)* });
     )*};
-    (@field $name:ident $width:literal $syntax:ident reserved) => {
+    (@field $name:ident $width:literal $syntax:ident reserved $variants:tt) => {
         impl Field for $name {
             type Value = Result<Self, Reserved>;
             const WIDTH: u8 = $width;
@@ -44,7 +50,7 @@ macro_rules! choices {
             }
         }
     };
-    (@field $name:ident $width:literal $syntax:ident) => {
+    (@field $name:ident $width:literal $syntax:ident { $($code:literal $variant:ident)* }) => {
         impl Field for $name {
             type Value = Self;
             const WIDTH: u8 = {
@@ -55,7 +61,11 @@ macro_rules! choices {
 
             #[inline(always)]
             fn decode(code: u32, _: u64, _: Form) -> Self {
-                Self::from_code(code).expect("every code has a variant")
+                // This match costs nothing: it compiles to the code itself.
+                match code {
+                    $($code => Self::$variant,)*
+                    _ => unreachable!("every code has a variant"),
+                }
             }
         }
     };

@@ -65,12 +65,20 @@ macro_rules! encodings {
             /// Every operation.
             pub const ALL: &[Self] = &[$(Self::$name),*];
 
+            /// Whether the operation has a guard.
+            #[inline(always)]
+            pub(crate) const fn is_guarded(self) -> bool {
+                match self {
+                    $(Self::$name => const { stringify!($($unguarded)?).is_empty() },)*
+                }
+            }
+
             /// The operation's row of the table.
             pub const fn encoding(self) -> &'static Encoding {
                 match self {
                     $(Self::$name => const { &Encoding {
                         mnemonic: $mnemonic,
-                        guarded: stringify!($($unguarded)?).is_empty(),
+                        guarded: Self::$name.is_guarded(),
                         patterns: &[$(Pattern { form: Form::$form, bits: $pattern, mask: $mask }),+],
                         fields: &[$(FieldInfo {
                             name: stringify!($field),

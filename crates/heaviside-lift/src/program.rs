@@ -1,10 +1,11 @@
 //! A guest program with its control flow.
 
 use heaviside_isa::header::ShaderType;
+use heaviside_isa::{Address, Instruction};
 use heaviside_types::{CodePart, Error, ErrorKind, HostProfile, Inquiry, Limits, Quirks, Stage};
 
 use crate::code::Code;
-use crate::flow::{Discovery, Forest, Graph, Outline, Plan, Structurizer};
+use crate::flow::{BlockId, Discovery, Forest, Graph, Outline, Plan, Structurizer};
 
 /// How deeply ifs nest before blocks line up under guards instead. Drivers recurse on nesting.
 const NESTING: usize = 32;
@@ -62,6 +63,23 @@ impl Program {
     /// The control flow graph, in the language of Graphviz.
     pub fn graphviz(&self) -> impl std::fmt::Display {
         self.graph.graphviz(&self.code)
+    }
+
+    /// The instructions of a block before its terminator. Discovery has found them all valid.
+    #[inline(always)]
+    pub(crate) fn instructions_of(
+        &self,
+        block: BlockId,
+    ) -> impl Iterator<Item = (Address, Instruction)> {
+        let block = self.graph.block(block);
+        let (words, mut next) = (self.code.words(), block.start);
+        let words = &words[..block.end.word().min(words.len())];
+        std::iter::from_fn(move || {
+            let address = next;
+            next = address.next();
+            let word = *words.get(address.word())?;
+            Some((address, Instruction::decode(word).expect("a block ends at a bad word")))
+        })
     }
 
     /// Whether the program orders its accesses against those of overlapping fragments.

@@ -90,10 +90,7 @@ impl WriteSet {
         for block in program.graph.ids() {
             let level = program.forest.innermost(block);
             if level != LoopId::ROOT {
-                let addresses = program.graph.block(block).addresses();
-                for instruction in
-                    addresses.filter_map(|address| program.code.instruction(address).ok())
-                {
+                for (_, instruction) in program.instructions_of(block) {
                     sets[level.index()].add(instruction, &layout);
                 }
             }

@@ -70,7 +70,7 @@ impl CopyBuffers {
     ) -> Copier<'a> {
         std::mem::swap(&mut self.source, &mut b.module.function);
         let length = self.source.insts().len();
-        b.start_function(length);
+        b.start_function(2 * length);
         self.link();
         self.map.clear();
         self.map.resize(length, Value::NONE);

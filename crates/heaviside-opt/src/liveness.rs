@@ -21,6 +21,9 @@ pub struct Liveness {
     /// Demands on values that the sweep has already passed.
     late: Vec<(Value, Demand)>,
     loops: Vec<Range<Value>>,
+    /// The construct that the sweep is in, and the latest live phi that it has met.
+    current: usize,
+    latest_phi: usize,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -35,16 +38,20 @@ const BODY: usize = 0;
 
 /// How the sweep treats an operation.
 #[derive(Clone, Copy, Debug)]
+#[repr(align(8))]
 struct Rule {
     /// The demand that it has with no use.
     own: Demand,
-    /// The demands on `args`, if they are that simple.
-    operands: Option<[Demand; 3]>,
+    /// Whether it always makes the same demands, on `args`; and those.
+    is_simple: bool,
+    operands: [Demand; 3],
     is_marker: bool,
 }
 
 const RULES: [Rule; 256] = {
-    let mut rules = [Rule { own: Demand::empty(), operands: None, is_marker: false }; 256];
+    const NONE: Demand = Demand::empty();
+    let mut rules =
+        [Rule { own: NONE, is_simple: false, operands: [NONE; 3], is_marker: false }; 256];
     let mut index = 0;
     while index < Op::ALL.len() {
         let op = Op::ALL[index];
@@ -54,13 +61,12 @@ const RULES: [Rule; 256] = {
             rule.own = Demand::LIVE;
         }
         if let (Operands::Typed(types), false) = (op.operands(), rule.is_marker) {
-            let mut demands = [Demand::empty(); 3];
+            rule.is_simple = !matches!(op, Op::Nop);
             let mut operand = 0;
             while operand < types.len() {
-                demands[operand] = Demand::of(types[operand]);
+                rule.operands[operand] = Demand::of(types[operand]);
                 operand += 1;
             }
-            rule.operands = Some(demands);
         }
         index += 1;
     }
@@ -97,74 +103,81 @@ impl Liveness {
         &self.loops
     }
 
+    #[inline(never)]
     fn sweep(&mut self, function: &Function, usage: &mut Usage) {
         let insts = function.insts();
-        let demands = &mut usage.demands[..insts.len()];
-        let mut current = BODY;
-        // The latest live instruction and the latest live phi that the sweep has met.
-        let (mut latest_live, mut latest_phi) = (usize::MAX, usize::MAX);
-        let mut late = std::mem::take(&mut self.late);
+        let (demands, seen) = (&mut usage.demands[..insts.len()], &mut usage.seen);
+        let mut latest_live = usize::MAX;
+        (self.current, self.latest_phi) = (BODY, usize::MAX);
 
-        for index in (1..insts.len()).rev() {
+        for index in (0..insts.len()).rev() {
             let inst = &insts[index];
             let rule = &RULES[inst.op as usize];
             let demand = demands[index] | rule.own;
             if demand.is_empty() {
                 continue;
             }
-            if let Some(wanted) = rule.operands {
-                for (operand, wanted) in inst.args.into_iter().zip(wanted) {
-                    demands[operand.index()] |= wanted;
+            if rule.is_simple {
+                for (operand, wanted) in inst.args.into_iter().zip(&rule.operands) {
+                    demands[operand.index()] |= *wanted;
                 }
                 latest_live = index;
             } else if inst.op == Op::Result {
                 demands[inst.args[0].index()] |= demand;
-            } else if inst.op == Op::Const {
+            } else if inst.op == Op::Const || inst.op == Op::Nop {
                 // It has no position, and so keeps no construct alive.
+                continue;
             } else if rule.is_marker {
-                let marker = Value::new(index);
-                if inst.op == Op::End {
-                    let has_live_phi =
-                        latest_phi < self.markers.last().map_or(usize::MAX, |next| next.0.index());
-                    self.constructs.push(Construct {
-                        opener: marker,
-                        parent: current,
-                        is_live: has_live_phi,
-                    });
-                    current = self.constructs.len() - 1;
-                }
-                self.markers.push((marker, current));
-                if matches!(inst.op, Op::If | Op::Switch | Op::Loop | Op::Routine) {
-                    let construct = &mut self.constructs[current];
-                    let end = std::mem::replace(&mut construct.opener, marker);
-                    construct.is_live |= latest_live < end.index() || inst.op == Op::Loop;
-                    if construct.is_live {
-                        demands[inst.args[0].index()] |= Demand::INT;
-                        latest_live = index;
-                    }
-                    if inst.op == Op::Loop {
-                        self.loops.push(marker..end);
-                    }
-                    current = construct.parent;
+                if self.pass_marker(Value::new(index), inst.op, latest_live) {
+                    demands[inst.args[0].index()] |= Demand::INT;
+                    latest_live = index;
                 }
                 continue;
             } else {
-                for_each_demand(function, inst, demand, |operand, wanted| {
-                    if operand.index() < index {
-                        demands[operand.index()] |= wanted;
-                    } else {
-                        late.push((operand, wanted));
-                    }
-                });
+                self.pass_on(function, demands, index, demand);
                 latest_live = index;
-                if inst.op == Op::Phi {
-                    latest_phi = index;
-                }
             }
             demands[index] = demand;
-            note_seen(&mut usage.seen, inst);
+            note_seen(seen, inst);
         }
-        self.late = late;
+    }
+
+    /// Follows the nesting, and says whether the marker opens a construct that is live.
+    #[inline(never)]
+    fn pass_marker(&mut self, marker: Value, op: Op, latest_live: usize) -> bool {
+        if op == Op::End {
+            let next_marker = self.markers.last().map_or(usize::MAX, |next| next.0.index());
+            let has_live_phi = self.latest_phi < next_marker;
+            let parent = std::mem::replace(&mut self.current, self.constructs.len());
+            self.constructs.push(Construct { opener: marker, parent, is_live: has_live_phi });
+        }
+        self.markers.push((marker, self.current));
+        if !matches!(op, Op::If | Op::Switch | Op::Loop | Op::Routine) {
+            return false;
+        }
+        let construct = &mut self.constructs[self.current];
+        let end = std::mem::replace(&mut construct.opener, marker);
+        construct.is_live |= latest_live < end.index() || op == Op::Loop;
+        if op == Op::Loop {
+            self.loops.push(marker..end);
+        }
+        self.current = construct.parent;
+        construct.is_live
+    }
+
+    /// Makes the demands of an instruction whose rule is not simple.
+    #[inline(always)]
+    fn pass_on(&mut self, function: &Function, demands: &mut [Demand], index: usize, own: Demand) {
+        let inst = &function.insts()[index];
+        for_each_demand(function, inst, own, |operand, wanted| {
+            match demands[..index].get_mut(operand.index()) {
+                Some(demand) => *demand |= wanted,
+                None => self.late.push((operand, wanted)),
+            }
+        });
+        if inst.op == Op::Phi {
+            self.latest_phi = index;
+        }
     }
 
     fn demand_late(
@@ -217,7 +230,7 @@ impl Liveness {
 
 #[inline(always)]
 fn note_seen(seen: &mut [u16; 256], inst: &Inst) {
-    seen[inst.op as usize] |= u16::from_le_bytes([inst.mods, !inst.mods]);
+    seen[inst.op as usize] |= (u16::from(inst.mods) * 0x0101) ^ 0xff00;
 }
 
 /// Calls `want` with each demand that `inst`, itself under `demand`, makes of an operand.
@@ -228,9 +241,9 @@ fn for_each_demand(
     demand: Demand,
     mut want: impl FnMut(Value, Demand),
 ) {
-    let [a, b, c] = inst.args;
+    let ([a, b, c], rule) = (inst.args, &RULES[inst.op as usize]);
     match inst.op {
-        Op::Const => {}
+        Op::Nop | Op::Const => {}
         Op::Result => want(a, demand),
         Op::Select => {
             want(a, Demand::INT);
@@ -248,13 +261,9 @@ fn for_each_demand(
         Op::Image | Op::ImageUpdate => {
             function.image(inst).for_each_operand(|operand, ty| want(operand, Demand::of(ty)));
         }
-        _ => match RULES[inst.op as usize].operands {
-            Some(wanted) => inst
-                .args
-                .into_iter()
-                .zip(wanted)
-                .for_each(|(operand, wanted)| want(operand, wanted)),
-            None => function.list(inst).iter().for_each(|&operand| want(operand, Demand::INT)),
-        },
+        _ if rule.is_simple => {
+            inst.args.into_iter().zip(rule.operands).for_each(|(arg, wanted)| want(arg, wanted));
+        }
+        _ => function.list(inst).iter().for_each(|&operand| want(operand, Demand::INT)),
     }
 }

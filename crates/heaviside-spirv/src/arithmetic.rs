@@ -1,11 +1,10 @@
 //! The arithmetic that depends on modifiers or on the host, or takes several instructions.
 
 use heaviside_ir::{Comparison, Demand, Inst, Op, Rounding, Size, Value};
-use heaviside_types::{Features, Quirks};
+use heaviside_types::Quirks;
 use spirv::{GlslStd450Op as Glsl, Op as Spv};
 
 use crate::assembler::Id;
-use crate::capabilities::Need;
 use crate::sweep::Sweep;
 use crate::types::{BOOL, DOUBLE, FLOAT, PAIR, SINT, UINT, ULONG, vector};
 use crate::values::{Form, Ids};
@@ -40,21 +39,6 @@ impl Sweep<'_> {
         }
         let id = self.asm.op(Spv::Select, ty, [condition, self.get(a, form), self.get(b, form)]);
         self.define(value, form, id);
-    }
-
-    #[inline(always)]
-    pub fn fma(&mut self, value: Value, inst: &Inst) {
-        let ty = if inst.op == Op::FFma { FLOAT } else { DOUBLE };
-        let [a, b, c] = inst.args;
-        let operands = [self.float(a), self.float(b), self.float(c)];
-        let id = if self.profile.has(Features::FUSED_FMA) {
-            self.asm.need(Need::FMAKHR);
-            self.asm.op(Spv::FmaKHR, ty, operands)
-        } else {
-            self.asm.glsl(Glsl::Fma, ty, operands)
-        };
-        self.forbid_contraction(id);
-        self.define(value, Form::Float, id);
     }
 
     pub fn high_product(&mut self, value: Value, inst: &Inst, op: Spv) {

@@ -47,6 +47,14 @@ impl Section {
         self.0.extend_from_slice(&words[..1 + M + N]);
     }
 
+    /// Appends the first `count` of these words.
+    #[inline(always)]
+    pub fn put_first<const N: usize>(&mut self, count: usize, words: [u32; N]) {
+        let end = self.end() + count;
+        self.0.extend_from_slice(&words);
+        self.0.truncate(end);
+    }
+
     /// Appends an instruction that ends in a list.
     #[inline]
     pub fn put_list<const N: usize>(&mut self, op: Spv, first: [u32; N], rest: &[u32]) {

@@ -111,10 +111,14 @@ impl<'a> Sweep<'a> {
                 within_limit(words, MAX_WORDS)?;
                 let (ty, id) = (sweep.type_of(size, form), sweep.asm.id());
                 let code = &mut sweep.asm.code.0;
-                code.extend_from_slice(&[head(Spv::Phi, words), ty, id]);
                 let edges = &sweep.flow.edges[join as usize][first_edge..];
-                for (operand, &edge) in operands.iter().zip(edges) {
-                    code.extend_from_slice(&[sweep.ids[operand.index()].get(form), edge]);
+                let (head, id_of) =
+                    (head(Spv::Phi, words), |operand: &Value| sweep.ids[operand.index()].get(form));
+                if let ([a, b], &[from_a, from_b]) = (operands, edges) {
+                    code.extend_from_slice(&[head, ty, id, id_of(a), from_a, id_of(b), from_b]);
+                } else {
+                    code.extend_from_slice(&[head, ty, id]);
+                    code.extend(operands.iter().zip(edges).flat_map(|(it, &from)| [id_of(it), from]));
                 }
                 sweep.set(phi, form, id);
             }

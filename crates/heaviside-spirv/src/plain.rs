@@ -13,7 +13,7 @@ enum Target {
     Extended(Glsl),
 }
 
-const fn target(op: Op) -> Option<Target> {
+const fn target(op: Op, fuses: bool) -> Option<Target> {
     use Target::{Core, Extended};
     Some(match op {
         Op::Not => Core(Spv::LogicalNot),
@@ -53,6 +53,8 @@ const fn target(op: Op) -> Option<Target> {
         Op::FAdd | Op::DAdd => Core(Spv::FAdd),
         Op::FSub => Core(Spv::FSub),
         Op::FMul | Op::DMul => Core(Spv::FMul),
+        Op::FFma | Op::DFma if fuses => Core(Spv::FmaKHR),
+        Op::FFma | Op::DFma => Extended(Glsl::Fma),
         Op::FDiv => Core(Spv::FDiv),
         Op::FNeg | Op::DNeg => Core(Spv::FNegate),
         Op::FAbs | Op::DAbs => Extended(Glsl::FAbs),
@@ -76,18 +78,18 @@ const fn target(op: Op) -> Option<Target> {
 
 /// All that the sweep needs to write a plain operation. Each reads its operands in one form.
 #[derive(Clone, Copy)]
+#[repr(align(16))]
 pub struct Row {
     /// The instruction's first word, or 0 if the operation is not plain.
     head: u32,
     /// The extended instruction, or 0.
     extended: u8,
-    operands: u8,
     reads: Form,
     ty: u8,
     makes: Form,
     /// The demand for the form that it does not make.
     other: Demand,
-    /// Whether a driver might fuse it with a neighbour.
+    /// Whether a driver might fuse it with a neighbour, or split it.
     contracts: bool,
 }
 
@@ -106,7 +108,6 @@ impl Row {
     const NONE: Self = Self {
         head: 0,
         extended: 0,
-        operands: 0,
         reads: Form::Int,
         ty: 0,
         makes: Form::Int,
@@ -114,9 +115,9 @@ impl Row {
         contracts: false,
     };
 
-    const fn new(op: Op) -> Self {
+    const fn new(op: Op, fuses: bool) -> Self {
         let (Some(target), Operands::Typed(operands), Output::Typed(result)) =
-            (target(op), op.operands(), op.output())
+            (target(op, fuses), op.operands(), op.output())
         else {
             return Self::NONE;
         };
@@ -127,7 +128,6 @@ impl Row {
         Self {
             head,
             extended,
-            operands: operands.len() as u8,
             reads: Form::of(operands[0]),
             ty: type_id(result) as u8,
             makes: Form::of(result),
@@ -135,23 +135,30 @@ impl Row {
                 Ty::Bool => Demand::empty(),
                 _ => Form::of(result).other().demand(),
             },
-            contracts: matches!(target, Target::Core(Spv::FAdd | Spv::FSub | Spv::FMul)),
+            contracts: matches!(
+                target,
+                Target::Core(Spv::FAdd | Spv::FSub | Spv::FMul | Spv::FmaKHR)
+                    | Target::Extended(Glsl::Fma)
+            ),
         }
     }
 
-    /// The row of an operation, if it is plain.
-    #[inline(always)]
-    pub fn of(op: Op) -> Option<&'static Self> {
-        static ROWS: [Row; Op::ALL.len()] = {
-            let mut rows = [Row::NONE; _];
-            let mut index = 0;
+    /// The row of each operation, on a host with a multiply-add that is sure to be fused or not.
+    pub fn table(fuses: bool) -> &'static [Self; Op::ALL.len()] {
+        const fn table(fuses: bool) -> [Row; Op::ALL.len()] {
+            let (mut rows, mut index) = ([Row::NONE; _], 0);
             while index < rows.len() {
-                rows[index] = Row::new(Op::ALL[index]);
+                rows[index] = Row::new(Op::ALL[index], fuses);
                 index += 1;
             }
             rows
-        };
-        Some(&ROWS[op as usize]).filter(|row| row.head != 0)
+        }
+        if fuses { const { &table(true) } } else { const { &table(false) } }
+    }
+
+    #[inline(always)]
+    pub fn is_plain(&self) -> bool {
+        self.head != 0
     }
 }
 
@@ -160,27 +167,20 @@ impl Sweep<'_> {
     pub fn plain(&mut self, value: Value, inst: &Inst, row: &Row, demand: Demand) {
         let (head, ty, id) = (row.head, Id::from(row.ty), self.asm.id());
         let operand = |place: usize| self.ids[inst.args[place].index()].get(row.reads);
-        let (a, code) = (operand(0), &mut self.asm.code.0);
-        match (row.extended.into(), row.operands) {
-            (0, 2) => code.extend_from_slice(&[head, ty, id, a, operand(1)]),
-            (0, 1) => code.extend_from_slice(&[head, ty, id, a]),
-            (0, _) => code.extend_from_slice(&[head, ty, id, a, operand(1), operand(2)]),
-            (glsl, 1) => code.extend_from_slice(&[head, ty, id, GLSL, glsl, a]),
-            (glsl, _) => code.extend_from_slice(&[head, ty, id, GLSL, glsl, a, operand(1)]),
+        let (a, b, code) = (operand(0), operand(1), &mut self.asm.code);
+        // An operand that is absent is written and cut off again, which saves a branch.
+        let words = head as usize >> 16;
+        match row.extended.into() {
+            0 if words <= 5 => code.put_first(words, [head, ty, id, a, b]),
+            0 => code.0.extend_from_slice(&[head, ty, id, a, b, operand(2)]),
+            glsl => code.put_first(words, [head, ty, id, GLSL, glsl, a, b, operand(2)]),
         }
-        if row.contracts {
-            self.forbid_contraction(id);
+        if row.contracts && self.decorates_floats {
+            self.asm.decorate(id, Decoration::NoContraction, []);
         }
         self.set(value, row.makes, id);
         if demand.intersects(row.other) {
             self.cast(value, row.makes);
-        }
-    }
-
-    #[inline(always)]
-    pub fn forbid_contraction(&mut self, id: Id) {
-        if self.decorates_floats {
-            self.asm.decorate(id, Decoration::NoContraction, []);
         }
     }
 }

@@ -56,6 +56,9 @@ impl<'a> Sweep<'a> {
         if ids.len() < function.insts().len() {
             ids.resize(function.insts().len(), Ids::default());
         }
+        if profile.has(Features::FUSED_FMA) && (usage.has(Op::FFma) || usage.has(Op::DFma)) {
+            asm.need(Need::FMAKHR);
+        }
         flow.reset();
         ports.reset();
         cbufs.reset();
@@ -126,6 +129,7 @@ impl<'a> Sweep<'a> {
     pub fn body(&mut self, first: usize) -> Result<usize, Error> {
         let insts = self.function.insts();
         let demands = &self.demands[..insts.len()];
+        let rows = Row::table(self.profile.has(Features::FUSED_FMA));
         let mut index = first;
         while index < insts.len() {
             let (value, inst, demand) = (Value::new(index), &insts[index], demands[index]);
@@ -133,13 +137,14 @@ impl<'a> Sweep<'a> {
             if demand.is_empty() {
                 continue;
             }
-            if let Some(row) = Row::of(inst.op) {
+            let row = &rows[inst.op as usize];
+            if row.is_plain() {
                 self.plain(value, inst, row, demand);
                 continue;
             }
             match inst.op {
-                Op::FFma | Op::DFma => self.fma(value, inst),
                 Op::Select => self.select(value, inst),
+                Op::FCmp | Op::DCmp => self.compare(value, inst),
                 Op::CbufRow => {
                     self.cbuf_row(value, inst)?;
                     index += 4;
@@ -187,7 +192,6 @@ impl<'a> Sweep<'a> {
             Op::Insert => self.insert(value, inst),
             Op::FSat => self.saturate(value, inst),
             Op::FRound | Op::DRound => self.round(value, inst),
-            Op::FCmp | Op::DCmp => self.compare(value, inst),
             Op::FRcp | Op::DRcp => self.reciprocal(value, inst),
             Op::LUDiv | Op::LURem | Op::LUDivRem => self.divide(value, inst, Spv::UDiv),
             Op::LSDiv | Op::LSRem | Op::LSMod => self.divide(value, inst, Spv::SDiv),

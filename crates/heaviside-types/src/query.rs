@@ -90,8 +90,8 @@ macro_rules! queries {
                 $(#[$doc])*
                 pub fn $method(&mut self $(, $argument: $argument_type)?) -> $answer {
                     let $env = self.environment;
-                    let word = <$answer>::encode($body);
-                    self.record(Query::$variant $(($argument))?, word);
+                    let query = Query::$variant $(($argument))?;
+                    let word = self.answer(query, || <$answer>::encode($body));
                     // The module must depend on nothing that the encoding drops.
                     <$answer>::decode(word).unwrap_or_else(|| $body)
                 }
@@ -203,6 +203,8 @@ pub struct Inquiry<'a> {
     answers: &'a mut Vec<(Query, u32)>,
     /// A bit for each [common](Query::common_place) question that has been recorded.
     recorded: [u64; COMMON_ROWS * 4],
+    /// For each [bucket](Query::bucket) of the others, how many answers there were after its latest.
+    latest: [u32; BUCKETS],
 }
 
 impl<'a> Inquiry<'a> {
@@ -210,7 +212,7 @@ impl<'a> Inquiry<'a> {
     const REPEAT_WINDOW: usize = 256;
 
     pub fn new(environment: &'a dyn Environment, answers: &'a mut Vec<(Query, u32)>) -> Self {
-        Self { environment, answers, recorded: [0; _] }
+        Self { environment, answers, recorded: [0; _], latest: [0; _] }
     }
 
     /// Code is not recorded: the result gives the range that was read.
@@ -226,27 +228,32 @@ impl<'a> Inquiry<'a> {
         }
     }
 
+    /// Asks a question, and records it the first time.
     #[inline(always)]
-    fn record(&mut self, query: Query, answer: u32) {
-        let is_new = match query.common_place() {
-            Some((row, place)) => {
-                let (word, bit) =
-                    (&mut self.recorded[row * 4 + usize::from(place / 64)], 1 << (place % 64));
-                std::mem::replace(word, *word | bit) & bit == 0
+    fn answer(&mut self, query: Query, ask: impl FnOnce() -> u32) -> u32 {
+        if let Some((row, place)) = query.common_place() {
+            let (word, bit) =
+                (&mut self.recorded[row * 4 + usize::from(place / 64)], 1 << (place % 64));
+            let answer = ask();
+            if std::mem::replace(word, *word | bit) & bit == 0 {
+                self.answers.push((query, answer));
             }
-            None => !self.is_repeat(&query),
-        };
-        if is_new {
-            self.answers.push((query, answer));
+            return answer;
         }
-    }
-
-    fn is_repeat(&self, query: &Query) -> bool {
-        self.answers.iter().rev().take(Self::REPEAT_WINDOW).any(|(asked, _)| asked == query)
+        let latest = &mut self.latest[query.bucket() % BUCKETS];
+        let mut earlier = self.answers[..*latest as usize].iter().rev().take(Self::REPEAT_WINDOW);
+        if let Some(&(_, answer)) = earlier.find(|(asked, _)| *asked == query) {
+            return answer;
+        }
+        let answer = ask();
+        self.answers.push((query, answer));
+        *latest = self.answers.len() as u32;
+        answer
     }
 }
 
-const COMMON_ROWS: usize = 6;
+const COMMON_ROWS: usize = 7;
+const BUCKETS: usize = 64;
 
 impl Query {
     /// A row and a place of its own, for a question that is asked over and over.
@@ -261,7 +268,25 @@ impl Query {
             Self::PreviousWrites(attribute) => (3, attribute.index()),
             Self::NextReads(attribute) => (4, attribute.index()),
             Self::Feedback(attribute) => (5, attribute.index()),
+            Self::TargetKind(target) => (6, target),
             _ => return None,
         })
+    }
+
+    /// A number that tells most other questions of one shader apart.
+    #[inline(always)]
+    fn bucket(&self) -> usize {
+        let of_slot = |slot: CbufSlot| usize::from(slot.offset / 4) + usize::from(slot.buffer);
+        let of_source = |source: &TextureSource| match source {
+            TextureSource::Recipe { recipe, .. } => recipe.parts[0].map_or(0, |it| of_slot(it.slot)),
+            TextureSource::Pool => 0,
+        };
+        match self {
+            Self::Constant(slot) => of_slot(*slot),
+            Self::TextureKinds(source) => of_source(source),
+            Self::TextureIsRectangle(source) => of_source(source) + BUCKETS / 2,
+            Self::TextureType(source) | Self::TextureFormat(source) => of_source(source) + BUCKETS / 4,
+            _ => BUCKETS - 1,
+        }
     }
 }

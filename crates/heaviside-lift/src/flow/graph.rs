@@ -142,8 +142,7 @@ impl Graph {
 
 impl Block {
     /// The addresses of the instructions before the terminator.
-    #[inline(always)]
-    pub(crate) fn addresses(&self) -> impl Iterator<Item = Address> + use<> {
+    fn addresses(&self) -> impl Iterator<Item = Address> + use<> {
         let (mut next, end) = (self.start, self.end);
         std::iter::from_fn(move || {
             let address = next;

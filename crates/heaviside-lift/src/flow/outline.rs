@@ -6,7 +6,7 @@
 
 use std::ops::Range;
 
-use heaviside_isa::{Address, Instruction, SystemRegister, View};
+use heaviside_isa::{Address, Instruction, Opcode, SystemRegister, View};
 use heaviside_types::{Error, Inquiry, Limits};
 
 use super::table::{self, Entry};
@@ -134,34 +134,29 @@ impl Outline {
 
     /// Advances over plain instructions, and gives the control instruction that it stops at. It also
     /// stops at a word that was visited, is bad, or has not been fetched.
-    #[inline]
+    #[inline(always)]
     fn run_to_stop(&mut self, words: &[u64], address: &mut Address) -> Option<Instruction> {
-        let mut found = None;
-        let mut at = *address;
-        while let (Some(&word), Some(mark)) = (words.get(at.word()), self.marks.get_mut(at.word()))
-        {
+        loop {
+            *address = skip_ordinary(words, &mut self.marks, *address);
+            let (word, mark) = (*words.get(address.word())?, &mut self.marks[address.word()]);
             if *mark & VISITED != 0 {
-                break;
+                return None;
             }
             *mark |= VISITED;
             let instruction = Instruction::decode(word);
-            if instruction.is_none_or(|instruction| is_control(instruction.opcode())) {
-                *mark |= STOP;
-                self.end = self.end.max(Address::of_word(at.word() + 1));
-                found = instruction;
-                break;
-            }
             match instruction.map(Instruction::view) {
                 Some(View::Shfl(_) | View::Vote(_)) => self.has_warp_operations = true,
                 Some(View::S2r(i)) => {
                     self.takes_ticket |= i.register() == SystemRegister::ORDERING_TICKET
                 }
-                _ => {}
+                _ => {
+                    *mark |= STOP;
+                    self.end = self.end.max(Address::of_word(address.word() + 1));
+                    return instruction;
+                }
             }
-            at = at.next();
+            *address = address.next();
         }
-        *address = at;
-        found
     }
 
     /// Queues the targets of a control instruction, and says whether the next one may run.
@@ -216,4 +211,29 @@ impl Outline {
         self.jumps.push((target, source));
         self.pending.push(target);
     }
+}
+
+/// Visits the instructions from `from` on that the outline has no interest in, and gives the address
+/// of the first other word.
+#[inline(never)]
+fn skip_ordinary(words: &[u64], marks: &mut [u8], from: Address) -> Address {
+    const IS_ORDINARY: [bool; Opcode::ALL.len()] = {
+        let (mut table, mut index) = ([false; _], 0);
+        while index < table.len() {
+            let opcode = Opcode::ALL[index];
+            table[index] =
+                !is_control(opcode) && !matches!(opcode, Opcode::Shfl | Opcode::Vote | Opcode::S2r);
+            index += 1;
+        }
+        table
+    };
+    let (marks, mut index) = (&mut marks[..words.len()], from.word());
+    while index < words.len()
+        && marks[index] & VISITED == 0
+        && Instruction::decode(words[index]).is_some_and(|it| IS_ORDINARY[it.opcode() as usize])
+    {
+        marks[index] |= VISITED;
+        index += 1 + usize::from(Address::of_word(index + 1).is_scheduling());
+    }
+    Address::of_word(index)
 }

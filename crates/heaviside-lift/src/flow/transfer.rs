@@ -55,7 +55,7 @@ pub(super) struct Computed {
 
 /// Whether [`transfer`] has something to say of this operation.
 #[inline(always)]
-pub(super) fn is_control(opcode: Opcode) -> bool {
+pub(super) const fn is_control(opcode: Opcode) -> bool {
     use Opcode::*;
     matches!(
         opcode,

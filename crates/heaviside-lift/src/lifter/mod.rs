@@ -16,6 +16,7 @@ use crate::flow::{BlockId, Labels, Step, Terminator};
 use crate::semantics::Flags;
 use crate::stage::StageState;
 use crate::variables::{self, Layout, WriteSet};
+use predication::Guarding;
 pub(crate) use predication::Predication;
 
 /// The state of lifting one stage.
@@ -32,10 +33,7 @@ pub(crate) struct Lifter<'a, 'e> {
     /// The program that is being lifted, and the instruction.
     pub(crate) program: &'a Program,
     pub(crate) address: Address,
-    /// The guard of that instruction, if its writes are selects.
-    pub(crate) predication: Option<Predication>,
-    /// The guard of the `if` that is open for predicated effects.
-    pub(crate) open_if: Option<Predication>,
+    guarding: Guarding,
 }
 
 /// Lifts the programs of a stage, vertex A first if there is one, into the context's builder.
@@ -61,8 +59,7 @@ pub fn lift(
             flags: Flags::new(eager_flags),
             program: main,
             address: Address::ENTRY,
-            predication: None,
-            open_if: None,
+            guarding: Guarding::None,
         };
         let layout = Layout { eager_flags, outputs: lifter.io.held_outputs() };
         lifter.declare_variables(layout);
@@ -173,21 +170,22 @@ impl<'a, 'e> Lifter<'a, 'e> {
         Ok(())
     }
 
+    #[inline(never)]
     fn block(&mut self, id: BlockId) -> Lifted {
         let program = self.program;
         self.flags.forget();
         if !self.b.is_reachable() {
             return Ok(());
         }
-        for address in program.graph.block(id).addresses() {
+        for (address, instruction) in program.instructions_of(id) {
             self.address = address;
-            self.guarded(program.code.instruction(address)?)?;
+            self.guarded(instruction)?;
             // Checked once in a group of instructions, which cannot grow the IR by much.
             if address.0 % (8 * Address::GROUP_BYTES) == Address::WORD_BYTES {
                 self.check_size()?;
             }
         }
-        self.close_if();
+        self.leave_guard();
         Ok(())
     }
 

@@ -25,6 +25,17 @@ pub(crate) struct Predication {
     pub(crate) holds: bool,
 }
 
+/// How the guard of the current instruction is applied.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u8)]
+pub(super) enum Guarding {
+    None,
+    /// Its writes are selects.
+    Selects(Predication),
+    /// It is in an `if`, which stays open for its neighbours.
+    If(Predication),
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Handling {
     Harmless,
@@ -36,57 +47,66 @@ impl Lifter<'_, '_> {
     /// Lifts an instruction under its guard.
     #[inline(always)]
     pub(super) fn guarded(&mut self, instruction: Instruction) -> Lifted {
-        let guard = instruction.guard();
-        let is_plain = guard == Guard::ALWAYS && self.open_if.is_none();
-        if !is_plain && !self.enter_guard(instruction.opcode(), guard) {
-            return Ok(());
+        let is_plain = instruction.is_plainly_unguarded() && self.guarding == Guarding::None;
+        if is_plain || self.enter_guard(instruction.opcode(), instruction.guard()) {
+            self.instruction(instruction)?;
         }
-        let done = self.instruction(instruction);
-        self.predication = None;
-        done
+        Ok(())
     }
 
     /// The guard under which the current instruction runs, however it is applied.
+    #[inline(always)]
     pub(crate) fn active_guard(&self) -> Option<Predication> {
-        self.predication.or(self.open_if)
+        match self.guarding {
+            Guarding::None => None,
+            Guarding::Selects(predication) | Guarding::If(predication) => Some(predication),
+        }
     }
 
     /// Whether a thread takes part in the current instruction, which reads other lanes.
     pub(crate) fn takes_part(&mut self) -> Value {
-        self.predication.map_or(Value::TRUE, |predication| self.truth(predication))
+        match self.guarding {
+            Guarding::Selects(predication) => self.truth(predication),
+            Guarding::None | Guarding::If(_) => Value::TRUE,
+        }
     }
 
-    pub(super) fn close_if(&mut self) {
-        if let Some(closed) = self.open_if.take() {
+    #[inline(always)]
+    pub(super) fn leave_guard(&mut self) {
+        if let Guarding::If(closed) = std::mem::replace(&mut self.guarding, Guarding::None) {
             self.b.end_if();
             self.flags.forget_under(closed);
         }
     }
 
     /// Prepares for an instruction, and says whether any thread runs it.
+    #[inline(always)]
     fn enter_guard(&mut self, opcode: Opcode, guard: Guard) -> bool {
-        let handling = self.handling(opcode);
-        if self.open_if.is_some()
-            && handling != Handling::CrossLane
-            && self.open_if == Some(self.predication_of(guard))
+        if let Guarding::If(open) = self.guarding
+            && self.handling(opcode) != Handling::CrossLane
+            && open == self.predication_of(guard)
         {
             return true;
         }
-        self.close_if();
+        self.leave_guard();
+        if guard == Guard::ALWAYS {
+            return true;
+        }
         let predication = self.predication_of(guard);
         if let Some(bit) = self.b.as_word(predication.condition) {
             return (bit != 0) == predication.holds;
         }
-        if handling == Handling::Effect {
+        self.guarding = if self.handling(opcode) == Handling::Effect {
             let condition = self.truth(predication);
             self.b.begin_if(condition);
-            self.open_if = Some(predication);
+            Guarding::If(predication)
         } else {
-            self.predication = Some(predication);
-        }
+            Guarding::Selects(predication)
+        };
         true
     }
 
+    #[inline(always)]
     fn predication_of(&self, guard: Guard) -> Predication {
         let condition = self.b.get(variables::predicate(guard.pred));
         match self.b.matches(condition, Op::Not) {

@@ -5,7 +5,7 @@ use heaviside_isa::{Cbuf, Guard, Pred, Reg, Source};
 use heaviside_opt::{Rewrite, Variable};
 use heaviside_types::{CbufSlot, Stage};
 
-use super::{Lifter, Predication};
+use super::{Guarding, Lifter, Predication};
 use crate::variables;
 
 /// The offsets at which NVN keeps the address of its interlock's table.
@@ -18,7 +18,7 @@ impl Lifter<'_, '_> {
     #[inline(always)]
     pub(crate) fn read(&self, variable: Variable) -> Value {
         let value = self.b.get(variable);
-        match self.predication.or(self.open_if) {
+        match self.active_guard() {
             None => value,
             Some(Predication { condition, holds }) => self.b.assuming(value, condition, holds),
         }
@@ -27,9 +27,9 @@ impl Lifter<'_, '_> {
     /// Assigns a variable in the threads that run the instruction.
     #[inline(always)]
     pub(crate) fn write(&mut self, variable: Variable, value: Value) {
-        match self.predication {
-            None => self.b.set(variable, value),
-            Some(predication) => self.write_select(predication, variable, value),
+        match self.guarding {
+            Guarding::None | Guarding::If(_) => self.b.set(variable, value),
+            Guarding::Selects(predication) => self.write_select(predication, variable, value),
         }
     }
 

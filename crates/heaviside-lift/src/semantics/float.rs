@@ -28,7 +28,7 @@ impl Format {
 /// The direction in the low two bits of any of the guest's rounding fields.
 #[inline(always)]
 pub(super) const fn direction(code: u8) -> Rounding {
-    [Rounding::Nearest, Rounding::Down, Rounding::Up, Rounding::Zero][code as usize % 4]
+    FloatMode(code).rounding()
 }
 
 #[inline(always)]
@@ -148,6 +148,7 @@ impl Lifter<'_, '_> {
         })
     }
 
+    #[inline(always)]
     pub(super) fn fadd(&mut self, i: views::Fadd) {
         let (mode, [a, b]) = (float_mode(i.rounding(), i.ftz()), signed_operands!(self.single(i)));
         let sum = self.float_sum(mode, a, b);
@@ -155,6 +156,7 @@ impl Lifter<'_, '_> {
         self.finish_single(i.d(), i.cc(), result);
     }
 
+    #[inline(always)]
     pub(super) fn fmul(&mut self, i: views::Fmul) -> Lifted {
         let denormals = i.denormals()?;
         let mode = float_mode(i.rounding(), denormals != Denormals::Keep);
@@ -169,6 +171,7 @@ impl Lifter<'_, '_> {
         Ok(())
     }
 
+    #[inline(always)]
     pub(super) fn ffma(&mut self, i: views::Ffma) -> Lifted {
         let denormals = i.denormals()?;
         let mode = float_mode(i.rounding(), denormals != Denormals::Keep);

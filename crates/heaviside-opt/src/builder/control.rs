@@ -4,9 +4,10 @@ use heaviside_ir::{Inst, Op, Value};
 
 use super::Builder;
 use super::loops::LoopMark;
-use super::numbering::Region;
+use super::regions::Region;
 use super::variables::Mark;
 use crate::Rewrite;
+use crate::simplify::Subject;
 
 /// An open construct.
 #[derive(Clone, Copy, Debug)]
@@ -17,6 +18,8 @@ pub(super) struct Frame {
     /// The region around it.
     pub(super) outer: Region,
     pub(super) mark: Mark,
+    /// For an `if`, the [subject](Builder::subject) of its condition.
+    subject: Option<Subject>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -80,7 +83,7 @@ impl Builder {
             return self.begin_decided_arm(choice != 0);
         }
         let (latest, after_join) = self.latest_if;
-        self.control_hint |= latest == condition && self.is_empty_from(after_join);
+        self.control_hints += usize::from(latest == condition && self.is_empty_from(after_join));
         self.push_frame(Kind::If { condition, arm: Arm::Then });
         self.open_region(Inst::new(Op::If, [condition]));
     }
@@ -120,7 +123,7 @@ impl Builder {
         let edges = self.variables.edges(frame.mark) + usize::from(self.is_reachable());
         // The edge that skips an `if` comes second too, so an empty `else` needs no marker.
         let has_else = arm == Arm::Else && !(self.is_reachable() && self.erase_last(Op::Else));
-        self.control_hint |= has_else && edges == 1;
+        self.control_hints += usize::from(has_else && edges == 1);
         self.close_arm(frame);
         if arm == Arm::Then {
             self.variables.save_arm(frame.mark);
@@ -195,7 +198,7 @@ impl Builder {
     /// Ends the main body, or the last routine, and opens a routine. Its parameters come first.
     pub fn begin_routine(&mut self, id: u16, results: u8) {
         self.end_body();
-        self.numbering.next_body();
+        self.regions.next_body(self.function().next_value());
         self.module.function.push(Inst::new(Op::Routine, []).with_imm(id).with_mods(results));
     }
 
@@ -217,14 +220,22 @@ impl Builder {
     }
 
     /// The constant that an enclosing `if` proves `condition` to be, or else `condition`.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn with_known_value(&mut self, condition: Value) -> Value {
         // A run of predicated instructions asks about one condition over and over.
-        let question = (condition, self.numbering.current());
+        let question = (condition, self.regions.current());
         if self.frames.is_empty() || self.latest_unknown == question || !self.optimize {
             return condition;
         }
-        let known = self.frames.iter().rev().take(FACT_DEPTH).find_map(|frame| match frame.kind {
+        self.search_ifs(condition)
+    }
+
+    #[inline(never)]
+    fn search_ifs(&mut self, condition: Value) -> Value {
+        let subject = Some(self.subject(condition));
+        let near = &self.frames[self.frames.len().saturating_sub(FACT_DEPTH)..];
+        let mut related = near.iter().rev().filter(|frame| frame.subject == subject);
+        let known = related.find_map(|frame| match frame.kind {
             Kind::If { condition: tested, arm } if tested == condition => Some(arm == Arm::Then),
             Kind::If { condition: tested, arm } if self.are_inverse(tested, condition) => {
                 Some(arm != Arm::Then)
@@ -232,7 +243,7 @@ impl Builder {
             _ => None,
         });
         if known.is_none() {
-            self.latest_unknown = question;
+            self.latest_unknown = (condition, self.regions.current());
         }
         known.map_or(condition, |value| {
             self.note(Rewrite::KnownCondition);
@@ -279,8 +290,12 @@ impl Builder {
         self.frames.push(Frame {
             kind,
             opener: self.module.function.next_value(),
-            outer: self.numbering.current(),
+            outer: self.regions.current(),
             mark: self.variables.mark(),
+            subject: match kind {
+                Kind::If { condition, .. } => Some(self.subject(condition)),
+                _ => None,
+            },
         });
     }
 
@@ -294,7 +309,7 @@ impl Builder {
     }
 
     pub(super) fn open_region(&mut self, marker: Inst) -> Value {
-        self.numbering.enter();
+        self.regions.enter(self.function().next_value());
         self.module.function.push(marker)
     }
 
@@ -302,7 +317,7 @@ impl Builder {
     pub(super) fn close_region(&mut self, frame: Frame) {
         self.resume();
         self.variables.roll_back(frame.mark);
-        self.numbering.leave_to(frame.outer);
+        self.regions.leave_to(frame.outer, self.function().next_value());
     }
 
     fn close_arm(&mut self, frame: Frame) {
@@ -360,7 +375,7 @@ impl Builder {
         self.frames.pop();
         self.push_frame(Kind::Decided { choice, state });
         if !chosen {
-            self.numbering.enter();
+            self.regions.enter(self.function().next_value());
             self.suspend();
         }
     }

@@ -171,7 +171,11 @@ impl Builder {
         let count = self.loop_edges.carried.len() - mark.carried;
         for place in 0..count.min(edges.len()) {
             let (variable, _) = self.loop_edges.carried[mark.carried + place];
-            let value = self.merge(edges[place..].iter().step_by(count).copied(), opener);
+            let value = if edges.len() == count {
+                self.merge(std::iter::once(edges[place]), opener)
+            } else {
+                self.merge(edges[place..].iter().step_by(count).copied(), opener)
+            };
             self.set(variable, value);
         }
     }

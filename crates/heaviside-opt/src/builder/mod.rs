@@ -4,6 +4,8 @@ mod control;
 mod loops;
 mod numbering;
 mod ops;
+mod parts;
+mod regions;
 mod variables;
 
 use heaviside_ir::{Function, ImageAccess, ImageTarget, Inst, Module, Op, Properties, Size, Value};
@@ -13,8 +15,10 @@ use crate::Rewrite;
 use crate::routine::Routines;
 use control::Frame;
 use loops::LoopEdges;
-use numbering::{Numbering, Region};
+use numbering::{Numbering, RecentWords};
 pub use ops::Operand;
+pub(crate) use parts::Head;
+use regions::{Region, Regions};
 pub use variables::Variable;
 use variables::Variables;
 
@@ -42,7 +46,9 @@ use variables::Variables;
 #[derive(Debug)]
 pub struct Builder {
     pub(crate) module: Module,
+    regions: Regions,
     numbering: Numbering,
+    recent_words: RecentWords,
     variables: Variables,
     frames: Vec<Frame>,
     loop_edges: LoopEdges,
@@ -52,8 +58,8 @@ pub struct Builder {
     pub(crate) optimize: bool,
     /// How many rewrites are under way, each inside the last.
     pub(crate) rewrite_depth: u8,
-    /// Whether some `if` has a shape that the control flow pass improves.
-    pub(crate) control_hint: bool,
+    /// How many `if`s have a shape that the control flow pass improves.
+    pub(crate) control_hints: usize,
     /// The condition of the latest `if` to end, and the first value after its join.
     latest_if: (Value, Value),
     /// The latest condition of which the ifs around a region said nothing.
@@ -68,14 +74,16 @@ impl Default for Builder {
     fn default() -> Self {
         let mut builder = Self {
             module: Module::default(),
+            regions: Regions::default(),
             numbering: Numbering::default(),
+            recent_words: RecentWords::EMPTY,
             variables: Variables::default(),
             frames: Vec::new(),
             loop_edges: LoopEdges::default(),
             unreachable_from: None,
             optimize: true,
             rewrite_depth: 0,
-            control_hint: false,
+            control_hints: 0,
             latest_if: (Value::NONE, Value::NONE),
             latest_unknown: Default::default(),
             has_unbound_images: false,
@@ -102,14 +110,16 @@ impl Builder {
     pub(crate) fn start_function(&mut self, expected_size: usize) {
         let Self {
             module,
+            regions,
             numbering,
+            recent_words,
             variables,
             frames,
             loop_edges,
             unreachable_from,
             optimize: _,
             rewrite_depth,
-            control_hint,
+            control_hints,
             latest_if,
             latest_unknown,
             has_unbound_images: _,
@@ -117,13 +127,15 @@ impl Builder {
             fired: _,
         } = self;
         module.function.clear();
+        regions.reset();
         numbering.reset(expected_size);
+        *recent_words = RecentWords::EMPTY;
         variables.clear();
         frames.clear();
         loop_edges.clear();
         *unreachable_from = None;
         *rewrite_depth = 0;
-        *control_hint = false;
+        *control_hints = 0;
         *latest_if = (Value::NONE, Value::NONE);
         *latest_unknown = Default::default();
     }
@@ -188,21 +200,10 @@ impl Builder {
         self.module.interface.differences |= differences;
     }
 
-    /// A 32-bit constant.
-    #[inline]
-    pub fn word(&mut self, bits: u32) -> Value {
-        if bits == 0 { Value::ZERO } else { self.intern(Inst::constant(Size::B32, bits.into())) }
-    }
-
     /// A 32-bit float constant.
     #[inline]
     pub fn float(&mut self, value: f32) -> Value {
         self.word(value.to_bits())
-    }
-
-    /// A 64-bit constant.
-    pub fn long(&mut self, bits: u64) -> Value {
-        self.intern(Inst::constant(Size::B64, bits))
     }
 
     /// A constant of any size.
@@ -214,47 +215,18 @@ impl Builder {
         }
     }
 
-    fn intern(&mut self, constant: Inst) -> Value {
-        let function = &mut self.module.function;
-        match self.numbering.find(function, &constant) {
-            Ok(value) => value,
-            Err(vacancy) => self.numbering.insert_everywhere(vacancy, function.push(constant)),
-        }
-    }
-
     /// Appends an instruction that has its operands in `args`, and at most one result.
     #[inline]
     pub fn emit(&mut self, inst: Inst) -> Value {
         if inst.op.is(Properties::PURE) { self.pure(inst) } else { self.module.function.push(inst) }
     }
 
-    /// Appends a pure instruction as it is, unless an equal one is visible.
-    #[inline(never)]
-    pub(crate) fn number(&mut self, inst: Inst) -> Value {
-        let function = &mut self.module.function;
-        if !self.optimize {
-            return function.push(inst);
-        }
-        match self.numbering.find(function, &inst) {
-            Ok(value) => {
-                self.note(Rewrite::NumberValue);
-                value
-            }
-            Err(vacancy) => self.numbering.insert(vacancy, function.push(inst)),
-        }
-    }
-
     /// Appends an instruction that has its operands in `args`, and `N` results of one size.
-    #[inline]
+    #[inline(always)]
     pub fn emit_several<const N: usize>(&mut self, inst: Inst, size: Size) -> [Value; N] {
-        let function = &mut self.module.function;
-        let parent = if self.optimize && inst.op.is(Properties::PURE) {
-            self.numbering.find(function, &inst).unwrap_or_else(|vacancy| {
-                self.numbering.insert(vacancy, function.push_with_results(inst, &[size; N]))
-            })
-        } else {
-            function.push_with_results(inst, &[size; N])
-        };
+        let known = if inst.op.is(Properties::PURE) { self.find_or_expect(&inst) } else { None };
+        let parent =
+            known.unwrap_or_else(|| self.module.function.push_with_results(inst, &[size; N]));
         std::array::from_fn(|number| parent.result(number))
     }
 

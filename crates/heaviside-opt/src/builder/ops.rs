@@ -33,6 +33,7 @@ impl Operand for f32 {
     }
 }
 
+// Each operation gets a copy of the simplifier in which only its own rules are left.
 macro_rules! plain_ops {
     ($($method:ident($($operand:ident),+) = $op:ident;)*) => {
         impl Builder {
@@ -40,8 +41,12 @@ macro_rules! plain_ops {
                 #[doc = concat!("[`Op::", stringify!($op), "`].")]
                 #[inline]
                 pub fn $method(&mut self, $($operand: impl Operand),+) -> Value {
-                    let operands = [$($operand.value(self)),+];
-                    self.pure(Inst::new(Op::$op, operands))
+                    #[inline(never)]
+                    fn build(builder: &mut Builder, $($operand: Value),+) -> Value {
+                        builder.fold_or_simplify(Inst::new(Op::$op, [$($operand),+]))
+                    }
+                    $(let $operand = $operand.value(self);)+
+                    build(self, $($operand),+)
                 }
             )*
         }
@@ -140,8 +145,14 @@ impl Builder {
         otherwise: impl Operand,
     ) -> Value {
         let (then, otherwise) = (then.value(self), otherwise.value(self));
+        self.select_values(condition, then, otherwise)
+    }
+
+    #[inline(never)]
+    fn select_values(&mut self, condition: Value, then: Value, otherwise: Value) -> Value {
         let size = self.inst(then).size().unwrap_or(Size::B32);
-        self.pure(Inst::new(Op::Select, [condition, then, otherwise]).with_mods(size as u8))
+        let select = Inst::new(Op::Select, [condition, then, otherwise]).with_mods(size as u8);
+        self.fold_or_simplify(select)
     }
 
     /// 1 for true, 0 for false.

@@ -7,7 +7,7 @@
 use heaviside_ir::{Inst, Op, Value};
 
 use super::Builder;
-use super::numbering::Region;
+use super::regions::Region;
 
 /// A place that holds a value, and can be assigned.
 ///
@@ -42,9 +42,9 @@ pub(super) struct Variables {
     saved: Vec<(Variable, Value)>,
     /// Where each of those arms ends in `saved`.
     arm_ends: Vec<usize>,
-    /// During a join: the variables that differ, and for each a row of its values by edge.
-    joined: Vec<Variable>,
+    /// During a join: the [rows](Self::tabulate), and the variables that get a select of two values.
     rows: Vec<Value>,
+    selects: Vec<(Variable, Value, Value)>,
 }
 
 /// The lengths of the stacks when a construct opened.
@@ -57,7 +57,7 @@ pub(super) struct Mark {
 
 impl Variables {
     pub(super) fn clear(&mut self) {
-        let Self { slots, log, saved, arm_ends, joined: _, rows: _ } = self;
+        let Self { slots, log, saved, arm_ends, rows: _, selects: _ } = self;
         slots.clear();
         log.clear();
         saved.clear();
@@ -92,38 +92,42 @@ impl Variables {
     }
 
     pub(super) fn roll_back(&mut self, mark: Mark) {
-        for (variable, slot) in self.log.drain(mark.log..).rev() {
+        for &(variable, slot) in self.log[mark.log..].iter().rev() {
             self.slots[variable.0 as usize] = slot;
         }
+        self.log.truncate(mark.log);
     }
 
-    /// Takes the saved arms off the stack, and fills `joined` and `rows` from them.
-    fn tabulate(&mut self, mark: Mark) {
-        let edges = self.edges(mark);
-        let Self { slots, saved, arm_ends, joined, rows, .. } = self;
-        joined.clear();
+    /// Takes the saved arms off the stack. Fills `rows` with a row for each variable that they
+    /// wrote: that variable's number, its value before the construct, and its value by each edge.
+    #[inline(always)]
+    fn tabulate(&mut self, mark: Mark, edges: usize, rows: &mut Vec<Value>) {
+        let (slots, mut start) = (self.slots.as_mut_slice(), mark.saved);
         rows.clear();
-        // While this runs, the slot of a variable that has a row holds the start of that row.
-        let mut start = mark.saved;
-        for (edge, end) in arm_ends.drain(mark.arms..).enumerate() {
-            for &(variable, value) in &saved[start..end] {
+        // Until the join assigns it, the slot of a variable that has a row holds that row's start.
+        for (edge, &end) in self.arm_ends[mark.arms..].iter().enumerate() {
+            for &(variable, value) in &self.saved[start..end] {
                 let slot = &mut slots[variable.0 as usize].value;
-                if slot.index() < ROW_TAG {
-                    let before = std::mem::replace(slot, Value::new(ROW_TAG + rows.len()));
-                    joined.push(variable);
-                    rows.extend(std::iter::repeat_n(before, edges + 1));
+                if let Some(row) = slot.index().checked_sub(ROW_TAG) {
+                    rows[row + ROW_HEAD + edge] = value;
+                    continue;
                 }
-                rows[slot.index() - ROW_TAG + edge] = value;
+                let before = std::mem::replace(slot, Value::new(ROW_TAG + rows.len()));
+                rows.extend((0..ROW_HEAD + edges).map(|place| match place {
+                    0 => Value::new(variable.0 as usize),
+                    _ if place == ROW_HEAD + edge => value,
+                    _ => before,
+                }));
             }
             start = end;
         }
-        saved.truncate(mark.saved);
-        for (variable, row) in joined.iter().zip(rows.chunks_exact(edges + 1)) {
-            slots[variable.0 as usize].value = row[edges];
-        }
+        self.saved.truncate(mark.saved);
+        self.arm_ends.truncate(mark.arms);
     }
 }
 
+/// The entries of a row before those of the edges.
+const ROW_HEAD: usize = 2;
 /// No function has this many instructions.
 const ROW_TAG: usize = 1 << 31;
 
@@ -140,7 +144,7 @@ impl Builder {
         let first = Variable(slots.len() as u32);
         slots.resize(
             slots.len() + count,
-            Slot { value: initial, logged_in: self.numbering.current() },
+            Slot { value: initial, logged_in: self.regions.current() },
         );
         first
     }
@@ -154,7 +158,7 @@ impl Builder {
     /// Assigns a variable. Inside a loop, one that was declared before it must be in its list.
     #[inline(always)]
     pub fn set(&mut self, variable: Variable, value: Value) {
-        let region = self.numbering.current();
+        let region = self.regions.current();
         let slot = &mut self.variables.slots[variable.0 as usize];
         if slot.logged_in != region {
             self.variables.log.push((variable, *slot));
@@ -172,43 +176,57 @@ impl Builder {
         condition: Option<Value>,
         swapped: bool,
     ) {
-        let edges = self.variables.edges(mark);
-        self.variables.tabulate(mark);
-        let joined = std::mem::take(&mut self.variables.joined);
-        let mut rows = std::mem::take(&mut self.variables.rows);
-        let condition = condition.filter(|_| edges == 2 && self.optimize);
+        // Nearly all joins have two edges, and a copy that knows it has no inner loops.
+        match self.variables.edges(mark) {
+            2 => self.join_edges(2, mark, opener, condition.filter(|_| self.optimize), swapped),
+            edges => self.join_edges(edges, mark, opener, None, swapped),
+        }
+    }
 
-        for (&variable, row) in joined.iter().zip(rows.chunks_exact_mut(edges + 1)) {
-            let (operands, needs_select) = row.split_at_mut(edges);
+    #[inline(always)]
+    fn join_edges(
+        &mut self,
+        edges: usize,
+        mark: Mark,
+        opener: Value,
+        condition: Option<Value>,
+        swapped: bool,
+    ) {
+        let mut rows = std::mem::take(&mut self.variables.rows);
+        self.variables.tabulate(mark, edges, &mut rows);
+        let mut selects = std::mem::take(&mut self.variables.selects);
+        for row in rows.chunks_exact_mut(ROW_HEAD + edges) {
+            let ([variable, before], operands) = row.split_first_chunk_mut().expect("a whole row");
+            let variable = Variable(variable.index() as u32);
+            self.variables.slots[variable.0 as usize].value = *before;
             if swapped {
                 operands.reverse();
             }
-            let selects = condition.is_some()
-                && operands
-                    .iter()
-                    .all(|&value| value != Value::NONE && self.predates(value, opener));
-            needs_select[0] = Value::of_bool(selects);
-            if !selects {
-                let value = self.merge(operands.iter().copied(), opener);
-                self.set(variable, value);
-            }
-        }
-        // Selects come after the last phi.
-        if let Some(condition) = condition {
-            for (&variable, row) in joined.iter().zip(rows.chunks_exact(3)) {
-                if row[2] == Value::TRUE {
-                    let value = self.select_at_join(condition, row[0], row[1]);
+            let is_visible = |value| value != Value::NONE && self.predates(value, opener);
+            match (condition, &*operands) {
+                (Some(_), &[a, b]) if is_visible(a) && is_visible(b) => {
+                    selects.push((variable, a, b));
+                }
+                _ => {
+                    let value = self.merge(operands.iter().copied(), opener);
                     self.set(variable, value);
                 }
             }
         }
-        self.variables.joined = joined;
+        // Selects come after the last phi.
+        if let Some(condition) = condition {
+            for (variable, a, b) in selects.drain(..) {
+                let value = self.select_at_join(condition, a, b);
+                self.set(variable, value);
+            }
+        }
         self.variables.rows = rows;
+        self.variables.selects = selects;
     }
 
     /// The value at a join that is reached with these values: a phi, unless they agree on one that
     /// predates `opener`.
-    #[inline]
+    #[inline(always)]
     pub(super) fn merge(
         &mut self,
         operands: impl Iterator<Item = Value> + Clone,

@@ -141,7 +141,7 @@ fn request_denormal_modes(cx: &mut Context, usage: &Usage, singles: Seen, double
 const INDIFFERENT: u8 = FloatMode::HALVES | FloatMode::HOST;
 
 /// How many operations flush 32-bit denormals, and how many keep them.
-fn count_modes(function: &Function, usage: &Usage) -> [usize; 2] {
+fn count_modes(function: &Function, usage: &Usage) -> [u32; 2] {
     const COUNTS: [bool; 256] = {
         let (mut counts, mut index) = ([false; 256], 0);
         while index < SINGLES.len() {
@@ -152,12 +152,22 @@ fn count_modes(function: &Function, usage: &Usage) -> [usize; 2] {
         counts[Op::FRound as usize] = true;
         counts
     };
-    let mut totals = [0; 2];
-    for (value, inst) in function.iter() {
-        let mode = inst.float_mode();
-        if COUNTS[inst.op as usize] && usage.is_live(value) && !mode.has(INDIFFERENT) {
-            totals[usize::from(!mode.has(FloatMode::FLUSH))] += 1;
+    // With no branch to mispredict: those that keep are counted in the high half.
+    const WEIGHTS: [u64; 256] = {
+        let (mut weights, mut mods) = ([0; 256], 0);
+        while mods < weights.len() {
+            let mode = FloatMode(mods as u8);
+            if !mode.has(INDIFFERENT) {
+                weights[mods] = if mode.has(FloatMode::FLUSH) { 1 } else { 1 << 32 };
+            }
+            mods += 1;
         }
-    }
-    totals
+        weights
+    };
+    let weights = function.insts().iter().zip(&usage.demands).map(|(inst, demand)| {
+        let counts = COUNTS[inst.op as usize] & !demand.is_empty();
+        WEIGHTS[usize::from(inst.mods)] * u64::from(counts)
+    });
+    let total: u64 = weights.sum();
+    [total as u32, (total >> 32) as u32]
 }

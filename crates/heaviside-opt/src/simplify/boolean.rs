@@ -1,5 +1,7 @@
 //! Rules for conditions and selects.
 
+use std::num::NonZeroU32;
+
 use heaviside_ir::{Inst, Op, Size, Value, evaluate};
 
 use crate::Builder;
@@ -19,9 +21,22 @@ fn inverse_comparison(inst: Inst) -> Option<Inst> {
     })
 }
 
+/// A number that a condition shares with its plain inverse, and with few other conditions.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Subject(NonZeroU32);
+
 impl Builder {
+    #[inline(always)]
+    pub(crate) fn subject(&self, mut condition: Value) -> Subject {
+        if let Some([inverse, ..]) = self.matches(condition, Op::Not) {
+            condition = inverse;
+        }
+        let [a, b, _] = self.inst(condition).args;
+        Subject(NonZeroU32::MIN | ((a.index() + b.index()) << 1) as u32)
+    }
+
     /// Whether one condition is plainly the negation of the other.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn are_inverse(&self, a: Value, b: Value) -> bool {
         let (first, second) = (&self.function()[a], &self.function()[b]);
         match (first.op, second.op) {
@@ -51,6 +66,7 @@ impl Builder {
         }
     }
 
+    #[inline(always)]
     pub(super) fn simplify_select(
         &mut self,
         condition: Value,
@@ -81,9 +97,9 @@ impl Builder {
 
     /// What `value` is wherever `condition` has this truth: it sees through a select on that
     /// condition.
-    #[inline]
+    #[inline(always)]
     pub fn assuming(&self, value: Value, condition: Value, holds: bool) -> Value {
-        let inst = self.inst(value);
+        let inst = &self.function()[value];
         match inst.op {
             Op::Select if inst.args[0] == condition => inst.args[if holds { 1 } else { 2 }],
             _ if value == condition => Value::of_bool(holds),
@@ -139,9 +155,9 @@ impl Builder {
         Some(self.select(both, then, 0))
     }
 
-    pub(super) fn simplify_conversion_of_select(&mut self, inst: &Inst) -> Option<Value> {
+    pub(super) fn simplify_conversion_of_select(&mut self, inst: Inst) -> Option<Value> {
         let (condition, then, otherwise) = self.constant_select(inst.args[0])?;
-        let convert = |word: u32| evaluate(inst, [word.into(), 0, 0]).map(|bits| bits as u32);
+        let convert = |word: u32| evaluate(&inst, [word.into(), 0, 0]).map(|bits| bits as u32);
         Some(self.select(condition, convert(then)?, convert(otherwise)?))
     }
 }

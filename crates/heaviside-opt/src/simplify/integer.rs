@@ -11,6 +11,7 @@ const fn low_bits(count: u32) -> u32 {
 }
 
 impl Builder {
+    #[inline(always)]
     pub(super) fn simplify_iadd(&mut self, a: Value, b: Value) -> Option<Value> {
         if let Some(addend) = self.as_word(b) {
             if addend == 0 {
@@ -59,6 +60,7 @@ impl Builder {
         Some(self.select(condition, then.wrapping_neg(), otherwise.wrapping_neg()))
     }
 
+    #[inline(always)]
     pub(super) fn simplify_product(&mut self, op: Op, a: Value, b: Value) -> Option<Value> {
         match (op, self.as_word(b)?) {
             (_, 0) | (Op::UMulHi, 1) => Some(Value::ZERO),
@@ -67,6 +69,7 @@ impl Builder {
         }
     }
 
+    #[inline(always)]
     pub(super) fn simplify_bitwise(&mut self, op: Op, a: Value, b: Value) -> Option<Value> {
         if a == b {
             return Some(if op == Op::IXor { Value::ZERO } else { a });
@@ -100,6 +103,7 @@ impl Builder {
         (known::upper_bound(self.function(), a) <= self.as_word(b)?).then_some(a)
     }
 
+    #[inline(always)]
     pub(super) fn simplify_shift(&mut self, op: Op, a: Value, count: Value) -> Option<Value> {
         if a == Value::ZERO {
             return Some(a);

@@ -11,7 +11,9 @@ mod multiply;
 
 use heaviside_ir::{Inst, Op, Properties, Value, evaluate};
 
+use crate::builder::Head;
 use crate::{Builder, Rewrite};
+pub(crate) use boolean::Subject;
 
 /// Rules build their results through the builder, so they nest. This bounds the call stack.
 const MOST_NESTED_REWRITES: u8 = 8;
@@ -22,21 +24,32 @@ impl Builder {
     /// Most are float arithmetic that no rule fits, which is told where the operation is known.
     #[inline(always)]
     pub(crate) fn pure(&mut self, inst: Inst) -> Value {
-        let [a, b, _] = inst.args;
+        let (head, [a, b, c]) = Head::split(inst);
         let operands = || [self.inst(a).op, self.inst(b).op];
         let is_plain = match inst.op {
-            Op::FFma | Op::FCmp | Op::FMin | Op::FMax | Op::FSub => self.inst(a).op != Op::Const,
+            Op::FFma | Op::FCmp | Op::FMin | Op::FMax | Op::FSub | Op::FSat => {
+                self.inst(a).op != Op::Const
+            }
+            Op::FRcp | Op::FRsq | Op::FSqrt | Op::FExp2 | Op::FLog2 | Op::FSin | Op::FCos => {
+                self.inst(a).op != Op::Const
+            }
             Op::FAdd => !matches!(operands(), [Op::Const | Op::FNeg, _] | [_, Op::FNeg]),
             Op::FMul => !matches!(operands(), [Op::Const | Op::FRcp, _] | [_, Op::FRcp]),
             _ => false,
         };
-        if is_plain { self.number(inst) } else { self.fold_or_simplify(inst) }
+        if is_plain { self.number(inst) } else { self.fold_or_simplify_any(head, a, b, c) }
     }
 
     #[inline(never)]
-    fn fold_or_simplify(&mut self, mut inst: Inst) -> Value {
-        if self.inst(inst.args[0]).op == Op::Const {
-            if let Some(constant) = self.fold(&inst) {
+    fn fold_or_simplify_any(&mut self, head: Head, a: Value, b: Value, c: Value) -> Value {
+        self.fold_or_simplify(head.with([a, b, c]))
+    }
+
+    #[inline(always)]
+    pub(crate) fn fold_or_simplify(&mut self, mut inst: Inst) -> Value {
+        let (head, [a, b, c]) = Head::split(inst);
+        if self.inst(a).op == Op::Const {
+            if let Some(constant) = self.fold(head, a, b, c) {
                 return constant;
             }
             if inst.op.is(Properties::COMMUTES) {
@@ -55,13 +68,14 @@ impl Builder {
         self.number(inst)
     }
 
-    fn fold(&mut self, inst: &Inst) -> Option<Value> {
+    #[inline(never)]
+    fn fold(&mut self, head: Head, a: Value, b: Value, c: Value) -> Option<Value> {
         let bits = |operand: Value| match operand {
             Value::NONE => Some(0),
             _ => self.function().constant(operand),
         };
-        let [a, b, c] = inst.args;
-        let folded = evaluate(inst, [bits(a)?, bits(b)?, bits(c)?])?;
+        let (operands, inst) = ([bits(a)?, bits(b)?, bits(c)?], head.with([a, b, c]));
+        let folded = evaluate(&inst, operands)?;
         self.note(Rewrite::FoldConstant);
         Some(self.constant(inst.size()?, folded))
     }
@@ -90,7 +104,7 @@ impl Builder {
             Op::Shl | Op::UShr | Op::SShr => self.simplify_shift(inst.op, a, b),
             Op::UExtract | Op::SExtract => self.simplify_extract(inst.op, a, b, c),
             Op::Insert => self.simplify_insert(a, b, inst.mods.into(), inst.imm.into()),
-            Op::SToF | Op::UToF => self.simplify_conversion_of_select(inst),
+            Op::SToF | Op::UToF => self.simplify_conversion_of_select(*inst),
             Op::Pack => self.simplify_pack(a, b),
             _ => None,
         }

@@ -51,61 +51,67 @@ pub(super) struct Splits {
 }
 
 impl Splits {
-    /// Finds what to split in these loops, which come in order, and says whether anything is to be
-    /// split or perhaps peeled.
+    /// Finds what to split in these loops, which come in order. Gives the number of operations to
+    /// split and of `if`s that may be peeled.
     pub(super) fn find(
         &mut self,
         function: &Function,
         usage: &Usage,
-        loops: &[Range<Value>],
-    ) -> bool {
+        mut loops: &[Range<Value>],
+    ) -> usize {
         self.places.clear();
         self.carried.clear();
         self.carried.push(Carried::default());
         self.split.clear();
-        let mut has_flagged_if = false;
-        for code in loops {
-            let header = instructions(function, after(code.start)..code.end)
-                .take_while(|(_, inst)| inst.op == Op::Phi);
-            for (phi, inst) in header.filter(|&(phi, _)| usage.is_live(phi)) {
-                let constants = [0, 1].map(|edge| function.constant(function.list(inst)[edge]));
-                self.places.resize(function.insts().len(), 0);
-                self.add(phi, Carried { owner: code.start, constants, ..Carried::default() });
-            }
-        }
-        if self.carried.iter().all(|carried| carried.constants[0].is_none()) {
-            return false;
-        }
-        let mut searched = Value::NONE;
-        for outermost in loops {
-            if outermost.start < searched {
+        let mut flagged_ifs = 0;
+        while let [outermost, ..] = loops {
+            let nest;
+            (nest, loops) = loops.split_at(loops.partition_point(|it| it.start < outermost.end));
+            let phis = nest.iter().flat_map(|code| {
+                instructions(function, after(code.start)..code.end)
+                    .take_while(|(_, inst)| inst.op == Op::Phi)
+                    .filter(|&(phi, _)| usage.is_live(phi))
+                    .map(|(phi, inst)| (code.start, phi, function.list(inst)))
+            });
+            if !phis.clone().any(|(_, phi, edges)| invites_a_split(function, usage, phi, edges)) {
                 continue;
             }
-            searched = outermost.end;
-            let mut uses_counted = false;
-            for (value, inst) in instructions(function, outermost.clone()) {
-                let is_carried = |operand: &Value| self.places[operand.index()] != 0;
-                if inst.op == Op::If {
-                    has_flagged_if |= usage.is_live(value) && self.flag(inst.args[0]).is_some();
-                } else if inst.op.is(Properties::FOLDS)
-                    && inst.args.iter().any(is_carried)
-                    && usage.is_live(value)
-                    && let Some(split) = self.split_of(function, value, inst)
-                {
-                    let is_free = split.constants[1].is_some()
-                        || inst.op == Op::Select && self.flag(inst.args[0]).is_some();
-                    if !is_free && !std::mem::replace(&mut uses_counted, true) {
-                        self.count_uses(function, usage, outermost.clone());
-                    }
-                    if is_free || self.phis_die(function, value, split.owner) {
-                        self.add(value, split);
-                        self.split.push((split.owner, value));
-                    }
+            self.places.resize(function.insts().len(), 0);
+            for (owner, phi, edges) in phis {
+                let constants = [0, 1].map(|edge| function.constant(edges[edge]));
+                self.add(phi, Carried { owner, constants, ..Carried::default() });
+            }
+            flagged_ifs += self.search(function, usage, outermost);
+        }
+        self.split.sort_unstable();
+        flagged_ifs + self.split.len()
+    }
+
+    /// Searches an outermost loop for operations to split, and counts its `if`s on flags.
+    fn search(&mut self, function: &Function, usage: &Usage, code: &Range<Value>) -> usize {
+        let (mut flagged_ifs, mut uses_counted) = (0, false);
+        for (value, inst) in instructions(function, code.clone()) {
+            let is_carried = |operand: &Value| self.places[operand.index()] != 0;
+            if inst.op == Op::If {
+                flagged_ifs +=
+                    usize::from(usage.is_live(value) && self.flag(inst.args[0]).is_some());
+            } else if inst.op.is(Properties::FOLDS)
+                && inst.args.iter().any(is_carried)
+                && usage.is_live(value)
+                && let Some(split) = self.split_of(function, value, inst)
+            {
+                let is_free = split.constants[1].is_some()
+                    || inst.op == Op::Select && self.flag(inst.args[0]).is_some();
+                if !is_free && !std::mem::replace(&mut uses_counted, true) {
+                    self.count_uses(function, usage, code.clone());
+                }
+                if is_free || self.phis_die(function, value, split.owner) {
+                    self.add(value, split);
+                    self.split.push((split.owner, value));
                 }
             }
         }
-        self.split.sort_unstable();
-        has_flagged_if || !self.split.is_empty()
+        flagged_ifs
     }
 
     /// Counts the uses of header phis within a loop, and by the phis after it.
@@ -313,13 +319,29 @@ struct Peeled {
     is_straight: bool,
 }
 
+/// Whether a header phi is a reason to search its loop. Counters and float sums, which most loops
+/// have, are not: their steps keep them alive.
+fn invites_a_split(function: &Function, usage: &Usage, phi: Value, edges: &[Value]) -> bool {
+    let is_counter = || {
+        let back = &function[edges[1]];
+        let steps = if back.op == Op::Phi { function.list(back) } else { &edges[1..] };
+        let reads_phi = |step: &Inst| step.op.is(Properties::FOLDS) && step.args.contains(&phi);
+        steps.iter().any(|&step| reads_phi(&function[step]))
+    };
+    let [entry, back] = [0, 1].map(|edge| function.constant(edges[edge]));
+    entry.is_some() && (back.is_some() || !usage.demand(phi).is_float() && !is_counter())
+}
+
 /// Whether `value` is what a header phi becomes on the back edge.
 fn steps(function: &Function, phi: Value, value: Value) -> bool {
     let back = function.list(&function[phi])[1];
     back == value || function[back].op == Op::Phi && function.list(&function[back]).contains(&value)
 }
 
-fn instructions(function: &Function, code: Range<Value>) -> impl Iterator<Item = (Value, &Inst)> {
+fn instructions(
+    function: &Function,
+    code: Range<Value>,
+) -> impl Iterator<Item = (Value, &Inst)> + Clone {
     (code.start.index()..)
         .map(Value::new)
         .zip(&function.insts()[code.start.index()..code.end.index()])

@@ -18,6 +18,10 @@ use crate::Builder;
 use crate::copy::Copier;
 use loops::Splits;
 
+/// Copying a function costs about as much as lifting it, and a rewrite saves a few instructions. So
+/// the pass runs only if there is something to rewrite for every so many.
+const INSTRUCTIONS_PER_SITE: usize = 4096;
+
 #[derive(Clone, Debug)]
 enum Task {
     Copy(Range<Value>),
@@ -53,7 +57,10 @@ pub(crate) struct ControlRewrites {
 
 impl ControlRewrites {
     pub(crate) fn has_work(&mut self, b: &Builder, usage: &Usage, loops: &[Range<Value>]) -> bool {
-        b.optimize && self.splits.find(b.function(), usage, loops) | b.control_hint
+        b.optimize && {
+            let sites = self.splits.find(b.function(), usage, loops) + b.control_hints;
+            sites * INSTRUCTIONS_PER_SITE >= b.function().insts().len()
+        }
     }
 
     pub(crate) fn run(&mut self, b: &mut Builder, copier: &mut Copier) {

@@ -1,0 +1,65 @@
+//! Nested regions, which decide what values are visible.
+
+use std::ops::Range;
+
+use heaviside_ir::Value;
+
+/// A stretch of code whose values are visible until it closes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) struct Region(u32);
+
+#[derive(Debug, Default)]
+pub(super) struct Regions {
+    current: Region,
+    latest: Region,
+    /// The first value of each open region.
+    starts: Vec<Value>,
+    /// The values of the outermost closed regions, in order.
+    closed: Vec<Range<Value>>,
+}
+
+impl Regions {
+    /// Forgets all regions, and opens that of the main body.
+    pub(super) fn reset(&mut self) {
+        let Self { current: _, latest, starts, closed } = self;
+        *latest = Region::default();
+        starts.clear();
+        closed.clear();
+        self.enter(Value::NONE);
+    }
+
+    #[inline(always)]
+    pub(super) fn current(&self) -> Region {
+        self.current
+    }
+
+    /// Opens a region inside the current one, from the value `next` on.
+    pub(super) fn enter(&mut self, next: Value) {
+        self.latest.0 += 1;
+        self.current = self.latest;
+        self.starts.push(next);
+    }
+
+    /// Closes the current region before the value `next`, and goes on in `outer`.
+    pub(super) fn leave_to(&mut self, outer: Region, next: Value) {
+        if std::mem::replace(&mut self.current, outer) != outer
+            && let Some(start) = self.starts.pop()
+        {
+            while self.closed.pop_if(|inner| inner.start >= start).is_some() {}
+            self.closed.push(start..next);
+        }
+    }
+
+    /// Closes the main body, or a routine, and opens the next.
+    pub(super) fn next_body(&mut self, next: Value) {
+        self.leave_to(Region::default(), next);
+        self.enter(next);
+    }
+
+    /// Whether a value other than a constant may be used here.
+    #[inline(always)]
+    pub(super) fn shows(&self, value: Value) -> bool {
+        let later = self.closed.partition_point(|closed| closed.end <= value);
+        self.closed.get(later).is_none_or(|closed| value < closed.start)
+    }
+}
