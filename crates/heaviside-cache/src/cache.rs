@@ -7,14 +7,14 @@ use heaviside::{Environment, Shader, Stage, Translator};
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::error::{At, Damage, Error, Result};
-use crate::frame::Frame;
-use crate::log::{self, Log};
+use crate::frame::{Frame, Frames};
+use crate::log::{self, Log, Places};
 use crate::results::{Request, Results};
 use crate::survey::{Scan, recordings_path, results_path, stale_files};
 use crate::{Recorder, Recording, Recordings};
 
-/// How many records a merge writes at once.
-const MERGE_BATCH: usize = 64;
+/// How much a merge writes at once.
+const MERGE_BYTES: usize = 1 << 20;
 
 /// A folder of recordings and results. Threads can share one, and processes its folder.
 #[derive(Debug)]
@@ -27,14 +27,14 @@ pub struct Cache {
 /// Records that wait for [`Cache::commit`], so that one write serves several.
 #[derive(Debug, Default)]
 pub struct Batch {
-    recordings: Vec<Frame>,
-    results: Vec<Frame>,
+    recordings: Frames,
+    results: Frames,
 }
 
 impl Batch {
     /// Adds a recording.
     pub fn record(&mut self, recording: &Recording) {
-        self.recordings.push(recording.to_frame());
+        self.recordings.add_copy(recording.frame());
     }
 
     /// Adds the module that `translator` has just made for `environment`.
@@ -44,13 +44,13 @@ impl Batch {
         environment: &dyn Environment,
         shader: &Shader,
     ) {
-        let request = Request::new(translator, shader.reflection().stage, environment);
-        self.results.extend(request.to_frame(shader));
+        Request::new(translator, shader.reflection().stage, environment)
+            .store(shader, &mut self.results);
     }
 
     /// The memory that its records take.
     pub fn bytes(&self) -> usize {
-        self.recordings.iter().chain(&self.results).map(|frame| frame.bytes().len()).sum()
+        self.recordings.bytes().len() + self.results.bytes().len()
     }
 }
 
@@ -62,6 +62,16 @@ pub struct Prepared {
     pub shaders: std::result::Result<Vec<Shader>, heaviside::Error>,
     /// Whether the cache had the recording and every module already.
     pub was_cached: bool,
+}
+
+/// What a merge did.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Merged {
+    /// How many recordings were new.
+    pub added: usize,
+    /// What was passed over in the other cache.
+    pub damage: Vec<Damage>,
 }
 
 impl Cache {
@@ -103,7 +113,7 @@ impl Cache {
         stages: impl IntoIterator<Item = (Stage, &'a dyn Environment)>,
         batch: &mut Batch,
     ) -> Prepared {
-        let (mut recorded, earlier) = (Vec::new(), batch.results.len());
+        let (mut recorded, earlier) = (Vec::new(), batch.bytes());
         let shaders = self.each_stage(translator, stages, batch, |recorder, shader| {
             recorded.push(recorder.finish(shader));
         });
@@ -117,7 +127,7 @@ impl Cache {
         recording: &Recording,
         batch: &mut Batch,
     ) -> Prepared {
-        let earlier = batch.results.len();
+        let earlier = batch.bytes();
         let stages = recording.stages().iter().map(|it| (it.stage(), it as _));
         let shaders = self.each_stage(translator, stages, batch, |_, _| {});
         self.conclude(shaders, recording, batch, earlier)
@@ -136,7 +146,7 @@ impl Cache {
             let request = Request::new(translator, stage, environment);
             let outcome = request.find(&self.results).map(Ok).unwrap_or_else(|| {
                 let translated = translator.translate(stage, &recorder);
-                translated.inspect(|shader| batch.results.extend(request.to_frame(shader)))
+                translated.inspect(|shader| request.store(shader, &mut batch.results))
             });
             if let Ok(shader) = &outcome
                 && layout == layout.packed()
@@ -155,12 +165,13 @@ impl Cache {
         shaders: std::result::Result<Vec<Shader>, heaviside::Error>,
         recording: &Recording,
         batch: &mut Batch,
-        earlier_results: usize,
+        earlier_bytes: usize,
     ) -> Prepared {
-        let frame = recording.to_frame();
-        let is_recorded = self.recordings.get(&self.recordings.view(), frame.label()).is_some();
-        batch.recordings.extend((!is_recorded).then_some(frame));
-        let was_cached = is_recorded && shaders.is_ok() && batch.results.len() == earlier_results;
+        let label = recording.frame().label();
+        if self.recordings.get(&self.recordings.view(), label).is_none() {
+            batch.record(recording);
+        }
+        let was_cached = shaders.is_ok() && batch.bytes() == earlier_bytes;
         Prepared { shaders, was_cached }
     }
 
@@ -193,14 +204,14 @@ impl Cache {
     }
 
     /// Adds the recordings of another cache, and its results if this translator made them. It is only
-    /// read. Returns how many recordings were new, and the damage that was passed over.
-    pub fn merge(&self, other: impl AsRef<Path>) -> Result<(usize, Vec<Damage>)> {
+    /// read.
+    pub fn merge(&self, other: impl AsRef<Path>) -> Result<Merged> {
         let (other, mut damage) = (other.as_ref(), Vec::new());
         let added = copy(&recordings_path(other), &self.recordings, &mut damage)?;
         if results_path(other).exists() {
             copy(&results_path(other), &self.results, &mut damage)?;
         }
-        Ok((added, damage))
+        Ok(Merged { added, damage })
     }
 
     /// Drops damaged bytes, repeated records, and the results of other translators.
@@ -219,7 +230,7 @@ impl Cache {
     /// Keeps a driver's pipeline cache, with the checksum that drivers do not have.
     pub fn set_driver_data(&self, device: &str, data: &[u8]) -> Result<()> {
         let (path, frame) = (self.driver_path(device), Frame::new(|it| it.extend_from_slice(data)));
-        log::replace(&path, |output| output.write_all(frame.bytes())).at(&path)
+        log::replace_with(&path, &frame).at(&path)
     }
 
     fn driver_path(&self, device: &str) -> PathBuf {
@@ -227,16 +238,21 @@ impl Cache {
     }
 }
 
-fn copy<const N: usize>(from: &Path, to: &Log<N>, damage: &mut Vec<Damage>) -> Result<usize> {
-    let (mut frames, mut added) = (Vec::new(), 0);
+fn copy<const N: usize>(
+    from: &Path,
+    to: &Log<N, impl Places<N>>,
+    damage: &mut Vec<Damage>,
+) -> Result<usize> {
+    let (mut frames, mut added) = (Frames::default(), 0);
     for read in Scan::open(from)? {
         match read {
-            Ok(frame) => frames.push(frame),
+            Ok(frame) => frames.add_copy(&frame),
             Err(Error::Damaged(found)) => damage.push(found),
             Err(error) => return Err(error),
         }
-        if frames.len() == MERGE_BATCH {
-            added += to.append(&std::mem::take(&mut frames))?;
+        if frames.bytes().len() >= MERGE_BYTES {
+            added += to.append(&frames)?;
+            frames.clear();
         }
     }
     Ok(added + to.append(&frames)?)

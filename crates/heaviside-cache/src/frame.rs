@@ -15,12 +15,16 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use crate::error::{At, Error, Result};
 
+pub(crate) const RECORDINGS_FILE: &str = "recordings.log";
 const MAGIC: &[u8; 8] = b"HEAVISID";
 const VERSION: u32 = 1;
 const MARKER: &[u8; 4] = b"\xf5REC";
 pub(crate) const FILE_HEADER_BYTES: u64 = 16;
-pub(crate) const HEAD_BYTES: usize = 20;
+const HEAD_BYTES: usize = 20;
 const SEARCH_BYTES: u64 = 1 << 16;
+
+/// The words at the start of a payload, by which a log finds its record.
+pub(crate) type Label<const N: usize> = [u64; N];
 
 /// Appends a check of all that follows `start`.
 pub(crate) fn seal(bytes: &mut Vec<u8>, start: usize) {
@@ -44,8 +48,9 @@ pub(crate) fn file_header() -> Vec<u8> {
 pub(crate) fn check_file_header(file: &File, path: &Path) -> Result<bool> {
     let found = read(file, 0..file.metadata().at(path)?.len().min(FILE_HEADER_BYTES)).at(path)?;
     let wrong_bits: u32 = found.iter().zip(file_header()).map(|(a, b)| (a ^ b).count_ones()).sum();
-    // Another version also has another check, so one wrong bit is damage.
-    if wrong_bits <= 1 || found.iter().all(|&byte| byte == 0) {
+    // Another version also has another check, so one wrong bit is damage. So is any in the other files,
+    // which are disposable, and named for what wrote them.
+    if wrong_bits <= 1 || !path.ends_with(RECORDINGS_FILE) || found.iter().all(|&byte| byte == 0) {
         return Ok(wrong_bits == 0);
     }
     match found.strip_prefix(MAGIC).map(|mut rest| u32::load(&mut rest)) {
@@ -61,14 +66,8 @@ pub(crate) struct Frame(Vec<u8>);
 
 impl Frame {
     pub fn new(write_payload: impl FnOnce(&mut Vec<u8>)) -> Self {
-        let mut bytes = vec![0; HEAD_BYTES];
-        write_payload(&mut bytes);
-        let (room, payload) = bytes.split_at_mut(HEAD_BYTES);
-        let mut head = MARKER.to_vec();
-        (payload.len() as u32).store(&mut head);
-        xxh3_64(payload).store(&mut head);
-        seal(&mut head, 0);
-        room.copy_from_slice(&head);
+        let mut bytes = Vec::new();
+        write(&mut bytes, write_payload);
         Self(bytes)
     }
 
@@ -86,11 +85,63 @@ impl Frame {
         &self.0[HEAD_BYTES..]
     }
 
-    /// The words at the start of the payload, by which a log finds it.
-    pub fn label<const N: usize>(&self) -> [u64; N] {
-        let mut payload = self.payload();
-        std::array::from_fn(|_| u64::load(&mut payload).unwrap_or(0))
+    pub fn label<const N: usize>(&self) -> Label<N> {
+        label(&self.0)
     }
+}
+
+/// Records that lie end to end, as they will in a log.
+#[derive(Debug, Default)]
+pub(crate) struct Frames {
+    bytes: Vec<u8>,
+    places: Vec<Range<usize>>,
+}
+
+impl Frames {
+    pub fn add(&mut self, write_payload: impl FnOnce(&mut Vec<u8>)) {
+        let start = self.bytes.len();
+        write(&mut self.bytes, write_payload);
+        self.places.push(start..self.bytes.len());
+    }
+
+    pub fn add_copy(&mut self, frame: &Frame) {
+        self.places.push(self.bytes.len()..self.bytes.len() + frame.0.len());
+        self.bytes.extend_from_slice(&frame.0);
+    }
+
+    pub fn bytes(&self) -> &[u8] {
+        &self.bytes
+    }
+
+    /// The label of each, with its place among the [bytes](Self::bytes).
+    pub fn iter<const N: usize>(&self) -> impl Iterator<Item = (Label<N>, Range<usize>)> {
+        self.places.iter().map(|place| (label(&self.bytes[place.clone()]), place.clone()))
+    }
+
+    pub fn clear(&mut self) {
+        self.bytes.clear();
+        self.places.clear();
+    }
+}
+
+fn write(bytes: &mut Vec<u8>, write_payload: impl FnOnce(&mut Vec<u8>)) {
+    let start = bytes.len();
+    bytes.extend([0; HEAD_BYTES]);
+    write_payload(bytes);
+    let (end, payload) = (bytes.len(), &bytes[start + HEAD_BYTES..]);
+    let (length, checksum) = (payload.len() as u32, xxh3_64(payload));
+    // The head is put together after the payload, and then moved to its place.
+    bytes.extend(MARKER);
+    length.store(bytes);
+    checksum.store(bytes);
+    seal(bytes, end);
+    bytes.copy_within(end.., start);
+    bytes.truncate(end);
+}
+
+fn label<const N: usize>(frame: &[u8]) -> Label<N> {
+    let mut payload = &frame[HEAD_BYTES..];
+    std::array::from_fn(|_| u64::load(&mut payload).unwrap_or(0))
 }
 
 /// The length and checksum of the payload.

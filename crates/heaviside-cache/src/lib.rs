@@ -19,14 +19,16 @@
 
 mod cache;
 mod error;
+mod facts;
 mod frame;
 mod log;
+mod packing;
 mod recorder;
 mod recording;
 mod results;
 mod survey;
 
-pub use cache::{Batch, Cache, Prepared};
+pub use cache::{Batch, Cache, Merged, Prepared};
 pub use error::{Damage, Error};
 pub use recorder::Recorder;
 pub use recording::{RecordedStage, Recording};

@@ -4,36 +4,51 @@
 //! does not cover is scanned, and each record is checked when it is read. Writers hold `NAME.lock`,
 //! whose length counts the compactions, so that others know to open the new log.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Seek, SeekFrom, Write};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError, RwLock, RwLockReadGuard};
 
+use ahash::AHashMap;
 use heaviside::Stored;
 
 use crate::error::{At, Damage, Result};
-use crate::frame::{self, FILE_HEADER_BYTES, Frame};
+use crate::frame::{self, FILE_HEADER_BYTES, Frame, Frames, Label};
 
-type Label<const N: usize> = [u64; N];
 type Entry<const N: usize> = (Label<N>, Range<u64>);
+
+/// Where in a log the latest record with each label lies.
+pub(crate) trait Places<const N: usize>: Default + Extend<Entry<N>> {
+    fn place(&self, label: Label<N>) -> Option<Range<u64>>;
+}
+
+/// Places that are only ever asked for by a whole label.
+pub(crate) type ByLabel<const N: usize> = AHashMap<Label<N>, Range<u64>>;
+
+impl<const N: usize> Places<N> for ByLabel<N> {
+    fn place(&self, label: Label<N>) -> Option<Range<u64>> {
+        self.get(&label).cloned()
+    }
+}
 
 /// A log whose records are found by their first `N` words.
 #[derive(Debug)]
-pub(crate) struct Log<const N: usize> {
+pub(crate) struct Log<const N: usize, P = ByLabel<N>> {
     path: PathBuf,
     lock: Mutex<File>,
     writer: Mutex<Writer>,
-    view: RwLock<View<N>>,
-    damage: Mutex<Vec<Damage>>,
+    view: RwLock<View<P>>,
+    /// The start and end of each damaged stretch.
+    damage: Mutex<BTreeSet<(u64, u64)>>,
 }
 
+/// A file, with the places that hold for it even once a compaction has replaced it.
 #[derive(Debug)]
-pub(crate) struct View<const N: usize> {
+pub(crate) struct View<P> {
     file: File,
-    /// The latest record with each label.
-    pub places: BTreeMap<Label<N>, Range<u64>>,
+    pub places: P,
 }
 
 #[derive(Debug)]
@@ -106,27 +121,27 @@ fn read<const N: usize>(file: &File, (label, place): &Entry<N>) -> Option<Frame>
     Frame::check(frame::read(file, place.clone()).ok()?).filter(|frame| frame.label() == *label)
 }
 
-impl<const N: usize> Log<N> {
+impl<const N: usize, P: Places<N>> Log<N, P> {
     pub fn open(path: PathBuf) -> Result<Self> {
         let writer = Writer::open(&path).at(&path)?;
-        let view = View { file: writer.log.try_clone().at(&path)?, places: BTreeMap::new() };
+        let view = View { file: writer.log.try_clone().at(&path)?, places: P::default() };
         let lock = open_to_write(&path.with_extension("lock")).at(&path)?.into();
         let log =
             Self { path, lock, writer: writer.into(), view: view.into(), damage: Mutex::default() };
         log.refresh().map(|()| log)
     }
 
-    pub fn view(&self) -> RwLockReadGuard<'_, View<N>> {
+    pub fn view(&self) -> RwLockReadGuard<'_, View<P>> {
         self.view.read().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn change_view(&self, change: impl FnOnce(&mut View<N>)) {
+    fn change_view(&self, change: impl FnOnce(&mut View<P>)) {
         change(&mut self.view.write().unwrap_or_else(PoisonError::into_inner));
     }
 
     /// The record with this label, if there is one and it is whole.
-    pub fn get(&self, view: &View<N>, label: Label<N>) -> Option<Frame> {
-        let entry = (label, view.places.get(&label)?.clone());
+    pub fn get(&self, view: &View<P>, label: Label<N>) -> Option<Frame> {
+        let entry = (label, view.places.place(label)?);
         read(&view.file, &entry).or_else(|| {
             self.report(entry.1);
             None
@@ -134,14 +149,12 @@ impl<const N: usize> Log<N> {
     }
 
     fn report(&self, bytes: Range<u64>) {
-        let (mut known, damage) = (hold(&self.damage), Damage { file: self.path.clone(), bytes });
-        if !known.contains(&damage) {
-            known.push(damage);
-        }
+        hold(&self.damage).insert((bytes.start, bytes.end));
     }
 
     pub fn damage(&self) -> Vec<Damage> {
-        hold(&self.damage).clone()
+        let describe = |&(start, end): &_| Damage { file: self.path.clone(), bytes: start..end };
+        hold(&self.damage).iter().map(describe).collect()
     }
 
     pub fn refresh(&self) -> Result<()> {
@@ -169,7 +182,7 @@ impl<const N: usize> Log<N> {
             let unwritten = header.get(length(&fresh.log)? as usize..).unwrap_or_default();
             fresh.log.write_all(unwritten).at(&self.path)?;
             let file = fresh.log.try_clone().at(&self.path)?;
-            self.change_view(|view| *view = View { file, places: BTreeMap::new() });
+            self.change_view(|view| *view = View { file, places: P::default() });
             (log_bytes, *writer) = (length(&fresh.log)?, fresh);
         } else if log_bytes == writer.log_end {
             return Ok(());
@@ -192,10 +205,7 @@ impl<const N: usize> Log<N> {
         writer.note(&found);
         writer.log_end = log_bytes;
         entries.append(&mut found);
-        self.change_view(|view| match view.places.is_empty() {
-            true => view.places = entries.into_iter().collect(),
-            false => view.places.extend(entries),
-        });
+        self.change_view(|view| view.places.extend(entries));
         Ok(())
     }
 
@@ -216,25 +226,27 @@ impl<const N: usize> Log<N> {
     }
 
     /// Adds those records that the log does not hold whole, and counts them.
-    pub fn append(&self, frames: &[Frame]) -> Result<usize> {
-        if frames.is_empty() {
+    pub fn append(&self, frames: &Frames) -> Result<usize> {
+        if frames.bytes().is_empty() {
             return Ok(0);
         }
         self.locked(|writer, _| {
-            let (view, mut seen) = (self.view(), BTreeSet::new());
-            let mut bytes = Vec::with_capacity(frames.iter().map(|it| it.bytes().len()).sum());
-            let mut entries = Vec::new();
-            for frame in frames {
-                if seen.insert(frame.label::<N>()) && self.get(&view, frame.label()).is_none() {
-                    let start = writer.log_end + bytes.len() as u64;
-                    bytes.extend_from_slice(frame.bytes());
-                    entries.push((frame.label(), start..writer.log_end + bytes.len() as u64));
+            let (view, mut seen, mut end) = (self.view(), BTreeSet::new(), writer.log_end);
+            let (mut entries, mut runs) = (Vec::new(), Vec::<Range<usize>>::new());
+            for (label, place) in frames.iter() {
+                if seen.insert(label) && self.get(&view, label).is_none() {
+                    entries.push((label, end..end + place.len() as u64));
+                    end += place.len() as u64;
+                    match runs.last_mut() {
+                        Some(run) if run.end == place.start => run.end = place.end,
+                        _ => runs.push(place),
+                    }
                 }
             }
             drop(view);
             // If this stops halfway, the next writer scans the tail and keeps its whole records.
-            writer.log.write_all(&bytes)?;
-            writer.log_end += bytes.len() as u64;
+            runs.into_iter().try_for_each(|run| writer.log.write_all(&frames.bytes()[run]))?;
+            writer.log_end = end;
             writer.note(&entries);
             let count = entries.len();
             self.change_view(|view| view.places.extend(entries));
@@ -260,11 +272,12 @@ impl<const N: usize> Log<N> {
 }
 
 /// Writes a file's records beside it, and puts them in its place once they are on the disk.
-pub(crate) fn replace(
+/// The caller holds the file's lock.
+fn replace(
     path: &Path,
     write_records: impl FnOnce(&mut dyn Write) -> io::Result<()>,
 ) -> io::Result<()> {
-    let draft = path.with_extension(format!("{}.new", std::process::id()));
+    let draft = path.with_extension("new");
     let written = File::create(&draft).and_then(|file| {
         let mut output = BufWriter::new(file);
         output.write_all(&frame::file_header())?;
@@ -273,4 +286,11 @@ pub(crate) fn replace(
         fs::rename(&draft, path)
     });
     written.inspect_err(|_| drop(fs::remove_file(&draft)))
+}
+
+/// Replaces a file that has one record.
+pub(crate) fn replace_with(path: &Path, frame: &Frame) -> io::Result<()> {
+    let lock = open_to_write(&path.with_extension("lock"))?;
+    lock.lock()?;
+    replace(path, |output| output.write_all(frame.bytes()))
 }

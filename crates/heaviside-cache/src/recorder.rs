@@ -14,7 +14,7 @@ use heaviside::{
 use heaviside_isa::{Address, Instruction};
 
 use crate::RecordedStage;
-use crate::recording::Fact;
+use crate::facts::{Fact, Facts};
 
 /// How far past the last fetch of a failed translation the end marker is looked for.
 const UNREAD_CODE_BYTES: u32 = 1 << 20;
@@ -92,7 +92,7 @@ impl<'a> Recorder<'a> {
                 _ => {}
             }
         }
-        RecordedStage { stage, code, facts: facts.into_iter().collect(), textures }
+        RecordedStage::new(stage, code, Facts::new(facts), textures)
     }
 
     fn whole_code(&self, part: CodePart) -> Vec<u8> {

@@ -1,7 +1,5 @@
 //! A guest pipeline, with the answers of its environments. docs/cache.md gives the format.
 
-use std::collections::BTreeMap;
-
 use heaviside::{
     Answer, Attribute, AttributeMask, CbufSlot, CodePart, CompareFunction, Environment,
     FeedbackSlot, GuestDriver, ImageFormat, NumberKind, NumberKinds, Stage, Stored, Switch,
@@ -9,6 +7,7 @@ use heaviside::{
 };
 use xxhash_rust::xxh3::xxh3_128;
 
+use crate::facts::{Fact, Facts};
 use crate::frame::Frame;
 
 const ID_BYTES: usize = 16;
@@ -17,63 +16,37 @@ const ID_BYTES: usize = 16;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Recording {
     stages: Vec<RecordedStage>,
+    /// The same, as it is stored. The payload starts with a hash of the rest, which is its label.
+    frame: Frame,
 }
+
+/// The answers for type, kinds, format and rectangle.
+type Textures = Vec<(TextureSource, [u32; 4])>;
 
 /// One stage of a [`Recording`]. It answers as the guest did.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct RecordedStage {
-    pub(crate) stage: Stage,
+    stage: Stage,
     /// By [`CodePart`].
-    pub(crate) code: [Vec<u8>; 2],
-    /// By [`Fact::key`].
-    pub(crate) facts: BTreeMap<u32, u32>,
-    /// The answers for type, kinds, format and rectangle.
-    pub(crate) textures: Vec<(TextureSource, [u32; 4])>,
-}
-
-/// A piece of guest state. Files hold these numbers, so one is never changed or reused.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Fact {
-    CodeAddress = 0,
-    Driver = 1,
-    HandleBuffer = 2,
-    Constant = 3,
-    ConstantBufferBytes = 4,
-    BoundConstantBuffers = 5,
-    Switch = 6,
-    WorkgroupSize = 7,
-    SharedMemoryBytes = 8,
-    LocalMemoryBytes = 9,
-    TexturePoolSize = 10,
-    SamplerPoolSize = 11,
-    VertexInput = 12,
-    PreviousStageKnown = 13,
-    PreviousOutputs = 14,
-    NextInputs = 15,
-    Topology = 16,
-    PassthroughExclusions = 17,
-    TessDomain = 18,
-    TessSpacing = 19,
-    Feedback = 20,
-    TargetKind = 21,
-    AlphaTest = 22,
-    AlphaReference = 23,
-    PointSize = 24,
-}
-
-impl Fact {
-    pub fn key(self, index: u32) -> u32 {
-        (self as u32) << 24 | index
-    }
-
-    pub fn slot_index(slot: CbufSlot) -> u32 {
-        u32::from(slot.buffer) << 16 | u32::from(slot.offset)
-    }
+    code: [Vec<u8>; 2],
+    facts: Facts,
+    textures: Textures,
+    /// These are among the facts, and are asked for once for each attribute.
+    previous_outputs: Option<AttributeMask>,
+    next_inputs: AttributeMask,
 }
 
 impl FromIterator<RecordedStage> for Recording {
     fn from_iter<I: IntoIterator<Item = RecordedStage>>(stages: I) -> Self {
-        Self { stages: stages.into_iter().collect() }
+        let stages = Vec::from_iter(stages);
+        let frame = Frame::new(|bytes| {
+            let start = bytes.len();
+            bytes.extend([0; ID_BYTES]);
+            store_list(bytes, stages.iter(), RecordedStage::store);
+            let (id, rest) = bytes[start..].split_at_mut(ID_BYTES);
+            id.copy_from_slice(&xxh3_128(rest).to_le_bytes());
+        });
+        Self { stages, frame }
     }
 }
 
@@ -83,25 +56,18 @@ impl Recording {
         &self.stages
     }
 
-    /// The payload starts with a hash of the rest, which is its label.
-    pub(crate) fn to_frame(&self) -> Frame {
-        Frame::new(|bytes| {
-            let start = bytes.len();
-            bytes.extend([0; ID_BYTES]);
-            store_list(bytes, self.stages.iter(), RecordedStage::store);
-            let (id, rest) = bytes[start..].split_at_mut(ID_BYTES);
-            id.copy_from_slice(&xxh3_128(rest).to_le_bytes());
-        })
+    pub(crate) fn frame(&self) -> &Frame {
+        &self.frame
     }
 
-    pub(crate) fn from_frame(frame: &Frame) -> Option<Self> {
+    pub(crate) fn from_frame(frame: Frame) -> Option<Self> {
         let mut bytes = frame.payload().get(ID_BYTES..)?;
         let stages = load_list(&mut bytes, RecordedStage::load)?;
-        bytes.is_empty().then_some(Self { stages })
+        bytes.is_empty().then_some(Self { stages, frame })
     }
 }
 
-pub(crate) fn store_list<T>(
+fn store_list<T>(
     bytes: &mut Vec<u8>,
     items: impl ExactSizeIterator<Item = T>,
     mut store: impl FnMut(T, &mut Vec<u8>),
@@ -110,11 +76,16 @@ pub(crate) fn store_list<T>(
     items.for_each(|item| store(item, bytes));
 }
 
-fn load_list<T, C: FromIterator<T>>(
+fn load_list<T>(
     bytes: &mut &[u8],
     mut load: impl FnMut(&mut &[u8]) -> Option<T>,
-) -> Option<C> {
+) -> Option<Vec<T>> {
     (0..u32::load(bytes)?).map(|_| load(bytes)).collect()
+}
+
+pub(crate) fn store_block(bytes: &mut Vec<u8>, block: &[u8]) {
+    (block.len() as u32).store(bytes);
+    bytes.extend_from_slice(block);
 }
 
 pub(crate) fn load_block<'a>(bytes: &mut &'a [u8]) -> Option<&'a [u8]> {
@@ -123,6 +94,13 @@ pub(crate) fn load_block<'a>(bytes: &mut &'a [u8]) -> Option<&'a [u8]> {
 }
 
 impl RecordedStage {
+    pub(crate) fn new(stage: Stage, code: [Vec<u8>; 2], facts: Facts, textures: Textures) -> Self {
+        let is_known = facts.get(Fact::PreviousStageKnown, 0).unwrap_or(false);
+        let previous_outputs = is_known.then(|| facts.mask(Fact::PreviousOutputs, 0));
+        let next_inputs = facts.mask(Fact::NextInputs, u32::MAX);
+        Self { stage, code, facts, textures, previous_outputs, next_inputs }
+    }
+
     /// The stage that it is for.
     pub fn stage(&self) -> Stage {
         self.stage
@@ -130,11 +108,8 @@ impl RecordedStage {
 
     fn store(&self, bytes: &mut Vec<u8>) {
         self.stage.code().store(bytes);
-        for code in &self.code {
-            (code.len() as u32).store(bytes);
-            bytes.extend_from_slice(code);
-        }
-        store_list(bytes, self.facts.iter(), |(key, word), bytes| {
+        self.code.iter().for_each(|code| store_block(bytes, code));
+        store_list(bytes, self.facts.words().iter(), |(key, word), bytes| {
             key.store(bytes);
             word.store(bytes);
         });
@@ -146,32 +121,26 @@ impl RecordedStage {
 
     fn load(bytes: &mut &[u8]) -> Option<Self> {
         let word = u32::load;
-        Some(Self {
-            stage: Stage::from_code(word(bytes)?)?,
-            code: [load_block(bytes)?.to_vec(), load_block(bytes)?.to_vec()],
-            facts: load_list(bytes, |bytes| Some((word(bytes)?, word(bytes)?)))?,
-            textures: load_list(bytes, |bytes| {
-                let source = TextureSource::load(bytes)?;
-                Some((source, [word(bytes)?, word(bytes)?, word(bytes)?, word(bytes)?]))
-            })?,
-        })
+        let stage = Stage::from_code(word(bytes)?)?;
+        let code = [load_block(bytes)?.to_vec(), load_block(bytes)?.to_vec()];
+        let fact_bytes = (word(bytes)? as usize).checked_mul(8)?;
+        let (facts, _) = bytes.split_off(..fact_bytes)?.as_chunks();
+        let facts = facts.iter().map(|&it| u64::from_le_bytes(it));
+        let facts = Facts::new(facts.map(|it| (it as u32, (it >> 32) as u32)).collect());
+        let textures = load_list(bytes, |bytes| {
+            let source = TextureSource::load(bytes)?;
+            Some((source, [word(bytes)?, word(bytes)?, word(bytes)?, word(bytes)?]))
+        })?;
+        Some(Self::new(stage, code, facts, textures))
     }
 
     /// The defaults belong to the format, and stay even if those of the trait change.
     fn fact<T: Answer>(&self, fact: Fact, index: impl Into<u32>, default: T) -> T {
-        self.facts.get(&fact.key(index.into())).and_then(|&word| T::decode(word)).unwrap_or(default)
+        self.facts.get(fact, index.into()).unwrap_or(default)
     }
 
     fn single<T: Answer>(&self, fact: Fact, default: T) -> T {
         self.fact(fact, 0u8, default)
-    }
-
-    fn mask(&self, fact: Fact, default: u32) -> AttributeMask {
-        let mut words = [default; 8];
-        for (key, &word) in self.facts.range(fact.key(0)..fact.key(8)) {
-            words[*key as usize % 8] = word;
-        }
-        AttributeMask::from_words(words)
     }
 
     fn texture<T: Answer>(&self, source: &TextureSource, place: usize) -> Option<T> {
@@ -198,7 +167,7 @@ impl Environment for RecordedStage {
     }
 
     fn constant(&self, slot: CbufSlot) -> Option<u32> {
-        self.facts.get(&Fact::Constant.key(Fact::slot_index(slot))).copied()
+        self.facts.get(Fact::Constant, Fact::slot_index(slot))
     }
 
     fn constant_buffer_bytes(&self, buffer: u8) -> u32 {
@@ -254,11 +223,11 @@ impl Environment for RecordedStage {
     }
 
     fn previous_outputs(&self) -> Option<AttributeMask> {
-        self.single(Fact::PreviousStageKnown, false).then(|| self.mask(Fact::PreviousOutputs, 0))
+        self.previous_outputs
     }
 
     fn next_inputs(&self) -> AttributeMask {
-        self.mask(Fact::NextInputs, u32::MAX)
+        self.next_inputs
     }
 
     fn topology(&self) -> Topology {
@@ -266,7 +235,7 @@ impl Environment for RecordedStage {
     }
 
     fn passthrough_exclusions(&self) -> AttributeMask {
-        self.mask(Fact::PassthroughExclusions, 0)
+        self.facts.mask(Fact::PassthroughExclusions, 0)
     }
 
     fn tess_domain(&self) -> TessDomain {

@@ -2,23 +2,31 @@
 //!
 //! A result's key hashes the revision, the profile, the options, the code and the answers. But only a
 //! translation shows how long the code is and which questions it asks. So a label leads up to the key,
-//! and the sorted labels tell a lookup what to try next:
+//! and each step tells a lookup what to try next:
 //!
 //! ```text
 //! probe       hash of the settings and the start of the code    gives the lengths to try
 //! length      of the main program
-//! code        hash of that much code                            gives the lists of questions
+//! code        hash of the settings and that much code           gives the lists of questions
 //! questions   hash of one list                                  any of its records has the list
 //! key         128 bits
 //! ```
+//!
+//! The payload is the label, the questions, the reflection and the [packed](crate::packing) module.
+//! None of it outlives a revision, so it can change freely.
 
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use ahash::AHashMap;
 use heaviside::{CodePart, Environment, Query, Reflection, Shader, Stage, Stored, Translator};
-use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed, xxh3_128};
+use xxhash_rust::xxh3::{xxh3_64, xxh3_128};
 
-use crate::frame::Frame;
-use crate::log::{Log, View};
+use crate::frame::{Frame, Frames};
+use crate::log::{Log, Places, View};
+use crate::packing::{pack, unpack};
 use crate::recorder::code;
-use crate::recording::load_block;
+use crate::recording::{load_block, store_block};
 
 /// That of the translator, and of the way in which this crate stores its results.
 pub(crate) const REVISION: u128 =
@@ -28,8 +36,51 @@ pub(crate) const LABEL_WORDS: usize = 6;
 /// A program is probed by the longest of these that it has.
 const PROBE_BYTES: [u32; 4] = [1024, 256, 96, 0];
 
-pub(crate) type Results = Log<LABEL_WORDS>;
+pub(crate) type Results = Log<LABEL_WORDS, Index>;
 type Label = [u64; LABEL_WORDS];
+
+/// The places of results. Most code has one, which two hashed lookups find.
+#[derive(Debug, Default)]
+pub(crate) struct Index {
+    /// For each probe, in rising order.
+    lengths: AHashMap<u64, Vec<u32>>,
+    /// By the hash of the code.
+    first: AHashMap<u64, (Label, Range<u64>)>,
+    /// Those whose code has a first already.
+    others: BTreeMap<Label, Range<u64>>,
+}
+
+impl Extend<(Label, Range<u64>)> for Index {
+    fn extend<I: IntoIterator<Item = (Label, Range<u64>)>>(&mut self, entries: I) {
+        let entries = entries.into_iter();
+        self.first.reserve(entries.size_hint().0);
+        for (label @ [probe, length, code, ..], place) in entries {
+            let lengths = self.lengths.entry(probe).or_default();
+            if let Err(at) = lengths.binary_search(&(length as u32)) {
+                lengths.insert(at, length as u32);
+            }
+            match self.first.entry(code).or_insert((label, 0..0)) {
+                (first, known) if *first == label => *known = place,
+                _ => _ = self.others.insert(label, place),
+            }
+        }
+    }
+}
+
+impl Places<LABEL_WORDS> for Index {
+    fn place(&self, label @ [_, _, code, ..]: Label) -> Option<Range<u64>> {
+        let (first, place) = self.first.get(&code)?;
+        if *first == label { Some(place) } else { self.others.get(&label) }.cloned()
+    }
+}
+
+impl Index {
+    /// The other labels with this code, and with this list of questions or a later one.
+    fn others(&self, [probe, length, code, ..]: Label, list: u64) -> impl Iterator<Item = Label> {
+        let last = [probe, length, code, u64::MAX, u64::MAX, u64::MAX];
+        self.others.range([probe, length, code, list, 0, 0]..=last).map(|(label, _)| *label)
+    }
+}
 
 /// One stage to be translated with one set of settings.
 pub(crate) struct Request<'a> {
@@ -48,11 +99,11 @@ impl<'a> Request<'a> {
     }
 
     fn probe(&self, bytes: u32) -> u64 {
-        xxh3_64_with_seed(&code(self.env, CodePart::Main, bytes), self.settings as u64)
+        xxh3_64(&code(self.env, CodePart::Main, bytes)) ^ self.settings as u64
     }
 
     fn code_hash(&self, part: CodePart, bytes: u32) -> u128 {
-        xxh3_128(&code(self.env, part, bytes))
+        xxh3_128(&code(self.env, part, bytes)) ^ self.settings
     }
 
     /// `questions` is the length of vertex A, then the queries.
@@ -66,52 +117,71 @@ impl<'a> Request<'a> {
         Some([key as u64, (key >> 64) as u64])
     }
 
-    /// The payload is the label, the questions, the reflection and the module.
-    pub fn to_frame(&self, shader: &Shader) -> Option<Frame> {
+    pub fn store(&self, shader: &Shader, frames: &mut Frames) {
         let (range, answers) =
             (shader.reflection().code, Vec::from_iter(shader.dependencies().iter()));
-        let mut questions = range.vertex_a_bytes.to_le_bytes().to_vec();
+        let mut questions = Vec::with_capacity(4 * answers.len());
+        range.vertex_a_bytes.store(&mut questions);
         answers.iter().for_each(|(query, _)| query.store(&mut questions));
-        let probe = self.probe(PROBE_BYTES.into_iter().find(|&bytes| bytes <= range.main_bytes)?);
+        let probed = PROBE_BYTES.into_iter().find(|&bytes| bytes <= range.main_bytes);
         let main = self.code_hash(CodePart::Main, range.main_bytes);
-        let [low, high] = self.key(main, &questions, &answers)?;
-        let label: Label =
-            [probe, range.main_bytes.into(), main as u64, xxh3_64(&questions), low, high];
-        let reflection = postcard::to_allocvec(shader.reflection()).ok()?;
-        Some(Frame::new(|bytes| {
-            bytes.reserve(64 + questions.len() + reflection.len() + 4 * shader.spirv().len());
+        let reflection = postcard::to_extend(shader.reflection(), Vec::with_capacity(256));
+        // Neither can fail, and a result that is not stored is only translated again.
+        let (Some([low, high]), Ok(reflection)) =
+            (self.key(main, &questions, &answers), reflection)
+        else {
+            return;
+        };
+        let (probe, length) = (self.probe(probed.unwrap_or(0)), range.main_bytes.into());
+        let label: Label = [probe, length, main as u64, xxh3_64(&questions), low, high];
+        frames.add(|bytes| {
             label.iter().for_each(|word| word.store(bytes));
-            for block in [&questions, &reflection] {
-                (block.len() as u32).store(bytes);
-                bytes.extend_from_slice(block);
-            }
-            bytes.extend(shader.spirv().iter().flat_map(|word| word.to_le_bytes()));
-        }))
+            store_block(bytes, &questions);
+            store_block(bytes, &reflection);
+            pack(shader.spirv(), bytes);
+        });
     }
 
     pub fn find(&self, results: &Results) -> Option<Shader> {
         let view = results.view();
-        PROBE_BYTES.into_iter().find_map(|bytes| {
-            let probe = self.probe(bytes);
-            distinct(&view, &[probe]).find_map(|[_, length, ..]| {
-                let main = self.code_hash(CodePart::Main, length as u32);
-                distinct(&view, &[probe, length, main as u64])
-                    .find_map(|label| self.find_like(results, &view, label, main))
-            })
-        })
+        let lengths = |bytes| view.places.lengths.get(&self.probe(bytes));
+        let mut lengths = PROBE_BYTES.into_iter().filter_map(lengths).flatten();
+        lengths.find_map(|&length| self.find_with_length(results, &view, length))
     }
 
-    /// Asks the questions of the record with this label. Most often it is itself the result.
+    /// Tries each list of questions that code of this length was asked.
+    fn find_with_length(
+        &self,
+        results: &Results,
+        view: &View<Index>,
+        length: u32,
+    ) -> Option<Shader> {
+        let (index, main) = (&view.places, self.code_hash(CodePart::Main, length));
+        let (first, _) = index.first.get(&(main as u64))?;
+        let (mut candidate, mut list) = (*first, 0);
+        loop {
+            let sample = results.get(view, candidate);
+            let is_whole = sample.is_some();
+            if let Some(shader) = sample.and_then(|it| self.find_like(results, view, it, main)) {
+                return Some(shader);
+            }
+            // Another record with the same list is of use only if this one is damaged.
+            let is_first = candidate == *first;
+            if is_whole && !is_first {
+                list = candidate[3].checked_add(1)?;
+            }
+            candidate = index.others(*first, list).find(|&it| is_first || it > candidate)?;
+        }
+    }
+
+    /// Asks the questions of a record. Most often it is itself the result.
     fn find_like(
         &self,
         results: &Results,
-        view: &View<LABEL_WORDS>,
-        label: Label,
+        view: &View<Index>,
+        mut frame: Frame,
         main: u128,
     ) -> Option<Shader> {
-        let alike =
-            view.places.range(label..).map(|(it, _)| *it).take_while(|it| it[..4] == label[..4]);
-        let mut frame = alike.into_iter().find_map(|label| results.get(view, label))?;
         let questions = load_block(&mut frame.payload().get(size_of::<Label>()..)?)?;
         let (mut queries, mut answers) =
             (questions.get(4..)?, Vec::with_capacity(questions.len() / 2));
@@ -119,7 +189,7 @@ impl<'a> Request<'a> {
             let query = Query::load(&mut queries)?;
             answers.push((query, query.ask(self.env)));
         }
-        let mut wanted = label;
+        let mut wanted: Label = frame.label();
         wanted[4..].copy_from_slice(&self.key(main, questions, &answers)?);
         if frame.label() != wanted {
             frame = results.get(view, wanted)?;
@@ -127,24 +197,6 @@ impl<'a> Request<'a> {
         let mut rest = frame.payload().get(size_of::<Label>()..)?;
         load_block(&mut rest)?;
         let reflection: Reflection = postcard::from_bytes(load_block(&mut rest)?).ok()?;
-        let spirv = rest.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)).collect();
-        Some(Shader::from_parts(spirv, reflection, answers.into_iter().collect()))
+        Some(Shader::from_parts(unpack(rest)?, reflection, answers.into_iter().collect()))
     }
-}
-
-/// Of the labels that start with `prefix`, the first with each value of the next word.
-fn distinct<'a>(
-    view: &'a View<LABEL_WORDS>,
-    prefix: &'a [u64],
-) -> impl Iterator<Item = Label> + 'a {
-    let mut next = Some(0);
-    std::iter::from_fn(move || {
-        let mut from = Label::default();
-        from[..prefix.len()].copy_from_slice(prefix);
-        from[prefix.len()] = next?;
-        let (label, _) =
-            view.places.range(from..).next().filter(|(it, _)| it.starts_with(prefix))?;
-        next = label[prefix.len()].checked_add(1);
-        Some(*label)
-    })
 }

@@ -7,13 +7,13 @@ use std::path::{Path, PathBuf};
 
 use crate::Recording;
 use crate::error::{At, Damage, Error, Result};
-use crate::frame::{self, FILE_HEADER_BYTES, Frame};
+use crate::frame::{self, FILE_HEADER_BYTES, Frame, RECORDINGS_FILE};
 use crate::results::{LABEL_WORDS, REVISION};
 
 const RESULTS_PREFIX: &str = "results-";
 
 pub(crate) fn recordings_path(folder: &Path) -> PathBuf {
-    folder.join("recordings.log")
+    folder.join(RECORDINGS_FILE)
 }
 
 /// Each revision has its own log, so that two releases can share a folder.
@@ -94,7 +94,7 @@ impl Iterator for Recordings {
 
     fn next(&mut self) -> Option<Self::Item> {
         let (start, read) = (self.0.rest.start, self.0.next()?);
-        Some(read.and_then(|it| Recording::from_frame(&it).ok_or_else(|| self.0.damage(start))))
+        Some(read.and_then(|it| Recording::from_frame(it).ok_or_else(|| self.0.damage(start))))
     }
 }
 

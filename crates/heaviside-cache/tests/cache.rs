@@ -56,16 +56,17 @@ fn whole(folder: impl AsRef<Path>) -> Vec<Recording> {
     Recordings::open(folder).unwrap().flatten().collect()
 }
 
+fn is_log(path: &Path, prefix: &str) -> bool {
+    let name = path.file_name().unwrap().to_string_lossy();
+    name.starts_with(prefix) && name.ends_with(".log")
+}
+
 /// Damages one log of a cache of three pipelines in each of many ways, with the index in place.
 fn survives(prefix: &str, damaged_versions: impl Fn(&[u8]) -> Vec<Vec<u8>>) {
     let folder = filled(3);
     let paths = folder.path().read_dir().unwrap().map(|entry| entry.unwrap().path());
     let files: Vec<_> = paths.map(|path| (fs::read(&path).unwrap(), path)).collect();
-    let is_log = |path: &Path| {
-        let name = path.file_name().unwrap().to_string_lossy();
-        name.starts_with(prefix) && name.ends_with(".log")
-    };
-    let (log, path) = files.iter().find(|(_, path)| is_log(path)).unwrap();
+    let (log, path) = files.iter().find(|(_, path)| is_log(path, prefix)).unwrap();
     let (guests, recordings) = ([0, 1, 2].map(Guest::new), whole(&folder));
     let expected = guests.each_ref().map(|it| Translator::default().translate(Stage::Compute, it));
     for damaged in damaged_versions(log) {
@@ -107,6 +108,12 @@ fn a_flipped_bit_costs_at_most_one_record() {
 }
 
 #[test]
+fn any_header_on_the_results_is_only_damage() {
+    let headers = [&b"garbage!"[..], b"HEAVISID\x07"];
+    survives("results", |log| headers.map(|it| [it, &log[it.len()..]].concat()).into());
+}
+
+#[test]
 fn a_lost_or_damaged_index_costs_nothing() {
     let folder = filled(3);
     let index = folder.path().join("recordings.index");
@@ -140,6 +147,25 @@ fn a_result_serves_only_its_code_answers_profile_and_options() {
     assert_eq!(finds(&Translator::new(profile, Options::default()), &followed), None);
     plain.options_mut().limits.ir_size += 1;
     assert_eq!(finds(&plain, &followed), None);
+}
+
+#[test]
+fn a_damaged_result_hides_no_other_for_the_same_code() {
+    let guests = [1, 2, 3, 4].map(|threads| Guest { threads, ..Guest::new(0) });
+    for damaged in 0..guests.len() {
+        let folder = tempdir().unwrap();
+        let cache = Cache::open(&folder).unwrap();
+        guests.iter().for_each(|guest| drop(guest.warm(&cache)));
+        let paths = folder.path().read_dir().unwrap().map(|entry| entry.unwrap().path());
+        let path = { paths }.find(|path| is_log(path, "results")).unwrap();
+        let mut log = fs::read(&path).unwrap();
+        let middle = log.len() * (2 * damaged + 1) / (2 * guests.len());
+        log[middle] ^= 1;
+        fs::write(path, log).unwrap();
+        let finds = |guest| cache.get(&Translator::default(), Stage::Compute, guest).is_some();
+        let found = guests.each_ref().map(|guest| finds(guest as _));
+        assert_eq!(found, std::array::from_fn(|index| index != damaged));
+    }
 }
 
 #[test]

@@ -35,5 +35,5 @@ pub use encoding::Bytes;
 pub use environment::StageEnvironment;
 pub use expect::{Comparison, Expectation, Mismatch, Place, Read};
 pub use pools::{Filter, Level, MipFilter, Sampler, Texture, TextureFormat, Wrap};
-pub use reader::{ReadError, Reader};
+pub use reader::{Line, ReadError, Reader};
 pub use validate::InvalidCase;

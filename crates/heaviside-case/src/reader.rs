@@ -42,7 +42,31 @@ pub struct Reader {
     /// `None` once the stream has failed.
     stream: Option<Box<dyn BufRead + Send>>,
     line: u64,
+}
+
+/// A line that has been read, so that another thread can parse it.
+#[derive(Clone, Debug)]
+pub struct Line {
+    origin: String,
+    number: u64,
     text: Vec<u8>,
+}
+
+impl Line {
+    /// The case that it holds.
+    pub fn parse(&self) -> Result<Case, ReadError> {
+        Case::from_json(trim(&self.text)).map_err(|why| self.error(why.0))
+    }
+
+    fn error(&self, reason: String) -> ReadError {
+        #[derive(Deserialize)]
+        struct Named {
+            name: String,
+        }
+
+        let name = serde_json::from_slice::<Named>(trim(&self.text)).ok().map(|case| case.name);
+        ReadError { origin: self.origin.clone(), line: Some(self.number), name, reason }
+    }
 }
 
 impl Reader {
@@ -71,37 +95,40 @@ impl Reader {
         } else {
             Box::new(stream)
         };
-        Ok(Self { origin: origin.to_owned(), stream: Some(stream), line: 0, text: Vec::new() })
+        Ok(Self { origin: origin.to_owned(), stream: Some(stream), line: 0 })
     }
 
-    /// Reads the next line that is not blank, and says whether there was one.
-    fn advance(&mut self) -> io::Result<bool> {
+    /// The next line that is not blank, still to be parsed.
+    pub fn next_line(&mut self) -> Option<Result<Line, ReadError>> {
+        let mut text = Vec::new();
+        let has_line = self.advance(&mut text);
+        let line = Line { origin: self.origin.clone(), number: self.line, text };
+        match has_line {
+            Ok(has_line) => has_line.then_some(Ok(line)),
+            Err(error) => {
+                self.stream = None;
+                Some(Err(line.error(error.to_string())))
+            }
+        }
+    }
+
+    fn advance(&mut self, text: &mut Vec<u8>) -> io::Result<bool> {
         let Some(stream) = &mut self.stream else { return Ok(false) };
         loop {
             self.line += 1;
-            self.text.clear();
-            let length = stream.take(Self::MAX_LINE_BYTES + 1).read_until(b'\n', &mut self.text)?;
+            text.clear();
+            let length = stream.take(Self::MAX_LINE_BYTES + 1).read_until(b'\n', text)?;
             if length as u64 > Self::MAX_LINE_BYTES {
                 let limit = Self::MAX_LINE_BYTES >> 20;
                 return Err(io::Error::other(format!("the line is longer than {limit} MiB")));
             }
-            if UTF16_MARKS.iter().any(|mark| self.text.starts_with(mark)) {
+            if UTF16_MARKS.iter().any(|mark| text.starts_with(mark)) {
                 return Err(io::Error::other("the text is UTF-16; save it as UTF-8"));
             }
-            if length == 0 || !trim(&self.text).is_empty() {
+            if length == 0 || !trim(text).is_empty() {
                 return Ok(length > 0);
             }
         }
-    }
-
-    fn error(&self, reason: String) -> ReadError {
-        #[derive(Deserialize)]
-        struct Named {
-            name: String,
-        }
-
-        let name = serde_json::from_slice::<Named>(trim(&self.text)).ok().map(|case| case.name);
-        ReadError { origin: self.origin.clone(), line: Some(self.line), name, reason }
     }
 }
 
@@ -114,13 +141,6 @@ impl Iterator for Reader {
     type Item = Result<Case, ReadError>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        match self.advance() {
-            Ok(true) => Some(Case::from_json(trim(&self.text)).map_err(|why| self.error(why.0))),
-            Ok(false) => None,
-            Err(error) => {
-                self.stream = None;
-                Some(Err(self.error(error.to_string())))
-            }
-        }
+        Some(self.next_line()?.and_then(|line| line.parse()))
     }
 }

@@ -2,6 +2,7 @@
 //!
 //! The pipelines are the scenes among the fixtures. Each stage gets a serial number in its last
 //! scheduling word, which changes its identity but not the work, and lies far from its start.
+//! Every figure is the best of several rounds, as other work on the machine only ever adds time.
 
 use std::hint::black_box;
 use std::path::Path;
@@ -11,11 +12,13 @@ use std::{env, fs, thread};
 
 use anyhow::{Context, Result, ensure};
 use heaviside::{ProgramHeader, Stage, Translator};
-use heaviside_cache::{Batch, Cache, Recorder};
+use heaviside_cache::{Batch, Cache, Recorder, Recording, Survey};
 use heaviside_isa::Address;
 
 /// How many pipelines are looked up, and translated, to compare the two.
 const SAMPLE: usize = 5_000;
+const RUN: usize = 50;
+const ROUNDS: usize = 5;
 
 fn generate(folder: &Path, count: usize) -> Result<()> {
     let mut scenes = heaviside_tests::fixture_cases();
@@ -46,9 +49,9 @@ fn generate(folder: &Path, count: usize) -> Result<()> {
 }
 
 /// The seconds of a cold warm-up, and its peak memory in kB where the system tells it.
-fn warm(input: &Path, cache: &Path, jobs: &str) -> Result<(f64, u64)> {
+fn warm(input: &Path, cache: &Path, jobs: &str) -> Result<[f64; 2]> {
     let _ = fs::remove_dir_all(cache);
-    let (start, mut peak) = (Instant::now(), 0);
+    let (start, mut peak) = (Instant::now(), 0.0);
     let mut command = Command::new(env!("CARGO_BIN_EXE_heaviside"));
     command.arg("warm").arg(input).arg("--cache").arg(cache).args(["--jobs", jobs]);
     let mut run = command.stdout(Stdio::null()).stderr(Stdio::null()).spawn()?;
@@ -59,7 +62,40 @@ fn warm(input: &Path, cache: &Path, jobs: &str) -> Result<(f64, u64)> {
         thread::sleep(Duration::from_millis(5));
     }
     ensure!(run.wait()?.success(), "the warm-up failed");
-    Ok((start.elapsed().as_secs_f64(), peak))
+    Ok([start.elapsed().as_secs_f64(), peak])
+}
+
+/// The seconds of opening a cache, and the mean of a stage's hit and translation.
+///
+/// Each is timed over a run of pipelines, as a warm-up meets them. The sample is spread over the cache,
+/// and no result is looked up twice.
+fn look_up(folder: &Path, count: usize) -> Result<[f64; 3]> {
+    let start = Instant::now();
+    let cache = Cache::open(folder)?;
+    let opening = start.elapsed();
+
+    let (mut translator, mut sampled, mut instructions) = (Translator::default(), 0, 0);
+    let (mut hits, mut translations) = (Duration::ZERO, Duration::ZERO);
+    // An odd step reaches every scene.
+    let mut sample = cache.recordings()?.step_by((count / SAMPLE) | 1).peekable();
+    while sample.peek().is_some() {
+        let run = sample.by_ref().take(RUN).collect::<Result<Vec<_>, _>>()?;
+        let stages: Vec<_> = run.iter().flat_map(Recording::stages).collect();
+        let start = Instant::now();
+        for &stage in &stages {
+            black_box(cache.get(&translator, stage.stage(), stage))
+                .context("a result is missing")?;
+        }
+        let found = Instant::now();
+        for &stage in &stages {
+            instructions +=
+                translator.translate(stage.stage(), stage)?.reflection().code.instructions;
+        }
+        (hits, translations) = (hits + (found - start), translations + found.elapsed());
+        sampled += stages.len() as u32;
+    }
+    eprintln!("sampled {sampled} stages of {} instructions on average", instructions / sampled);
+    Ok([opening, hits / sampled, translations / sampled].map(|it| it.as_secs_f64()))
 }
 
 fn main() -> Result<()> {
@@ -68,32 +104,20 @@ fn main() -> Result<()> {
     let [small, large, cache] = ["small", "large", "cache"].map(|it| folder.path().join(it));
     generate(&small, count / 10)?;
     generate(&large, count)?;
-    let (tenth, _) = warm(&small, &cache, "2")?;
-    let (one, _) = warm(&large, &cache, "1")?;
-    let (two, peak) = warm(&large, &cache, "2")?;
-
-    let start = Instant::now();
-    let cache = Cache::open(&cache)?;
-    let opening = start.elapsed().as_secs_f64();
-
-    let (mut translator, mut stages) = (Translator::default(), 0);
-    let (mut hits, mut translations) = (Duration::ZERO, Duration::ZERO);
-    // An odd step reaches every scene.
-    for recording in cache.recordings()?.step_by((count / SAMPLE) | 1) {
-        for stage in recording?.stages() {
-            let start = Instant::now();
-            black_box(cache.get(&translator, stage.stage(), stage))
-                .context("a result is missing")?;
-            let found = Instant::now();
-            black_box(translator.translate(stage.stage(), stage))?;
-            (hits, translations, stages) =
-                (hits + (found - start), translations + found.elapsed(), stages + 1);
-        }
+    let (mut best, mut most_memory) = ([f64::MAX; 6], 0.0f64);
+    for _ in 0..ROUNDS {
+        let [tenth, _] = warm(&small, &cache, "2")?;
+        let [one, _] = warm(&large, &cache, "1")?;
+        let [two, peak] = warm(&large, &cache, "2")?;
+        let [opening, hit, translation] = look_up(&cache, count)?;
+        let round = [tenth, one, two, opening, hit, translation];
+        best = std::array::from_fn(|index| best[index].min(round[index]));
+        most_memory = most_memory.max(peak);
     }
-    let [hit, translation] =
-        [hits, translations].map(|it| it.as_secs_f64() * 1e6 / f64::from(stages));
+    let [tenth, one, two, opening, hit, translation] = best;
+    let (hit, translation) = (hit * 1e6, translation * 1e6);
 
-    println!("{count} pipelines");
+    println!("{count} pipelines, {} MB in the cache", Survey::of(&cache)?.bytes / 1_000_000);
     println!("cold, 1 and 2 threads  {one:.2} s, {two:.2} s: {:.2} times as fast", one / two);
     println!("hit, translation       {hit:.1} us, {translation:.1} us: 1/{:.1}", translation / hit);
     println!(
@@ -101,7 +125,7 @@ fn main() -> Result<()> {
         opening * 1e3,
         two / opening
     );
-    println!("peak memory            {} MB", peak / 1000);
+    println!("peak memory            {:.0} MB", most_memory / 1000.0);
     println!("a tenth as many        {tenth:.2} s: {:.1} times as fast", two / tenth);
     Ok(())
 }

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
-use heaviside_cache::{Cache, Recordings, Survey};
+use heaviside_cache::{Cache, Merged, Recordings, Survey};
 use serde_json::json;
 
 use crate::status::{Status, warn};
@@ -89,7 +89,7 @@ fn merge(into: &Path, sources: &[PathBuf]) -> Result<Status> {
     let cache = Cache::open(into)?;
     let mut total = 0;
     for source in sources {
-        let (added, damage) = cache.merge(source)?;
+        let Merged { added, damage, .. } = cache.merge(source)?;
         damage.iter().for_each(warn);
         total += added;
     }

@@ -43,7 +43,7 @@ pub fn run(arguments: &Arguments) -> Result<Status> {
     }
     let mut translator = translation.translator(translation.profile()?);
     let (mut totals, mut status) = (Totals::default(), Status::Success);
-    for read in inputs.all_pipelines(None) {
+    for read in inputs.all_pipelines() {
         let details: &mut dyn Write = if *json { &mut io::sink() } else { &mut out };
         status.worsen(match read {
             Ok(pipeline) => totals.describe(details, &mut translator, &pipeline)?,

@@ -14,7 +14,7 @@ use anyhow::{Context, Result, bail};
 use heaviside::ir::Module;
 use heaviside::{Environment, Stage, Translator};
 use heaviside_cache::Recording;
-use heaviside_case::Case;
+use heaviside_case::{Case, Line};
 use regex_lite::Regex;
 
 use self::files::Found;
@@ -30,6 +30,21 @@ pub struct Pipeline {
     pub missing: Option<String>,
     /// What it was made from, if it comes from a cache.
     pub recording: Option<Recording>,
+}
+
+/// A pipeline whose decoding may be left to the thread that works on it.
+pub enum Pending {
+    Ready(Pipeline),
+    Case(Line),
+}
+
+impl Pending {
+    pub fn decode(self) -> Result<Pipeline> {
+        match self {
+            Self::Ready(pipeline) => Ok(pipeline),
+            Self::Case(line) => Ok(line.parse()?.into()),
+        }
+    }
 }
 
 /// One stage, with all that translating it needs.
@@ -135,9 +150,14 @@ impl Inputs {
         let output = output.and_then(|folder| folder.canonicalize().ok());
         let search =
             move |path: &PathBuf| files::search(path, self.supplement.supplement(), output.clone());
-        self.paths.iter().flat_map(search).filter(|found| match found {
-            Ok(Found::Pipeline(pipeline)) => self.selection.includes(&pipeline.name),
-            _ => true,
+        self.paths.iter().flat_map(search).filter_map(|found| match found {
+            Ok(Found::Pipeline(pending)) if self.selection.only.is_some() => {
+                let decoded = pending.decode();
+                let is_left_out =
+                    decoded.as_ref().is_ok_and(|it| !self.selection.includes(&it.name));
+                (!is_left_out).then(|| Ok(Found::Pipeline(Pending::Ready(decoded?))))
+            }
+            found => Some(found),
         })
     }
 
@@ -152,7 +172,7 @@ impl Inputs {
         &self,
         output: Option<&Path>,
         tells_defaults: bool,
-    ) -> impl Iterator<Item = Result<Pipeline>> + Send + use<'_> {
+    ) -> impl Iterator<Item = Result<Pending>> + Send + use<'_> {
         let mut told = HashSet::new();
         let mut pipelines = self.found(output).filter_map(move |found| {
             match found {
@@ -177,16 +197,21 @@ impl Inputs {
 
     /// The selected pipelines, in order, with an error for each file or record that is unreadable.
     /// It yields at least one item.
-    pub fn all_pipelines(
+    pub fn pending(
         &self,
         output: Option<&Path>,
-    ) -> impl Iterator<Item = Result<Pipeline>> + Send + use<'_> {
+    ) -> impl Iterator<Item = Result<Pending>> + Send + use<'_> {
         self.read(output, true)
+    }
+
+    /// The same, decoded.
+    pub fn all_pipelines(&self) -> impl Iterator<Item = Result<Pipeline>> + Send + '_ {
+        self.pending(None).map(|read| read?.decode())
     }
 
     /// The same, with an error in place of each pipeline that lacks something essential.
     pub fn pipelines(&self) -> impl Iterator<Item = Result<Pipeline>> + Send + '_ {
-        self.all_pipelines(None).map(|read| match read? {
+        self.all_pipelines().map(|read| match read? {
             Pipeline { name, missing: Some(missing), .. } => bail!("{name}: {missing}"),
             pipeline => Ok(pipeline),
         })
@@ -217,7 +242,7 @@ impl Inputs {
         &self,
         visit: impl FnMut(&str, &Program) -> Result<Status>,
     ) -> Result<Status> {
-        visit_programs(self.read(None, false), visit)
+        visit_programs(self.read(None, false).map(|read| read?.decode()), visit)
     }
 }
 

@@ -6,6 +6,7 @@
 mod driver;
 mod summary;
 
+use std::iter;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::str::FromStr;
@@ -20,12 +21,18 @@ use indicatif::{ProgressBar, ProgressStyle};
 
 use self::driver::Driver;
 use self::summary::{Outcome, Summary};
-use crate::input::{Inputs, Pipeline};
+use crate::input::{Inputs, Pending, Pipeline};
 use crate::status::{Status, warn};
 use crate::threads::on_threads;
 use crate::translation::TranslationFlags;
 
-const BATCH_BYTES: usize = 256 << 10;
+/// A thread writes its batch at this size, unless another is writing.
+const BATCH_BYTES: usize = 1 << 20;
+/// At this size it waits for its turn.
+const MOST_BATCH_BYTES: usize = 2 * BATCH_BYTES;
+/// How long a thread reads pipelines before it works on them. Taking several makes threads meet at the
+/// queue less often, and a limit in time keeps them few where they are large.
+const READING_TURN: Duration = Duration::from_micros(100);
 /// How often the driver's cache is saved, as it can only be written whole.
 const DRIVER_SAVES: Duration = Duration::from_secs(30);
 
@@ -75,8 +82,8 @@ impl Shard {
     /// Errors are passed on in every shard.
     fn select(
         self,
-        all: impl Iterator<Item = Result<Pipeline>>,
-    ) -> impl Iterator<Item = Result<Pipeline>> {
+        all: impl Iterator<Item = Result<Pending>>,
+    ) -> impl Iterator<Item = Result<Pending>> {
         let mut numbers = 0usize..;
         all.filter(move |read| {
             read.is_err() || numbers.next().is_some_and(|it| it % self.count == self.index)
@@ -88,9 +95,22 @@ fn hold<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
+/// As many items as come within `turn`, and at least one if any is left.
+fn take<T>(queue: &mut impl Iterator<Item = T>, turn: Duration) -> Vec<T> {
+    let (start, mut taken) = (Instant::now(), Vec::new());
+    for item in queue {
+        taken.push(item);
+        if start.elapsed() >= turn {
+            break;
+        }
+    }
+    taken
+}
+
 struct Run<'a> {
     cache: &'a Cache,
     driver: Option<Driver<'a>>,
+    writing: Mutex<()>,
     last_save: Mutex<Instant>,
     summary: Mutex<Summary>,
 }
@@ -109,8 +129,8 @@ pub fn run(mut arguments: Arguments) -> Result<Status> {
     let driver = device.as_ref().map(|device| Driver::open(device, &cache)).transpose()?;
     let mut summary = Summary::default();
     summary.built = driver.as_ref().map(|_| 0);
-    let run =
-        Run { cache: &cache, driver, last_save: Instant::now().into(), summary: summary.into() };
+    let (writing, last_save) = (Mutex::default(), Instant::now().into());
+    let run = Run { cache: &cache, driver, writing, last_save, summary: summary.into() };
 
     let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} pipelines, {eta} left")?;
     let progress = ProgressBar::no_length().with_style(style);
@@ -120,13 +140,15 @@ pub fn run(mut arguments: Arguments) -> Result<Status> {
         progress
             .set_length((all / shard.count + usize::from(shard.index < all % shard.count)) as u64);
     }
-    let queue = Mutex::new(shard.select(inputs.all_pipelines(Some(&folder))));
+    let queue = Mutex::new(shard.select(inputs.pending(Some(&folder))));
+    // The driver takes so long over each that no thread should keep one waiting.
+    let turn = if run.driver.is_some() { Duration::ZERO } else { READING_TURN };
     let worked = on_threads(jobs, || {
         let (mut translator, mut batch) =
             (translation.translator(profile.clone()), Batch::default());
-        let next = || hold(&queue).next();
-        while let Some(read) = next() {
-            match read {
+        let turns = iter::repeat_with(|| take(&mut *hold(&queue), turn));
+        for read in turns.take_while(|taken| !taken.is_empty()).flatten() {
+            match read.and_then(Pending::decode) {
                 Ok(pipeline) => run.warm(&mut translator, &pipeline, &mut batch)?,
                 Err(error) => hold(&run.summary)
                     .status
@@ -156,9 +178,11 @@ impl Run<'_> {
     ) -> Result<()> {
         let outcome = self.prepare(translator, pipeline, batch);
         hold(&self.summary).count(&pipeline.name, pipeline.programs.len(), outcome);
-        if batch.bytes() >= BATCH_BYTES || self.driver.is_some() {
+        let turn = (batch.bytes() >= BATCH_BYTES).then(|| self.writing.try_lock().ok()).flatten();
+        if turn.is_some() || batch.bytes() >= MOST_BATCH_BYTES || self.driver.is_some() {
             self.cache.commit(batch)?;
         }
+        drop(turn);
         if let Some(driver) = &self.driver
             && let Ok(mut last_save) = self.last_save.try_lock()
             && last_save.elapsed() > DRIVER_SAVES

@@ -11,10 +11,10 @@ use heaviside_case::Reader;
 use heaviside_import::{Assumed, Item, Supplement};
 use walkdir::WalkDir;
 
-use super::Pipeline;
+use super::{Pending, Pipeline};
 
 pub enum Found {
-    Pipeline(Pipeline),
+    Pipeline(Pending),
     Assumed(PathBuf, Assumed),
     /// Some records are lost, and the others are given.
     Warning(String),
@@ -83,13 +83,15 @@ fn open(path: &Path, is_named: bool, supplement: &Supplement) -> Result<Option<C
     if !Reader::recognizes(file.fill_buf()?) {
         return Ok(None);
     }
-    Ok(Some(Box::new(Reader::new(file, &name)?.map(|case| Ok(Found::Pipeline(case?.into()))))))
+    let mut reader = Reader::new(file, &name)?;
+    let lines = iter::from_fn(move || reader.next_line());
+    Ok(Some(Box::new(lines.map(|line| Ok(Found::Pipeline(Pending::Case(line?)))))))
 }
 
 fn imported(path: PathBuf, items: heaviside_import::Items) -> Contents {
     Box::new(items.map(move |item| {
         Ok(match item.with_context(|| path.display().to_string())? {
-            Item::Pipeline(pipeline) => Found::Pipeline(pipeline.into()),
+            Item::Pipeline(pipeline) => Found::Pipeline(Pending::Ready(pipeline.into())),
             Item::Assumed(assumed) => Found::Assumed(path.clone(), assumed),
             _ => Found::Warning(format!("{}: cut short; using its whole records", path.display())),
         })
@@ -98,7 +100,7 @@ fn imported(path: PathBuf, items: heaviside_import::Items) -> Contents {
 
 fn recordings(recordings: Recordings) -> Contents {
     Box::new(recordings.enumerate().map(|(index, read)| match read {
-        Ok(recording) => Ok(Found::Pipeline(Pipeline::recorded(index, recording))),
+        Ok(recording) => Ok(Found::Pipeline(Pending::Ready(Pipeline::recorded(index, recording)))),
         Err(heaviside_cache::Error::Damaged(damage)) => Ok(Found::Warning(damage.to_string())),
         Err(error) => Err(error.into()),
     }))
