@@ -118,7 +118,9 @@ impl<'a> Sweep<'a> {
                     code.extend_from_slice(&[head, ty, id, id_of(a), from_a, id_of(b), from_b]);
                 } else {
                     code.extend_from_slice(&[head, ty, id]);
-                    code.extend(operands.iter().zip(edges).flat_map(|(it, &from)| [id_of(it), from]));
+                    code.extend(
+                        operands.iter().zip(edges).flat_map(|(it, &from)| [id_of(it), from]),
+                    );
                 }
                 sweep.set(phi, form, id);
             }

@@ -278,14 +278,18 @@ impl Query {
     fn bucket(&self) -> usize {
         let of_slot = |slot: CbufSlot| usize::from(slot.offset / 4) + usize::from(slot.buffer);
         let of_source = |source: &TextureSource| match source {
-            TextureSource::Recipe { recipe, .. } => recipe.parts[0].map_or(0, |it| of_slot(it.slot)),
+            TextureSource::Recipe { recipe, .. } => {
+                recipe.parts[0].map_or(0, |it| of_slot(it.slot))
+            }
             TextureSource::Pool => 0,
         };
         match self {
             Self::Constant(slot) => of_slot(*slot),
             Self::TextureKinds(source) => of_source(source),
             Self::TextureIsRectangle(source) => of_source(source) + BUCKETS / 2,
-            Self::TextureType(source) | Self::TextureFormat(source) => of_source(source) + BUCKETS / 4,
+            Self::TextureType(source) | Self::TextureFormat(source) => {
+                of_source(source) + BUCKETS / 4
+            }
             _ => BUCKETS - 1,
         }
     }
