@@ -4,7 +4,7 @@
 //! binding. Shared, local and scratch memory are arrays of words.
 
 use heaviside_ir::{Access, AtomicOp, Inst, Space, Value, Width};
-use heaviside_types::{DescriptorKind, Error, Quirks, Stage, StorageBuffer, Traits};
+use heaviside_types::{DescriptorKind, Error, Features, Quirks, Stage, StorageBuffer, Traits};
 use spirv::{Decoration, MemoryAccess, Op as Spv, Scope, StorageClass};
 
 use crate::assembler::Id;
@@ -149,9 +149,18 @@ impl Sweep<'_> {
         };
         let scalar = if any_type { Form::moved(self.demand(value)).word() } else { UINT };
         let (words, ty) = (access.width.words(), vector(scalar, access.width.words()));
-        let pointer = self.address(access, ty, self.function.list(inst), false)?;
-        let ((operands, count), id) = (self.memory_operands(access), self.asm.id());
-        self.asm.code.put_list(Spv::Load, [ty, id, pointer], &operands[..count]);
+        // Page table entries are such pairs. lavapipe gathers each component apart, and takes
+        // about twice as long to compile that.
+        let is_long =
+            (access.space, ty) == (Space::Device, PAIR) && self.profile.has(Features::INT64);
+        let loaded = if is_long { ULONG } else { ty };
+        let pointer = self.address(access, loaded, self.function.list(inst), false)?;
+        let ((operands, count), mut id) = (self.memory_operands(access), self.asm.id());
+        self.asm.code.put_list(Spv::Load, [loaded, id, pointer], &operands[..count]);
+        if is_long {
+            self.asm.need(Need::Int64);
+            id = self.asm.bitcast(ty, id);
+        }
         self.extract_results(value, scalar, words, id);
         Ok(())
     }
