@@ -5,10 +5,11 @@
 
 use std::sync::Arc;
 
+use heaviside::linking::{Links, Unlinked, link};
 use heaviside::{
     Attribute, AttributeMask, CbufSlot, CodePart, CompareFunction, Environment, FeedbackSlot,
-    GuestDriver, ImageFormat, NumberKind, NumberKinds, ProgramHeader, Stage, Switch, TessDomain,
-    TessSpacing, TextureSource, TextureType, Topology, VertexInput,
+    GuestDriver, ImageFormat, NumberKind, NumberKinds, Stage, Switch, TessDomain, TessSpacing,
+    TextureSource, TextureType, Topology, VertexInput,
 };
 
 use crate::case::split_handle;
@@ -97,42 +98,42 @@ pub struct StageEnvironment {
     cbufs: [Bytes; CbufSlot::BUFFERS as usize],
     /// A bit for each [`Switch`], by its code.
     switches: u64,
-    previous_outputs: Option<AttributeMask>,
-    next_inputs: AttributeMask,
+    links: Links,
 }
 
 impl Case {
     /// The environment of each stage, in pipeline order.
     pub fn environments(&self) -> impl Iterator<Item = StageEnvironment> + '_ {
         let shared = Arc::new(Shared::new(self));
-        self.stages.iter().enumerate().map(move |(index, program)| {
-            let (before, after) = (&self.stages[..index], &self.stages[index + 1..]);
+        let unlinked = self.stages.iter().map(|program| Unlinked {
+            stage: program.stage,
+            code: [&program.code, program.vertex_a.as_deref().unwrap_or_default()],
+            passthrough_exclusions: shared.passthrough_exclusions,
+        });
+        let (topology, has_feedback) = (shared.draw.primitives(), !shared.draw.feedback.is_empty());
+        let links = link(&Vec::from_iter(unlinked), topology, has_feedback);
+        self.stages.iter().zip(links).map(move |(program, links)| {
             let cbuf =
                 |index: usize| program.cbufs.get(&(index as u8)).cloned().unwrap_or_default();
             let on =
-                Switch::ALL.iter().filter(|&&it| self.switch(it, &shared.draw, program, after));
+                Switch::ALL.iter().filter(|&&it| self.switch(it, &shared.draw, program, &links));
             StageEnvironment {
                 program: Program { source: None, ..program.clone() },
                 shared: Arc::clone(&shared),
                 cbufs: std::array::from_fn(cbuf),
                 switches: on.map(|switch| 1 << switch.code()).sum(),
-                previous_outputs: outputs_after(before, &shared.passthrough_exclusions),
-                next_inputs: inputs_of(after),
+                links,
             }
         })
     }
 
-    fn switch(&self, switch: Switch, draw: &Draw, program: &Program, after: &[Program]) -> bool {
-        let geometry_follows = after.iter().any(|later| later.stage != Stage::Fragment);
+    fn switch(&self, switch: Switch, draw: &Draw, program: &Program, links: &Links) -> bool {
         match switch {
             Switch::VertexA => program.vertex_a.is_some(),
-            Switch::GeometryFollows => geometry_follows,
+            Switch::GeometryFollows => links.geometry_follows,
             Switch::DepthMinusOneToOne => draw.depth_range == DepthRange::MinusOneToOne,
             Switch::ViewportTransformOff => !draw.viewport_transform,
-            Switch::RasterizesPoints => match self.program(Stage::Geometry).and_then(header) {
-                Some(geometry) if !geometry.is_passthrough() => geometry.emits_points(),
-                _ => draw.primitives() == Topology::Points,
-            },
+            Switch::RasterizesPoints => links.rasterizes_points,
             Switch::FixedPointSize => draw.fixed_point_size,
             Switch::YNegated => draw.y_negated,
             Switch::FlipFragmentY => draw.flip_fragment_y,
@@ -141,38 +142,12 @@ impl Case {
             Switch::HostDrawParameters => draw.host_draw_parameters,
             Switch::LinkedSamplers => self.linked_samplers,
             Switch::TessClockwise => draw.tessellation.is_some_and(|state| state.clockwise),
-            Switch::TransformFeedback => {
-                !draw.feedback.is_empty() && !geometry_follows && program.stage != Stage::Fragment
-            }
+            Switch::TransformFeedback => links.transform_feedback,
             Switch::QuadsSplit => draw.quads_split,
             Switch::DitheredAlphaToCoverage => draw.dithered_alpha_to_coverage,
             _ => false,
         }
     }
-}
-
-fn header(program: &Program) -> Option<ProgramHeader> {
-    ProgramHeader::parse(&program.code)
-}
-
-/// What the last of these stages passes on.
-fn outputs_after(stages: &[Program], exclusions: &AttributeMask) -> Option<AttributeMask> {
-    stages.iter().fold(None, |incoming, program| {
-        let main = header(program)?;
-        let extra = if main.is_passthrough() {
-            incoming?.iter().filter(|&attribute| !exclusions.contains(attribute)).collect()
-        } else {
-            let vertex_a = program.vertex_a.as_deref().and_then(ProgramHeader::parse);
-            vertex_a.map_or(AttributeMask::NONE, |vertex_a| vertex_a.outputs())
-        };
-        Some(main.outputs().union(&extra))
-    })
-}
-
-/// What the first of these stages takes in, for itself or to pass through.
-fn inputs_of(stages: &[Program]) -> AttributeMask {
-    let next = stages.first().and_then(header).filter(|next| !next.is_passthrough());
-    next.map_or(AttributeMask::ALL, |next| next.inputs())
 }
 
 impl StageEnvironment {
@@ -219,8 +194,7 @@ impl Environment for StageEnvironment {
     }
 
     fn driver(&self) -> GuestDriver {
-        let mut known = [GuestDriver::Nvn, GuestDriver::Deko3d].into_iter();
-        known.find(|it| it.handle_buffer() == self.handle_buffer()).unwrap_or(GuestDriver::Other)
+        GuestDriver::with_handle_buffer(self.handle_buffer())
     }
 
     fn handle_buffer(&self) -> u8 {
@@ -285,11 +259,11 @@ impl Environment for StageEnvironment {
     }
 
     fn previous_outputs(&self) -> Option<AttributeMask> {
-        self.previous_outputs
+        self.links.previous_outputs
     }
 
     fn next_inputs(&self) -> AttributeMask {
-        self.next_inputs
+        self.links.next_inputs
     }
 
     fn topology(&self) -> Topology {

@@ -3,10 +3,11 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use heaviside::linking::{self, Links, Unlinked};
 use heaviside::{
     Attribute, AttributeMask, CbufSlot, CodePart, CompareFunction, Environment, FeedbackSlot,
-    GuestDriver, Handle, HandleRecipe, ImageFormat, NumberKind, NumberKinds, ProgramHeader, Stage,
-    Switch, TessDomain, TessSpacing, TextureSource, TextureType, Topology, VertexInput,
+    GuestDriver, Handle, HandleRecipe, ImageFormat, NumberKind, NumberKinds, Stage, Switch,
+    TessDomain, TessSpacing, TextureSource, TextureType, Topology, VertexInput,
 };
 
 use crate::formats::Texels;
@@ -167,21 +168,6 @@ impl Program {
         self.textures_by_handle.extend(first.textures_by_handle);
     }
 
-    fn header(&self, part: CodePart) -> Option<ProgramHeader> {
-        ProgramHeader::parse(&self.code[part as usize])
-    }
-
-    fn is_passthrough(&self) -> bool {
-        self.stage == Stage::Geometry
-            && self.header(CodePart::Main).is_some_and(|header| header.is_passthrough())
-    }
-
-    /// One of the maps in the headers, of both parts together.
-    fn map(&self, of: fn(&ProgramHeader) -> AttributeMask) -> AttributeMask {
-        let headers = CodePart::ALL.iter().filter_map(|&part| self.header(part));
-        headers.fold(AttributeMask::NONE, |map, header| map.union(&of(&header)))
-    }
-
     fn texture(&self, recipe: HandleRecipe) -> Texture {
         let mut is_known = true;
         let handle = recipe.evaluate(|slot| {
@@ -202,48 +188,29 @@ struct Linked {
     program: Program,
     draw: Arc<Draw>,
     unknown_kinds: NumberKinds,
-    previous_outputs: Option<AttributeMask>,
-    next_inputs: AttributeMask,
+    links: Links,
 }
 
 /// Joins programs that are in pipeline order.
 pub(crate) fn link(
     name: String,
     programs: Vec<Program>,
-    mut draw: Draw,
+    draw: Draw,
     supplement: &Supplement,
 ) -> Pipeline {
-    let emitter = programs.iter().find(|it| it.stage == Stage::Geometry && !it.is_passthrough());
-    let header = emitter.and_then(|it| it.header(CodePart::Main));
-    let points = header.map_or(draw.topology == Topology::Points, |it| it.emits_points());
-    draw.set(Switch::RasterizesPoints, points);
-    let last = programs.iter().map(|it| it.stage).rfind(|&stage| stage < Stage::Fragment);
-
-    let (draw, mut outputs) = (Arc::new(draw), None::<AttributeMask>);
-    let unknown_kinds = supplement.texture_kinds.unwrap_or(NumberKinds::FLOAT);
-    let mut stages = Vec::new();
-    for mut program in programs {
-        let previous_outputs = outputs;
-        let passed = previous_outputs.iter().filter(|_| program.is_passthrough());
-        let passed = passed.flat_map(AttributeMask::iter);
-        let passed = passed.filter(|&it| !program.passthrough_exclusions.contains(it));
-        outputs = Some(program.map(ProgramHeader::outputs).union(&passed.collect()));
-        if Some(program.stage) < last || program.stage == Stage::TessControl {
-            program.switches.push(Switch::GeometryFollows);
-        } else if Some(program.stage) == last && !draw.feedback.is_empty() {
-            program.switches.push(Switch::TransformFeedback);
-        }
-        let (draw, next_inputs) = (Arc::clone(&draw), AttributeMask::ALL);
-        stages.push(Linked { program, draw, unknown_kinds, previous_outputs, next_inputs });
-    }
-    let mut inputs = AttributeMask::ALL;
-    for stage in stages.iter_mut().rev() {
-        stage.next_inputs = inputs;
-        let passed = if stage.program.is_passthrough() { inputs } else { AttributeMask::NONE };
-        inputs = stage.program.map(ProgramHeader::inputs).union(&passed);
-    }
-    let stages = stages.into_iter().map(|it| (it.program.stage, Box::new(it) as _)).collect();
-    Pipeline { name, stages, missing: None }
+    let unlinked = programs.iter().map(|program| Unlinked {
+        stage: program.stage,
+        code: program.code.each_ref().map(Vec::as_slice),
+        passthrough_exclusions: program.passthrough_exclusions,
+    });
+    let links = linking::link(&Vec::from_iter(unlinked), draw.topology, !draw.feedback.is_empty());
+    let (draw, unknown_kinds) =
+        (Arc::new(draw), supplement.texture_kinds.unwrap_or(NumberKinds::FLOAT));
+    let stages = programs.into_iter().zip(links).map(|(program, links)| {
+        let draw = Arc::clone(&draw);
+        (program.stage, Box::new(Linked { program, draw, unknown_kinds, links }) as _)
+    });
+    Pipeline { name, stages: stages.collect(), missing: None }
 }
 
 impl Linked {
@@ -298,7 +265,12 @@ impl Environment for Linked {
     }
 
     fn switch(&self, switch: Switch) -> bool {
-        self.program.switches.contains(&switch) || self.draw.switches.contains(&switch)
+        match switch {
+            Switch::GeometryFollows => self.links.geometry_follows,
+            Switch::RasterizesPoints => self.links.rasterizes_points,
+            Switch::TransformFeedback => self.links.transform_feedback,
+            _ => self.program.switches.contains(&switch) || self.draw.switches.contains(&switch),
+        }
     }
 
     fn workgroup_size(&self) -> [u32; 3] {
@@ -343,11 +315,11 @@ impl Environment for Linked {
     }
 
     fn previous_outputs(&self) -> Option<AttributeMask> {
-        self.previous_outputs
+        self.links.previous_outputs
     }
 
     fn next_inputs(&self) -> AttributeMask {
-        self.next_inputs
+        self.links.next_inputs
     }
 
     fn topology(&self) -> Topology {

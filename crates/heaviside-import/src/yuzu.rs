@@ -167,9 +167,8 @@ fn environment(
     (program.addresses[0], program.local_bytes) = (address, local_bytes);
     program.handle_buffer = bounded("handle buffer", handle_buffer.into(), 31)? as u8;
     // The handle buffer gives the driver away.
-    let drivers = [GuestDriver::Nvn, GuestDriver::Deko3d];
-    let driver = drivers.into_iter().find(|it| it.handle_buffer() == program.handle_buffer);
-    program.driver = supplement.driver.or(driver).unwrap_or(GuestDriver::Other);
+    program.driver =
+        supplement.driver.unwrap_or(GuestDriver::with_handle_buffer(program.handle_buffer));
     for _ in 0..types {
         let texture = program.textures_by_handle.entry(file.u32()?).or_default();
         let number = file.u32()?;

@@ -255,7 +255,7 @@ impl HostProfile {
         let words = [spirv.code(), denormals.bits(), graphics_lanes, compute_lanes, stages];
         let limits = [storage_alignment, clip_distances, uniform_bytes];
         key.extend([features.bits(), quirks.bits()].map(u64::to_le_bytes).as_flattened());
-        key.extend(words.iter().chain(&limits).flat_map(|word| word.to_le_bytes()));
+        words.iter().chain(&limits).for_each(|word| key.extend_from_slice(&word.to_le_bytes()));
     }
 }
 

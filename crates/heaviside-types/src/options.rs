@@ -164,7 +164,7 @@ impl Options {
             [code_bytes, token_depth, loop_depth, table_entries, inlined_instructions, ir_size];
         key.extend(switches.map(u8::from));
         for words in [&numbers[..], &sets, &first, &limits] {
-            key.extend(words.iter().flat_map(|word| word.to_le_bytes()));
+            words.iter().for_each(|word| key.extend_from_slice(&word.to_le_bytes()));
         }
     }
 }

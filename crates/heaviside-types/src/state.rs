@@ -57,6 +57,13 @@ impl GuestDriver {
         }
     }
 
+    /// The driver that keeps its handles in this buffer.
+    #[doc(hidden)]
+    pub fn with_handle_buffer(buffer: u8) -> Self {
+        let mut known = [Self::Nvn, Self::Deko3d].into_iter();
+        known.find(|it| it.handle_buffer() == buffer).unwrap_or(Self::Other)
+    }
+
     /// The first of the stage's storage descriptors.
     pub const fn storage_descriptors(self, stage: Stage) -> Option<CbufSlot> {
         let offsets = match self {

@@ -79,6 +79,8 @@ mod graph;
 mod header;
 pub mod ir;
 mod layer_stage;
+#[doc(hidden)]
+pub mod linking;
 mod observer;
 mod revision;
 mod shader;
