@@ -4,6 +4,9 @@
 //! pipeline state. It says nothing of descriptors or bindings. A file holds one case a line, as
 //! JSON; `docs/cases.md` describes the fields.
 //!
+//! The file format is the lasting interface. These types mirror it for Heaviside's own tools, and gain
+//! fields and variants as it does, so depend on an exact version of this crate.
+//!
 //! ```
 //! use heaviside::Environment;
 //! use heaviside_case::Case;

@@ -36,6 +36,7 @@ pub struct Texture {
 
 /// One mip level of a [`Texture`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Level {
     /// The width, height and depth of one layer.
     pub extent: [u32; 3],

@@ -9,6 +9,8 @@ use serde::Deserialize;
 
 use crate::Case;
 
+/// With its line ending and the blank lines before it, once unpacked.
+const MAX_LINE_BYTES: u64 = 64 << 20;
 const GZIP_MAGIC: &[u8] = b"\x1f\x8b";
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 const UTF16_MARKS: [&[u8]; 2] = [b"\xff\xfe", b"\xfe\xff"];
@@ -70,9 +72,6 @@ impl Line {
 }
 
 impl Reader {
-    /// The longest line that is read.
-    pub const MAX_LINE_BYTES: u64 = 128 << 20;
-
     /// Whether a file that starts with these bytes may hold cases.
     pub fn recognizes(start: &[u8]) -> bool {
         start.starts_with(GZIP_MAGIC)
@@ -114,12 +113,13 @@ impl Reader {
 
     fn advance(&mut self, text: &mut Vec<u8>) -> io::Result<bool> {
         let Some(stream) = &mut self.stream else { return Ok(false) };
+        let mut stream = stream.take(MAX_LINE_BYTES + 1);
         loop {
             self.line += 1;
             text.clear();
-            let length = stream.take(Self::MAX_LINE_BYTES + 1).read_until(b'\n', text)?;
-            if length as u64 > Self::MAX_LINE_BYTES {
-                let limit = Self::MAX_LINE_BYTES >> 20;
+            let length = stream.read_until(b'\n', text)?;
+            if stream.limit() == 0 {
+                let limit = MAX_LINE_BYTES >> 20;
                 return Err(io::Error::other(format!("the line is longer than {limit} MiB")));
             }
             if UTF16_MARKS.iter().any(|mark| text.starts_with(mark)) {

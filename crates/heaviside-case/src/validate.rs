@@ -11,6 +11,8 @@ use crate::{Case, Draw, DrawTopology, MemoryRange, Place, Program, Texture, Text
 
 /// The most that a runner allocates or reports for a size that the case only states.
 const MAX_STATED_BYTES: u64 = 256 << 20;
+/// Of each list whose entries are searched for those of another.
+const MAX_ENTRIES: usize = 16_384;
 const ATTRIBUTE_SPACE: u16 = 0x400;
 
 /// Why some text or value is not a case.
@@ -43,6 +45,14 @@ fn distinct<T: Eq + Hash>(mut items: impl Iterator<Item = T>) -> bool {
 impl Case {
     /// Checks that counts, sizes and indices are in range and agree with each other.
     pub fn validate(&self) -> Verdict {
+        for (list, entries) in [
+            ("memory ranges", self.memory.len()),
+            ("textures", self.textures.len()),
+            ("samplers", self.samplers.len()),
+            ("reads", self.reads().count()),
+        ] {
+            require!(entries <= MAX_ENTRIES, "there are more than {MAX_ENTRIES} {list}");
+        }
         self.validate_stages()?;
         self.validate_memory()?;
         self.validate_pools()?;

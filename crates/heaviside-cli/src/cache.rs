@@ -67,20 +67,20 @@ fn inspect(Inspection { cache, json }: &Inspection, if_damaged: Status) -> Resul
     let Survey { recordings, stages, results, bytes, stale_bytes, damage, .. } = Survey::of(cache)?;
     damage.iter().for_each(warn);
     let (damaged, mut out) = (damage.len(), io::stdout());
-    if *json {
+    let printed = if *json {
         let counts = json!({
             "recordings": recordings, "stages": stages, "results": results,
             "bytes": bytes, "stale_bytes": stale_bytes, "damaged": damaged,
         });
-        writeln!(out, "{counts}")?;
+        writeln!(out, "{counts}")
     } else {
         writeln!(
             out,
-            "{recordings} recordings with {stages} stages, {results} results, {damaged} damaged"
-        )?;
-        writeln!(out, "{bytes} bytes, {stale_bytes} of them results of other releases")?;
-    }
-    Ok(if damaged == 0 { Status::Success } else { if_damaged })
+            "{recordings} recordings with {stages} stages, {results} results, {damaged} damaged\n\
+             {bytes} bytes, {stale_bytes} of them results of other releases"
+        )
+    };
+    if damaged == 0 { Status::Success } else { if_damaged }.after(printed)
 }
 
 fn merge(into: &Path, sources: &[PathBuf]) -> Result<Status> {

@@ -6,7 +6,7 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use heaviside::{Error, Shader, Translator};
 
 use crate::input::Inputs;
@@ -49,10 +49,8 @@ pub fn run(arguments: &Arguments) -> Result<Status> {
         true => compile_ir_texts(arguments, &mut translator())?,
         false => compile_pipelines(arguments, translator)?,
     };
-
-    // The work is done, so its status stands even if nobody reads this.
-    let _ = writeln!(io::stdout(), "{} translated, {} failed", total.translated, total.failed);
-    Ok(total.status)
+    let Tally { translated, failed, status } = total;
+    status.after(writeln!(io::stdout(), "{translated} translated, {failed} failed"))
 }
 
 fn compile_pipelines(
@@ -62,7 +60,14 @@ fn compile_pipelines(
     let Arguments { inputs, output, jobs, .. } = arguments;
     // Names are handed out in the input's order, so they do not depend on the threads.
     let mut names = FileNames::default();
-    let named = inputs.pipelines().map(move |read| read.map(|it| (names.stem(&it.name), it)));
+    let named = inputs.pipelines().map(move |read| {
+        let pipeline = read?;
+        // Only a recording can have a stage twice, if a frontend made it so.
+        let stages = Vec::from_iter(pipeline.programs.iter().map(|it| it.stage));
+        let is_repeat = |(index, stage)| stages[..index].contains(stage);
+        ensure!(!stages.iter().enumerate().any(is_repeat), "{}: has a stage twice", pipeline.name);
+        Ok((names.stem(&pipeline.name), pipeline))
+    });
     let queue = Mutex::new(named);
     let work = || {
         let mut translator = translator();

@@ -7,8 +7,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 use heaviside_diff::{Change, Diff, Module};
+use walkdir::WalkDir;
 
-use crate::status::{Status, warn};
+use crate::input::read_whole;
+use crate::status::{Status, is_closed_pipe, warn};
 
 /// Compare two SPIR-V modules by structure, or two folders of them
 #[derive(clap::Args)]
@@ -25,13 +27,16 @@ pub struct Arguments {
 
 pub fn run(Arguments { old, new, context }: &Arguments) -> Result<Status> {
     let mut out = BufWriter::new(io::stdout().lock());
-    let status = match (is_folder(old)?, is_folder(new)?) {
-        (false, false) => compare_files(old, new, *context, &mut out)?,
-        (true, true) => compare_folders(old, new, &mut out)?,
+    let compared = match (is_folder(old)?, is_folder(new)?) {
+        (false, false) => compare_files(old, new, *context, &mut out),
+        (true, true) => compare_folders(old, new, &mut out),
         _ => bail!("give two files or two folders, not one of each"),
     };
-    out.flush()?;
-    Ok(status)
+    match compared {
+        // Only differences are printed.
+        Err(error) if is_closed_pipe(&error) => Ok(Status::Failed),
+        compared => compared?.after(out.flush()),
+    }
 }
 
 fn is_folder(path: &Path) -> Result<bool> {
@@ -45,7 +50,7 @@ struct File {
 
 fn read(path: &Path) -> Result<File> {
     let name = || path.display().to_string();
-    let bytes = fs::read(path).with_context(name)?;
+    let bytes = read_whole(path).with_context(name)?;
     Ok(File { module: Module::parse(&bytes).with_context(name)?, bytes: bytes.len() as i64 })
 }
 
@@ -119,17 +124,10 @@ fn sizes(before: i64, after: i64) -> String {
 /// The `.spv` files at any depth, relative to `root`. Links to folders are not followed.
 fn modules_under(root: &Path) -> Result<BTreeSet<PathBuf>> {
     let mut modules = BTreeSet::new();
-    let mut folders = vec![PathBuf::new()];
-    while let Some(folder) = folders.pop() {
-        let path = root.join(&folder);
-        for entry in fs::read_dir(&path).with_context(|| path.display().to_string())? {
-            let entry = entry?;
-            let name = folder.join(entry.file_name());
-            if entry.file_type()?.is_dir() {
-                folders.push(name);
-            } else if name.extension().is_some_and(|extension| extension == "spv") {
-                modules.insert(name);
-            }
+    for entry in WalkDir::new(root) {
+        let entry = entry?;
+        if !entry.file_type().is_dir() && entry.path().extension().is_some_and(|it| it == "spv") {
+            modules.insert(entry.path().strip_prefix(root)?.to_owned());
         }
     }
     Ok(modules)

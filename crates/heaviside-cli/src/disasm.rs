@@ -3,7 +3,7 @@
 use std::io::{self, BufWriter, Write};
 
 use anyhow::Result;
-use heaviside::{CodePart, ProgramHeader, Stage};
+use heaviside::CodePart;
 use heaviside_isa::Listing;
 
 use crate::input::Inputs;
@@ -20,12 +20,8 @@ pub fn run(arguments: &Arguments) -> Result<Status> {
     let mut out = BufWriter::new(io::stdout().lock());
     arguments.inputs.for_each_code(|name, program| {
         let stage = program.stage;
-        let start = if stage == Stage::Compute { 0 } else { ProgramHeader::BYTES as u32 };
-        let words = |part| -> Vec<u64> {
-            let (words, _) = program.environment.code(part, start).as_chunks();
-            words.iter().copied().map(u64::from_le_bytes).collect()
-        };
-        let (vertex_a, main) = (words(CodePart::VertexA), words(CodePart::Main));
+        let [vertex_a, main] =
+            [CodePart::VertexA, CodePart::Main].map(|part| Vec::from_iter(program.words(part)));
         if main.is_empty() {
             return Ok(Status::Failed.report(format_args!("{name}: {stage} stage: no code")));
         }

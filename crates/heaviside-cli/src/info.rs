@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::io::{self, BufWriter, Write};
 
 use anyhow::Result;
-use heaviside::{CodePart, ProgramHeader, Reflection, Stage, Switch, Translator};
+use heaviside::{Reflection, Stage, Translator};
 use heaviside_isa::{Address, Instruction};
 use serde_json::json;
 
@@ -65,13 +65,8 @@ pub fn run(arguments: &Arguments) -> Result<Status> {
     Ok(status)
 }
 
-fn parts(program: &Program) -> &'static [CodePart] {
-    let has_both = program.stage == Stage::Vertex && program.environment.switch(Switch::VertexA);
-    if has_both { &[CodePart::VertexA, CodePart::Main] } else { &[CodePart::Main] }
-}
-
 fn draw(out: &mut impl Write, name: &str, program: &Program) -> Result<Status> {
-    for &part in parts(program) {
+    for &part in program.parts() {
         match heaviside::control_flow_graph(program.stage, part, &*program.environment) {
             Ok(graph) => {
                 write!(out, "// {}: {}, {part}\n{graph}", name.escape_debug(), program.stage)?
@@ -114,15 +109,13 @@ impl Totals {
 
     /// The instructions and the bytes before the end marker.
     fn count_opcodes(&mut self, program: &Program) -> (usize, usize) {
-        let start = if program.stage == Stage::Compute { 0 } else { ProgramHeader::BYTES };
         let (mut instructions, mut bytes) = (0, 0);
-        for &part in parts(program) {
-            bytes += start;
-            let (words, _) = program.environment.code(part, start as u32).as_chunks();
-            for (index, &word) in words.iter().enumerate() {
+        for &part in program.parts() {
+            bytes += program.header_bytes();
+            for (index, word) in program.words(part).enumerate() {
                 let address = Address::of_word(index);
                 if !address.is_scheduling() {
-                    let instruction = Instruction::decode(u64::from_le_bytes(word));
+                    let instruction = Instruction::decode(word);
                     if instruction.is_some_and(|it| it.is_end_marker(address)) {
                         break;
                     }
@@ -131,7 +124,7 @@ impl Totals {
                     *self.opcodes.entry(name).or_default() += 1;
                     instructions += 1;
                 }
-                bytes += word.len();
+                bytes += size_of_val(&word);
             }
         }
         (instructions, bytes)

@@ -3,105 +3,23 @@
 //! A format is recognised by its content. Reading is lazy, so memory does not grow with the input.
 
 mod files;
+mod pipeline;
 mod supplement;
 
 use std::collections::HashSet;
 use std::io::{self, Write};
+use std::iter;
 use std::path::{Path, PathBuf};
-use std::{fs, iter};
 
 use anyhow::{Context, Result, bail};
 use heaviside::ir::Module;
-use heaviside::{Environment, Stage, Translator};
-use heaviside_cache::Recording;
-use heaviside_case::{Case, Line};
 use regex_lite::Regex;
 
 use self::files::Found;
-use self::supplement::{SupplementFlags, describe_assumed, describe_missing};
+pub use self::files::read_whole;
+pub use self::pipeline::{Pending, Pipeline, Program};
+use self::supplement::{SupplementFlags, describe_assumed};
 use crate::status::{Status, warn};
-
-/// Stages that run together.
-pub struct Pipeline {
-    /// As the input gives it: not unique, and not safe as a path.
-    pub name: String,
-    pub programs: Vec<Program>,
-    /// Why it cannot be translated, though its code can be read.
-    pub missing: Option<String>,
-    /// What it was made from, if it comes from a cache.
-    pub recording: Option<Recording>,
-}
-
-/// A pipeline whose decoding may be left to the thread that works on it.
-pub enum Pending {
-    Ready(Pipeline),
-    Case(Line),
-}
-
-impl Pending {
-    pub fn decode(self) -> Result<Pipeline> {
-        match self {
-            Self::Ready(pipeline) => Ok(pipeline),
-            Self::Case(line) => Ok(line.parse()?.into()),
-        }
-    }
-}
-
-/// One stage, with all that translating it needs.
-pub struct Program {
-    pub stage: Stage,
-    pub environment: Box<dyn Environment + Send + Sync>,
-    /// Whether its targets or textures are larger than the guest believes.
-    pub scaled: bool,
-}
-
-impl Program {
-    /// Sets the options that follow from the input, and not from the command line.
-    pub fn prepare<'t>(&self, translator: &'t mut Translator) -> &'t mut Translator {
-        translator.options_mut().resolution_scaling = self.scaled;
-        translator
-    }
-}
-
-impl From<Case> for Pipeline {
-    fn from(case: Case) -> Self {
-        let scaled = case.is_scaled();
-        let programs = case.environments().map(|environment| Program {
-            stage: environment.stage(),
-            environment: Box::new(environment),
-            scaled,
-        });
-        Self::new(case.name.clone(), programs)
-    }
-}
-
-impl From<heaviside_import::Pipeline> for Pipeline {
-    fn from(imported: heaviside_import::Pipeline) -> Self {
-        let stages = imported.stages.into_iter();
-        let programs =
-            stages.map(|(stage, environment)| Program { stage, environment, scaled: false });
-        Self {
-            missing: imported.missing.map(describe_missing),
-            ..Self::new(imported.name, programs)
-        }
-    }
-}
-
-impl Pipeline {
-    fn new(name: String, programs: impl Iterator<Item = Program>) -> Self {
-        Self { name, programs: programs.collect(), missing: None, recording: None }
-    }
-
-    fn recorded(index: usize, recording: Recording) -> Self {
-        let programs = recording.stages().iter().map(|recorded| Program {
-            stage: recorded.stage(),
-            environment: Box::new(recorded.clone()),
-            scaled: false,
-        });
-        let pipeline = Self::new(format!("recording/{index}"), programs);
-        Self { recording: Some(recording), ..pipeline }
-    }
-}
 
 /// Chooses pipelines or cases by name.
 #[derive(clap::Args)]
@@ -221,7 +139,10 @@ impl Inputs {
     pub fn ir_modules(&self) -> impl Iterator<Item = Result<(String, Module)>> + '_ {
         let mut modules = self.paths.iter().filter_map(|path| {
             let name = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
-            let read = || anyhow::Ok(fs::read_to_string(path)?.parse()?);
+            let read = || {
+                let text = String::from_utf8(read_whole(path)?).ok();
+                anyhow::Ok(text.context("the file is not UTF-8 text")?.parse()?)
+            };
             let is_selected = self.selection.includes(&name);
             is_selected.then(|| Ok((name, read().with_context(|| path.display().to_string())?)))
         });

@@ -15,12 +15,11 @@ mod threads;
 mod translation;
 mod warm;
 
-use std::io;
 use std::process::ExitCode;
 
 use clap::Parser;
 
-use crate::status::Status;
+use crate::status::{Status, is_closed_pipe};
 
 /// Recompiles NVIDIA Maxwell shaders to Vulkan SPIR-V.
 #[derive(Parser)]
@@ -53,9 +52,5 @@ fn main() -> ExitCode {
 }
 
 fn conclude(error: &anyhow::Error) -> Status {
-    match error.downcast_ref::<io::Error>() {
-        // Whoever read the output has seen enough.
-        Some(error) if error.kind() == io::ErrorKind::BrokenPipe => Status::Success,
-        _ => Status::Unusable.report(error),
-    }
+    if is_closed_pipe(error) { Status::Success } else { Status::Unusable.report(error) }
 }

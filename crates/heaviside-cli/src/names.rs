@@ -26,9 +26,20 @@ impl FileNames {
                 _ => write!(stem, "%{byte:02X}").expect("a string takes any text"),
             }
         }
+        if stem.split('.').next().is_some_and(is_device) {
+            stem = format!("%{:02X}{}", stem.as_bytes()[0], &stem[1..]);
+        }
         let uses = self.uses.entry(stem.to_ascii_lowercase()).or_default();
         *uses += 1;
         if *uses > 1 || stem.is_empty() { format!("{stem}~{uses}") } else { stem }
+    }
+}
+
+/// Whether Windows takes this for a device, whatever extensions follow.
+fn is_device(name: &str) -> bool {
+    match name.to_ascii_lowercase().as_bytes() {
+        [port @ .., b'0'..=b'9'] => matches!(port, b"com" | b"lpt"),
+        name => matches!(name, b"con" | b"prn" | b"aux" | b"nul"),
     }
 }
 
@@ -43,6 +54,10 @@ mod tests {
         assert_eq!(names.stem("../x"), "%2E%2E.x");
         assert_eq!(names.stem("/c:\\é"), "%2Fc%3A%5C%C3%A9");
         assert_eq!(names.stem(""), "~1");
+        assert_eq!(
+            ["NUL", "com1/x", "cone"].map(|it| names.stem(it)),
+            ["%4EUL", "%63om1.x", "cone"]
+        );
     }
 
     #[test]

@@ -125,22 +125,24 @@ fn check(arguments: &Arguments, path: &Path) -> Result<Status> {
             Err(error) => status.worsen(Status::Unusable.report(error)),
             Ok(case) if !arguments.selection.includes(&case.name) => {}
             Ok(case) => {
-                match runner.run(&case).map(|outcome| case.check(&outcome.results)) {
+                let printed = match runner.run(&case).map(|outcome| case.check(&outcome.results)) {
                     Ok(Ok(())) => {
                         passed += 1;
                         continue;
                     }
-                    Ok(Err(mismatch)) => writeln!(out, "wrong   {}: {mismatch}", case.name)?,
-                    Err(error) => writeln!(out, "error   {}: {error:#}", case.name)?,
-                }
+                    Ok(Err(mismatch)) => writeln!(out, "wrong   {}: {mismatch}", case.name),
+                    Err(error) => writeln!(out, "error   {}: {error:#}", case.name),
+                };
                 failed += 1;
                 status.worsen(Status::Failed);
+                if printed.is_err() {
+                    return status.after(printed);
+                }
             }
         }
     }
     if passed == 0 && status == Status::Success {
         return Err(arguments.selection.nothing_found());
     }
-    writeln!(out, "{passed} passed, {failed} failed")?;
-    Ok(status)
+    status.after(writeln!(out, "{passed} passed, {failed} failed"))
 }

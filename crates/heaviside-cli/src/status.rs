@@ -7,7 +7,7 @@ use std::process::ExitCode;
 pub const HELP: &str = "\
 Exit status:
   0  all went well
-  1  a shader did not translate, a case did not pass, or modules differ
+  1  a shader did not translate, a case did not pass, a cache is damaged, or modules differ
   2  bad usage, unreadable input or unwritable output";
 
 /// The exit status. A command that meets several ends with the greatest.
@@ -15,7 +15,7 @@ Exit status:
 pub enum Status {
     #[default]
     Success,
-    /// A shader or a case failed, or modules differ.
+    /// A shader or a case failed, a cache is damaged, or modules differ.
     Failed,
     /// The command could not read or write what it was given.
     Unusable,
@@ -29,10 +29,23 @@ impl Status {
         self
     }
 
+    /// This status is a verdict, which stands even if nobody reads what was `printed` about it.
+    pub fn after(self, printed: io::Result<()>) -> anyhow::Result<Self> {
+        match printed {
+            Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
+            _ => Ok(self),
+        }
+    }
+
     /// Takes on `other` if it is worse.
     pub fn worsen(&mut self, other: Self) {
         *self = other.max(*self);
     }
+}
+
+/// Whether a command stopped because whoever read its output had seen enough.
+pub fn is_closed_pipe(error: &anyhow::Error) -> bool {
+    error.downcast_ref::<io::Error>().is_some_and(|it| it.kind() == io::ErrorKind::BrokenPipe)
 }
 
 /// Tells the user of something that does not change the status.

@@ -164,9 +164,7 @@ pub fn run(mut arguments: Arguments) -> Result<Status> {
     run.driver.iter().try_for_each(|driver| driver.save(&cache))?;
 
     let summary = hold(&run.summary);
-    // The work is done, so its status stands even if nobody reads this.
-    let _ = summary.print(json);
-    Ok(summary.status)
+    summary.status.after(summary.print(json))
 }
 
 impl Run<'_> {

@@ -21,6 +21,7 @@ use crate::{Assumed, Item, Pipeline, Supplement};
 const MAGIC: &[u8] = b"DKSH";
 const HEADER_WORDS: usize = 6;
 const PROGRAM_WORDS: usize = 16;
+const MOST_PROGRAMS: u32 = 4096;
 /// By the number that a program gives as its type.
 const STAGES: [Stage; 6] = [
     Stage::Vertex,
@@ -44,6 +45,9 @@ pub enum Error {
     /// The named field has a value with no meaning.
     #[error("the .dksh module has an unknown {0}: {1}")]
     Unknown(&'static str, u32),
+    /// It has this many programs, which is over the limit.
+    #[error("the .dksh module has {0} programs, where the limit is {MOST_PROGRAMS}")]
+    TooManyPrograms(u32),
 }
 
 /// One program of a module.
@@ -83,6 +87,9 @@ pub fn parse(file: &[u8]) -> Result<Vec<Program>, Error> {
     let section: Arc<[u8]> = file[span(file, control_bytes, code_bytes.into(), "code")?].into();
     let table_bytes = u64::from(count) * 4 * PROGRAM_WORDS as u64;
     let table = &control[span(control, table_offset, table_bytes, "table of programs")?];
+    if count > MOST_PROGRAMS {
+        return Err(Error::TooManyPrograms(count));
+    }
     table.chunks(4 * PROGRAM_WORDS).map(|record| Program::new(words(record), &section)).collect()
 }
 

@@ -17,9 +17,17 @@ pub enum Error {
     /// The named field has a value with no meaning.
     #[error("unknown {0}: {1}")]
     Unknown(&'static str, u32),
-    /// The named count or size is beyond anything that an emulator writes.
-    #[error("absurd {0}: {1}")]
-    Absurd(&'static str, u64),
+    /// A count or size is beyond anything that an emulator writes.
+    #[error("absurd {what}: {found}, where the limit is {limit}")]
+    #[non_exhaustive]
+    Absurd {
+        /// Which it is.
+        what: &'static str,
+        /// What the file has, or as much of that as was read.
+        found: u64,
+        /// The most that is accepted.
+        limit: u64,
+    },
     /// The text says what is wrong.
     #[error("damaged: {0}")]
     Damaged(&'static str),
@@ -38,6 +46,6 @@ impl Error {
     }
 }
 
-pub(crate) fn bounded(what: &'static str, value: u64, most: u64) -> Result<usize, Error> {
-    if value <= most { Ok(value as usize) } else { Err(Error::Absurd(what, value)) }
+pub(crate) fn bounded(what: &'static str, found: u64, limit: u64) -> Result<usize, Error> {
+    if found <= limit { Ok(found as usize) } else { Err(Error::Absurd { what, found, limit }) }
 }

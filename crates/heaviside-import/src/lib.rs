@@ -38,7 +38,7 @@ use heaviside::{Environment, Stage};
 pub use supplement::{Assumed, Missing, Supplement};
 
 /// The largest file that is read whole.
-const MAX_MODULE_BYTES: u64 = 64 << 20;
+const MOST_FILE_BYTES: u64 = 64 << 20;
 /// How much of a file decides its format.
 const SIGNATURE_BYTES: u64 = 256;
 
@@ -85,8 +85,8 @@ pub fn open(path: &Path, supplement: &Supplement) -> Result<Option<Items>, Error
     if !is_module && !dump::recognizes(path, &bytes) {
         return Ok(None);
     }
-    file.take(MAX_MODULE_BYTES).read_to_end(&mut bytes)?;
-    error::bounded("file size", bytes.len() as u64, MAX_MODULE_BYTES)?;
+    error::bounded("file size", file.metadata()?.len(), MOST_FILE_BYTES)?;
+    file.take(MOST_FILE_BYTES).read_to_end(&mut bytes)?;
     let items = if is_module {
         dksh::items(&stem(path), &bytes, supplement)?
     } else {

@@ -24,6 +24,8 @@ const SHARED_MAGIC: &[u8] = b"TOCS";
 const GUEST_MAGIC: &[u8] = b"TOCG";
 const TOC_HEADER_BYTES: usize = 32;
 const MOST_STRUCT_BYTES: u64 = 1 << 16;
+/// Unpacked. It holds as many textures as their count can say.
+const MOST_STATE_BYTES: u64 = 4 << 20;
 const HAS_FEEDBACK: u32 = 8;
 const HAS_ARRAY_LENGTHS: u32 = 16;
 const HAS_POOL_LENGTHS: u32 = 32;
@@ -155,8 +157,10 @@ impl Cache {
                 let vertex_a = programs.remove(0);
                 programs[0].adopt_vertex_a(vertex_a);
             }
-            let draw = state(stream, &mut programs)?;
-            Ok(Ok((programs, draw)))
+            let mut stream = stream.take(MOST_STATE_BYTES + 1);
+            let draw = state(&mut stream, &mut programs);
+            bounded("size of the state", MOST_STATE_BYTES + 1 - stream.limit(), MOST_STATE_BYTES)?;
+            Ok(Ok((programs, draw?)))
         })??;
         Ok(link(name, programs, draw, supplement))
     }

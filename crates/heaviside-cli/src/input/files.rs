@@ -1,17 +1,19 @@
 //! Finds the pipelines in a file or a folder.
 
 use std::fs::File;
-use std::io::{BufRead, BufReader};
+use std::io::{BufRead, BufReader, Read};
 use std::iter;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Error, Result, anyhow};
+use anyhow::{Context, Error, Result, anyhow, ensure};
 use heaviside_cache::Recordings;
 use heaviside_case::Reader;
 use heaviside_import::{Assumed, Item, Supplement};
 use walkdir::WalkDir;
 
 use super::{Pending, Pipeline};
+
+const MAX_WHOLE_BYTES: u64 = 64 << 20;
 
 pub enum Found {
     Pipeline(Pending),
@@ -24,6 +26,15 @@ type Contents = Box<dyn Iterator<Item = Result<Found>> + Send>;
 
 fn failure(error: Error) -> Contents {
     Box::new(iter::once(Err(error)))
+}
+
+/// A file that is one module, of SPIR-V or of IR text.
+pub fn read_whole(path: &Path) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    File::open(path)?.take(MAX_WHOLE_BYTES + 1).read_to_end(&mut bytes)?;
+    let limit = MAX_WHOLE_BYTES >> 20;
+    ensure!(bytes.len() as u64 <= MAX_WHOLE_BYTES, "the file is larger than {limit} MiB");
+    Ok(bytes)
 }
 
 /// In a folder, files of no known format are passed over, and so is `skipped`.

@@ -3,11 +3,12 @@
 use heaviside::{CbufSlot, CodePart, Environment, Stage, Switch, TessDomain, TessSpacing};
 use heaviside_import::dksh::{Error, parse};
 
+use crate::words;
+
 /// One program, which starts with `record`. The code section holds the bytes 0 to 255.
 fn module(record: &[u32]) -> Vec<u8> {
     let header = [u32::from_le_bytes(*b"DKSH"), 24, 256, 256, 24, 1];
-    let mut file: Vec<_> =
-        header.iter().chain(record).flat_map(|word| word.to_le_bytes()).collect();
+    let mut file = [words(&header), words(record)].concat();
     file.resize(256, 0);
     file.extend(0..=255);
     file
@@ -43,4 +44,15 @@ fn damage_is_named() {
     let mut countless = whole;
     countless[20..24].fill(0xff);
     assert_eq!(parse(&countless).unwrap_err(), Error::OutOfBounds("table of programs"));
+}
+
+#[test]
+fn the_count_of_programs_is_limited() {
+    let parse_with = |count: u32| {
+        let control_bytes = 24 + 64 * count;
+        let mut file = words(&[u32::from_le_bytes(*b"DKSH"), 24, control_bytes, 8, 24, count]);
+        file.resize(control_bytes as usize + 8, 0);
+        parse(&file).map(|programs| programs.len())
+    };
+    assert_eq!([4096, 4097].map(parse_with), [Ok(4096), Err(Error::TooManyPrograms(4097))]);
 }

@@ -19,22 +19,21 @@ const STORE: &str =
     "MOV R0, c[0x0][0x310]; MOV R1, c[0x0][0x314]; MOV32I R2, 7; STG.E [R0], R2; EXIT";
 
 fn main() {
-    run_trials(trials![
+    let plain = trials![
         compile_writes_a_valid_module_and_its_reflection_for_each_dksh,
         compile_takes_ir_text,
         compile_goes_on_past_a_shader_that_fails,
         compile_goes_on_past_unreadable_input,
-        compile_keeps_every_name_apart_and_inside_the_folder,
         compile_gives_the_same_files_on_any_number_of_threads,
         bad_usage_names_what_is_accepted,
         disasm_stops_at_the_end_marker,
-        a_closed_pipe_ends_quietly,
         ir_prints_the_phase_that_is_asked_for,
         bench_counts_distinct_stages_and_fails_with_one,
         replay_answers_each_request,
         replay_checks_a_file,
         replay_saves_pictures,
-    ])
+    ];
+    run_trials(plain.into_iter().chain(bad_input::trials()))
 }
 
 struct Finished {
@@ -63,6 +62,9 @@ macro_rules! heaviside {
     };
 }
 
+// After the macro, which it uses.
+mod bad_input;
+
 fn named(name: &str, assembly: &str) -> Case {
     Case { name: name.to_owned(), ..build::compute(assembly, &[0]) }
 }
@@ -85,6 +87,13 @@ fn listing(folder: &Path) -> Outcome<Vec<String>> {
     Ok(names)
 }
 
+/// Checks a module that `compile` wrote.
+fn validate(path: &Path) -> Outcome {
+    let reflection = serde_json::from_slice(&fs::read(path.with_extension("json"))?)?;
+    let words = fs::read(path)?.as_chunks().0.iter().copied().map(u32::from_le_bytes).collect();
+    spirv_val(&Shader::from_parts(words, reflection, Default::default()))
+}
+
 fn compile_writes_a_valid_module_and_its_reflection_for_each_dksh() -> Outcome {
     let folder = tempdir()?;
     for module in fixture_files("dksh") {
@@ -99,8 +108,7 @@ fn compile_writes_a_valid_module_and_its_reflection_for_each_dksh() -> Outcome {
         let read = |extension| fs::read(folder.path().join(format!("{stage}.{stage}.{extension}")));
         let reflection: Reflection = serde_json::from_slice(&read("json")?)?;
         assert_eq!(reflection.stage.name(), stage);
-        let words = read("spv")?.as_chunks().0.iter().copied().map(u32::from_le_bytes).collect();
-        spirv_val(&Shader::from_parts(words, reflection, Default::default()))?;
+        validate(&folder.path().join(format!("{stage}.{stage}.spv")))?;
     }
     Ok(())
 }
@@ -157,18 +165,6 @@ fn compile_goes_on_past_unreadable_input() -> Outcome {
     Ok(())
 }
 
-fn compile_keeps_every_name_apart_and_inside_the_folder() -> Outcome {
-    let folder = tempdir()?;
-    let absolute = folder.path().join("absolute").display().to_string();
-    let names = ["../up", &absolute, "a/b", "a_b", "a/b", "A/B", "", &"long".repeat(500)];
-    let cases = save(folder.path(), &names.map(|name| named(name, STORE)))?;
-    let output = folder.path().join("out");
-    assert_eq!(heaviside!("compile", cases, "-o", output).status, Some(0));
-    assert_eq!(listing(&output)?.len(), 2 * names.len());
-    assert_eq!(listing(folder.path())?, ["my cases ü.jsonl", "out"]);
-    Ok(())
-}
-
 fn compile_gives_the_same_files_on_any_number_of_threads() -> Outcome {
     let files = |jobs: &str| -> Outcome<Vec<_>> {
         let (cases, folder) = (fixture_path("cases/patterns.jsonl.gz"), tempdir()?);
@@ -203,17 +199,6 @@ fn disasm_stops_at_the_end_marker() -> Outcome {
     let cases = save(folder.path(), &[named("short", "EXIT; end: BRA end; MOV R0, R1")])?;
     let expected = "// short: compute\n/*0008*/       EXIT;\n/*0010*/       BRA 0x10;\n\n";
     assert_eq!(heaviside!("disasm", cases).out, expected);
-    Ok(())
-}
-
-fn a_closed_pipe_ends_quietly() -> Outcome {
-    for name in ["disasm", "ir", "bench"] {
-        let (reader, writer) = std::io::pipe()?;
-        drop(reader);
-        let run = finish(command(&[&name, &fixture_path("dksh/vertex.dksh")]).stdout(writer), "")?;
-        assert_eq!(run.status, Some(0));
-        assert!(run.errors.lines().all(|line| line.starts_with("note: ")), "{}", run.errors);
-    }
     Ok(())
 }
 

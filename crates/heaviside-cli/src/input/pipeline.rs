@@ -1,0 +1,106 @@
+//! The one form that pipelines take, whatever file they came from.
+
+use anyhow::Result;
+use heaviside::{CodePart, Environment, ProgramHeader, Stage, Switch, Translator};
+use heaviside_cache::Recording;
+use heaviside_case::{Case, Line};
+
+use super::supplement::describe_missing;
+
+/// Stages that run together.
+pub struct Pipeline {
+    /// As the input gives it: not unique, and not safe as a path.
+    pub name: String,
+    pub programs: Vec<Program>,
+    /// Why it cannot be translated, though its code can be read.
+    pub missing: Option<String>,
+    /// What it was made from, if it comes from a cache.
+    pub recording: Option<Recording>,
+}
+
+/// A pipeline whose decoding may be left to the thread that works on it.
+pub enum Pending {
+    Ready(Pipeline),
+    Case(Line),
+}
+
+impl Pending {
+    pub fn decode(self) -> Result<Pipeline> {
+        match self {
+            Self::Ready(pipeline) => Ok(pipeline),
+            Self::Case(line) => Ok(line.parse()?.into()),
+        }
+    }
+}
+
+/// One stage, with all that translating it needs.
+pub struct Program {
+    pub stage: Stage,
+    pub environment: Box<dyn Environment + Send + Sync>,
+    /// Whether its targets or textures are larger than the guest believes.
+    pub scaled: bool,
+}
+
+impl Program {
+    /// Sets the options that follow from the input, and not from the command line.
+    pub fn prepare<'t>(&self, translator: &'t mut Translator) -> &'t mut Translator {
+        translator.options_mut().resolution_scaling = self.scaled;
+        translator
+    }
+
+    /// In the order in which they run.
+    pub fn parts(&self) -> &'static [CodePart] {
+        let has_both = self.stage == Stage::Vertex && self.environment.switch(Switch::VertexA);
+        if has_both { &[CodePart::VertexA, CodePart::Main] } else { &[CodePart::Main] }
+    }
+
+    pub fn header_bytes(&self) -> usize {
+        if self.stage == Stage::Compute { 0 } else { ProgramHeader::BYTES }
+    }
+
+    /// All that follow the header, which may run past the end marker.
+    pub fn words(&self, part: CodePart) -> impl Iterator<Item = u64> {
+        let (words, _) = self.environment.code(part, self.header_bytes() as u32).as_chunks();
+        words.iter().copied().map(u64::from_le_bytes)
+    }
+}
+
+impl From<Case> for Pipeline {
+    fn from(case: Case) -> Self {
+        let scaled = case.is_scaled();
+        let programs = case.environments().map(|environment| Program {
+            stage: environment.stage(),
+            environment: Box::new(environment),
+            scaled,
+        });
+        Self::new(case.name.clone(), programs)
+    }
+}
+
+impl From<heaviside_import::Pipeline> for Pipeline {
+    fn from(imported: heaviside_import::Pipeline) -> Self {
+        let stages = imported.stages.into_iter();
+        let programs =
+            stages.map(|(stage, environment)| Program { stage, environment, scaled: false });
+        Self {
+            missing: imported.missing.map(describe_missing),
+            ..Self::new(imported.name, programs)
+        }
+    }
+}
+
+impl Pipeline {
+    fn new(name: String, programs: impl Iterator<Item = Program>) -> Self {
+        Self { name, programs: programs.collect(), missing: None, recording: None }
+    }
+
+    pub(super) fn recorded(index: usize, recording: Recording) -> Self {
+        let programs = recording.stages().iter().map(|recorded| Program {
+            stage: recorded.stage(),
+            environment: Box::new(recorded.clone()),
+            scaled: false,
+        });
+        let pipeline = Self::new(format!("recording/{index}"), programs);
+        Self { recording: Some(recording), ..pipeline }
+    }
+}
