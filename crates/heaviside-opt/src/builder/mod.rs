@@ -12,6 +12,7 @@ use heaviside_ir::{Function, ImageAccess, ImageTarget, Inst, Module, Op, Propert
 use heaviside_types::{Differences, Stage};
 
 use crate::Rewrite;
+use crate::resources::SpareChoices;
 use crate::routine::Routines;
 use control::Frame;
 use loops::LoopEdges;
@@ -66,6 +67,7 @@ pub struct Builder {
     latest_unknown: (Value, Region),
     /// Whether some image access still has a guest handle as its target.
     pub(crate) has_unbound_images: bool,
+    pub(crate) spare_choices: SpareChoices,
     pub(crate) routines: Routines,
     fired: [u32; Rewrite::ALL.len()],
 }
@@ -87,6 +89,7 @@ impl Default for Builder {
             latest_if: (Value::NONE, Value::NONE),
             latest_unknown: Default::default(),
             has_unbound_images: false,
+            spare_choices: SpareChoices::default(),
             routines: Routines::default(),
             fired: [0; Rewrite::ALL.len()],
         };
@@ -98,6 +101,7 @@ impl Default for Builder {
 impl Builder {
     /// Starts a new module of about `expected_size` instructions, and keeps the builder's memory.
     pub fn reset(&mut self, stage: Stage, expected_size: usize, optimize: bool) {
+        self.module.textures.drain(..).for_each(|it| self.spare_choices.take_back(it.handles));
         self.module.reset(stage);
         self.optimize = optimize;
         self.has_unbound_images = false;
@@ -123,6 +127,7 @@ impl Builder {
             latest_if,
             latest_unknown,
             has_unbound_images: _,
+            spare_choices: _,
             routines: _,
             fired: _,
         } = self;

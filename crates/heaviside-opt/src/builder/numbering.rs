@@ -190,3 +190,22 @@ fn hash(inst: &Inst) -> u32 {
     // The low byte is the tag, and must depend on the high bits of the words too.
     sum ^ sum >> 16
 }
+
+#[cfg(test)]
+mod tests {
+    use heaviside_ir::PortKind;
+
+    use super::*;
+
+    #[test]
+    fn a_table_that_overflows_forgets_values_and_confuses_none() {
+        let mut b = Builder::default();
+        let thread = b.input(PortKind::LocalIndex);
+        let count = 8 * *BUCKETS.start() as u32;
+        for number in (1..count).chain(1..count) {
+            let product = b.umulhi(thread, number + 1);
+            assert_eq!(b.as_word(b.inst(product).args[1]), Some(number + 1));
+            assert_eq!(b.umulhi(thread, number + 1), product);
+        }
+    }
+}

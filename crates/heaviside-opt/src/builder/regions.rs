@@ -63,3 +63,27 @@ impl Regions {
         self.closed.get(later).is_none_or(|closed| value < closed.start)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_the_values_of_open_regions_show() {
+        let mut regions = Regions::default();
+        regions.reset();
+        let body = regions.current();
+        regions.enter(Value::new(10));
+        let arm = regions.current();
+        regions.enter(Value::new(12));
+        regions.leave_to(arm, Value::new(14));
+        let shown = |regions: &Regions| {
+            [9, 10, 12, 13, 14, 20].map(|index| regions.shows(Value::new(index)))
+        };
+        assert_eq!(shown(&regions), [true, true, false, false, true, true]);
+        regions.leave_to(body, Value::new(20));
+        assert_eq!(shown(&regions), [true, false, false, false, false, true]);
+        regions.next_body(Value::new(21));
+        assert_eq!(shown(&regions), [false; 6]);
+    }
+}

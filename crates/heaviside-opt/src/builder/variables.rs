@@ -81,6 +81,7 @@ impl Variables {
     /// Notes that the current arm reaches the join.
     pub(super) fn save_arm(&mut self, mark: Mark) {
         let Self { slots, log, saved, .. } = self;
+        let slots = slots.as_slice();
         for &(variable, before) in &log[mark.log..] {
             // Without this test, a variable that ends as it began would be joined at every level.
             let value = slots[variable.0 as usize].value;
@@ -92,8 +93,9 @@ impl Variables {
     }
 
     pub(super) fn roll_back(&mut self, mark: Mark) {
+        let slots = self.slots.as_mut_slice();
         for &(variable, slot) in self.log[mark.log..].iter().rev() {
-            self.slots[variable.0 as usize] = slot;
+            slots[variable.0 as usize] = slot;
         }
         self.log.truncate(mark.log);
     }

@@ -53,7 +53,7 @@ pub(crate) fn run(cx: &mut Context, copier: &mut Copier, lineages: &mut Vec<Line
             }
             Op::Image | Op::ImageUpdate => match source.image(inst).target {
                 ImageTarget::Guest { handle, .. } => {
-                    let mut origin = trace_through_joins(source, cx.env, handle);
+                    let mut origin = trace_through_joins(source, cx, handle);
                     if let Origin::Array { value, .. } = &mut origin {
                         *value = copier.value(cx.b, *value);
                     }

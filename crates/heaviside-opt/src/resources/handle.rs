@@ -10,6 +10,7 @@ use heaviside_ir::{Function, Op, Value};
 use heaviside_types::{CbufSlot, HandlePart, HandleRecipe, Inquiry};
 
 use super::constant::{LOG2_ROW_BYTES, ROW_BYTES};
+use crate::Context;
 use crate::known::{self, with_constant};
 
 const DEPTH: u32 = 6;
@@ -84,11 +85,13 @@ pub(super) fn trace(function: &Function, env: &mut Inquiry, handle: Value) -> Op
 
 /// The origin of any handle of a whole function. A path on which it is zero, as an unwritten register
 /// is, does not count.
-pub(crate) fn trace_through_joins(function: &Function, env: &mut Inquiry, handle: Value) -> Origin {
-    trace(function, env, handle).or_else(|| choices(function, env, handle)).unwrap_or(Origin::Pool)
+pub(crate) fn trace_through_joins(function: &Function, cx: &mut Context, handle: Value) -> Origin {
+    trace(function, cx.env, handle)
+        .or_else(|| choices(function, cx, handle))
+        .unwrap_or(Origin::Pool)
 }
 
-fn choices(function: &Function, env: &mut Inquiry, handle: Value) -> Option<Origin> {
+fn choices(function: &Function, cx: &mut Context, handle: Value) -> Option<Origin> {
     let mut visited = ArrayVec::<Value, MOST_VISITS>::from_iter([handle]);
     let mut recipes = ArrayVec::<HandleRecipe, MOST_CHOICES>::new();
     let mut next = 0;
@@ -101,7 +104,7 @@ fn choices(function: &Function, env: &mut Inquiry, handle: Value) -> Option<Orig
             // Every lane has the same words to choose from.
             Op::Shuffle | Op::QuadSwap | Op::QuadBroadcast => &inst.args[..1],
             _ => {
-                let Traced { recipe, index: None } = trace_within(function, env, value, DEPTH)?
+                let Traced { recipe, index: None } = trace_within(function, cx.env, value, DEPTH)?
                 else {
                     return None;
                 };
@@ -120,7 +123,7 @@ fn choices(function: &Function, env: &mut Inquiry, handle: Value) -> Option<Orig
     match recipes[..] {
         [] => None,
         [only] => Some(Origin::Fixed(only)),
-        _ => Some(Origin::Choice(recipes.to_vec())),
+        _ => Some(Origin::Choice(cx.b.spare_choices.list(&recipes))),
     }
 }
 

@@ -4,6 +4,7 @@
 //! stay guest accesses until the [resolving pass](crate::passes::resolve) has seen the whole function.
 
 mod atomic;
+mod choices;
 mod constant;
 mod global;
 mod handle;
@@ -13,6 +14,7 @@ mod storage;
 mod texture;
 
 pub(crate) use atomic::LOCK_WORD;
+pub(crate) use choices::SpareChoices;
 pub(crate) use global::global_signature;
 pub(crate) use handle::{Origin, trace_through_joins};
 pub use memory::Location;

@@ -95,8 +95,8 @@ impl Context<'_, '_> {
         for texture_type in self.types(&access, &descriptors, expected) {
             for kind in NumberKind::ALL.iter().copied().filter(|&kind| kinds.contains(kind.into()))
             {
-                let mut texture =
-                    Texture::new(descriptors.handles.clone(), usage, texture_type, kind);
+                let handles = self.b.spare_choices.copy(&descriptors.handles);
+                let mut texture = Texture::new(handles, usage, texture_type, kind);
                 (texture.format, texture.compared) = (format, access.reference.is_some());
                 let (id, scale_bit) = self.declare(texture, access.op);
                 let target = ImageTarget::Bound {
@@ -112,6 +112,7 @@ impl Context<'_, '_> {
                     Some(combined.map_or(texel, |earlier| self.combine(access.op, earlier, texel)));
             }
         }
+        self.b.spare_choices.take_back(descriptors.handles);
         combined.unwrap_or(Texel::ZERO)
     }
 
@@ -328,6 +329,8 @@ impl Context<'_, '_> {
         let scale_bit = texture.scale_bit;
         if place == textures.len() {
             textures.push(texture);
+        } else {
+            self.b.spare_choices.take_back(texture.handles);
         }
         (TextureId(place as u16), scale_bit)
     }

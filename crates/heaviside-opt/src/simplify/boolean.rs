@@ -67,31 +67,24 @@ impl Builder {
     }
 
     #[inline(always)]
-    pub(super) fn simplify_select(
-        &mut self,
-        condition: Value,
-        a: Value,
-        b: Value,
-    ) -> Option<Value> {
+    pub(super) fn simplify_select(&mut self, select: &Inst) -> Option<Value> {
+        let [condition, a, b] = select.args;
         match self.with_known_value(condition) {
             Value::TRUE => return Some(a),
             Value::FALSE => return Some(b),
             _ if a == b => return Some(a),
             _ => {}
         }
-        if let Some([inverse, ..]) = self.matches(condition, Op::Not) {
-            return Some(self.select(inverse, b, a));
-        }
-        let (inner_a, inner_b) =
-            (self.assuming(a, condition, true), self.assuming(b, condition, false));
-        if (inner_a, inner_b) != (a, b) {
-            return Some(self.select(condition, inner_a, inner_b));
-        }
+        let [condition, a, b] =
+            self.matches(condition, Op::Not).map_or(select.args, |[inverse, ..]| [inverse, b, a]);
+        let (a, b) = (self.assuming(a, condition, true), self.assuming(b, condition, false));
         match (a, b) {
+            _ if a == b => Some(a),
             (Value::TRUE, _) => Some(self.or(condition, b)),
             (_, Value::FALSE) => Some(self.and(condition, a)),
             (Value::FALSE, Value::TRUE) => Some(self.not(condition)),
-            _ => None,
+            _ if (condition, a, b) == select.args.into() => None,
+            _ => Some(self.number(Inst { args: [condition, a, b], ..*select })),
         }
     }
 

@@ -88,7 +88,7 @@ impl Builder {
             Op::FMul => self.simplify_fmul(a, b),
             Op::FNeg | Op::DNeg => self.matches(a, inst.op).map(|[original, ..]| original),
             Op::FAbs => self.simplify_fabs(a),
-            Op::Select => self.simplify_select(a, b, c),
+            Op::Select => self.simplify_select(inst),
             Op::Not => self.simplify_not(a),
             Op::And | Op::Or | Op::Xor => self.simplify_connective(inst.op, a, b),
             Op::IEq | Op::INe | Op::ULt | Op::ULe | Op::SLt | Op::SLe => {

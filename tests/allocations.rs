@@ -1,0 +1,24 @@
+//! A translator that has been used allocates nothing but its result.
+
+use heaviside::{HostProfile, Options, Precision, Translator};
+
+/// Debug assertions verify the IR, which allocates. `.ci/run` has the command that leaves them out.
+#[test]
+#[ignore = "needs the crate heaviside without debug assertions"]
+fn a_reused_translator_allocates_only_its_result() {
+    let cases = heaviside_tests::fixture_cases();
+    let mut exact = Options::default();
+    exact.precision = Precision::Exact;
+    for mut translator in [Translator::default(), Translator::new(HostProfile::baseline(), exact)] {
+        for case in &cases {
+            for stage in case.environments() {
+                let mut translate = || translator.translate(stage.stage(), &stage);
+                // Passes swap two functions' buffers, so both must have grown.
+                let (Ok(_), Ok(shader)) = (translate(), translate()) else { continue };
+                let made = allocation_counter::measure(|| drop(translate()));
+                let copied = allocation_counter::measure(|| drop(shader.clone()));
+                assert_eq!(made.count_total, copied.count_total, "{}", case.name);
+            }
+        }
+    }
+}
