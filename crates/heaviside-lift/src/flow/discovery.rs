@@ -93,6 +93,7 @@ impl Walk<'_, '_> {
         if self.clones { stack } else { self.graph.tokens.top(stack).call }
     }
 
+    #[inline(always)]
     fn find(&self, address: Address, stack: Stack) -> Option<BlockId> {
         match (self.key(stack), self.found.outermost.get(address.word())) {
             (Stack::EMPTY, Some(&block)) => block,

@@ -83,7 +83,12 @@ impl Outline {
         let rest = self.marks.get(from.word()..).unwrap_or_default();
         let distance = match rest {
             [first, later @ ..] if first & STOP == 0 => {
-                1 + later.iter().position(|mark| mark & (STOP | TARGET) != 0).unwrap_or(later.len())
+                const ENDS: u64 = u64::from_le_bytes([STOP | TARGET; 8]);
+                let eights = later.as_chunks().0.iter();
+                let plain =
+                    8 * eights.take_while(|&&it| u64::from_le_bytes(it) & ENDS == 0).count();
+                let rest = later[plain..].iter().take_while(|&mark| mark & (STOP | TARGET) == 0);
+                1 + plain + rest.count()
             }
             _ => 0,
         };

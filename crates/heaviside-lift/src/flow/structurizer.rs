@@ -202,6 +202,7 @@ impl Run<'_> {
         }
     }
 
+    #[inline(always)]
     fn count_edge(&mut self, source: Option<BlockId>, target: BlockId) {
         let mut level = self.forest.innermost(target);
         let is_header = self.is_header(level, target);
@@ -222,6 +223,7 @@ impl Run<'_> {
         self.state.scopes.push(scope);
     }
 
+    #[inline(always)]
     fn edge(&mut self, target: BlockId) {
         self.plan.steps.push(Step::SetSelector(self.forest.label(target)));
         let level = self.scope().level;
@@ -257,7 +259,11 @@ impl Run<'_> {
         node.written_edges += 1;
         if node.written_edges == node.forward_edges {
             let first_edge = node.first_edge;
-            let deepest = self.state.scopes.partition_point(|scope| scope.start <= first_edge) - 1;
+            let began_before = |scope: &Scope| scope.start <= first_edge;
+            let deepest = match self.state.scopes.as_slice() {
+                [outer @ .., current] if began_before(current) => outer.len(),
+                scopes => scopes.partition_point(began_before) - 1,
+            };
             let home = &mut self.state.scopes[deepest.min(self.nesting).max(body)];
             self.state.nodes[id.0 as usize].next_ready = home.ready.replace(id);
         }
@@ -336,6 +342,7 @@ impl Run<'_> {
 
     /// Ranks the arms of a branch. If the first cannot fall through, the other follows the `if` and
     /// does not nest in it; and a `continue` that comes last needs no code.
+    #[inline(always)]
     fn urge_to_leave(&mut self, mut target: BlockId) -> u8 {
         let level = self.scope().level;
         for urge in [4, 2] {

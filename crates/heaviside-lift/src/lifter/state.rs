@@ -33,6 +33,7 @@ impl Lifter<'_, '_> {
         }
     }
 
+    #[inline(never)]
     fn write_select(&mut self, predication: Predication, variable: Variable, value: Value) {
         let old = self.b.get(variable);
         let (then, otherwise) = if predication.holds { (value, old) } else { (old, value) };
