@@ -82,6 +82,10 @@ const fn is_located(kind: PortKind) -> bool {
     kind as u8 <= PortKind::UintColor as u8
 }
 
+const fn is_color(kind: PortKind) -> bool {
+    matches!(kind, PortKind::Color | PortKind::SintColor | PortKind::UintColor)
+}
+
 /// The type of a port's variable.
 #[inline]
 pub const fn port_type(kind: PortKind) -> Id {
@@ -138,6 +142,9 @@ impl Sweep<'_> {
         if port.kind.is_per_vertex(self.stage, side == Side::Output) {
             ty = self.asm.array(ty, self.vertex_count(side));
         }
+        if self.is_blend_source(port) {
+            ty = vector(ty, 4);
+        }
         let (variable, mut location) = (self.asm.id(), u32::from(port.index / 4));
         self.asm.variable(variable, side.class(), ty);
         match port.kind {
@@ -146,8 +153,7 @@ impl Sweep<'_> {
                 location = (PATCH_LOCATIONS + FIRST_PATCH_LOCATION - location) % PATCH_LOCATIONS;
             }
             PortKind::Color | PortKind::SintColor | PortKind::UintColor => {
-                self.reflection.color_mask |= 1 << port.index;
-                if self.interface.dual_source && location < 2 {
+                if self.is_blend_source(port) {
                     self.asm.decorate(variable, Decoration::Index, [location]);
                     location = 0;
                 }
@@ -184,6 +190,13 @@ impl Sweep<'_> {
         }
     }
 
+    /// The two sources of a dual-source blend are vectors, because Mesa 22.3 mixes up their components
+    /// if each is a variable.
+    #[inline]
+    fn is_blend_source(&self, port: Port) -> bool {
+        self.interface.dual_source && is_color(port.kind) && port.index < 8
+    }
+
     /// A pointer to a port, of a vertex if the port is per vertex.
     #[inline]
     fn port_pointer(&mut self, port: Port, side: Side, vertex: Value) -> Result<Id, Error> {
@@ -193,6 +206,11 @@ impl Sweep<'_> {
         }
         if !is_located(port.kind) {
             return self.builtin_pointer(port, side, vertex);
+        }
+        if self.is_blend_source(port) {
+            let whole = self.located(port.kind.at(port.index & !3), side)?;
+            let component = self.asm.uint(u32::from(port.index % 4));
+            return Ok(self.asm.element(side.class(), port_type(port.kind), [whole, component]));
         }
         let variable = self.located(port, side)?;
         Ok(match vertex {
@@ -256,6 +274,9 @@ impl Sweep<'_> {
         }
         let pointer = self.port_pointer(port, Side::Output, vertex)?;
         self.asm.code.put(Spv::Store, [pointer, id]);
+        if is_color(port.kind) {
+            self.reflection.color_mask |= 1 << port.index;
+        }
         Ok(())
     }
 
