@@ -9,27 +9,36 @@ use crate::{Function, Port};
 
 /// One stage: its code, its resources and its execution modes.
 ///
-/// The resource tables may hold entries that no live instruction uses. The back end declares,
-/// numbers and reflects only the others.
+/// It prints as text, and parses from it.
+//
+// The fields are hidden because `heaviside` exports this type, and they are free to change. The resource
+// tables may hold entries that no live instruction uses: the back end declares only the others.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Module {
     /// The code.
+    #[doc(hidden)]
     pub function: Function,
     /// The rest.
+    #[doc(hidden)]
     pub interface: Interface,
     /// The storage buffers, by [`BufferId`](crate::BufferId).
+    #[doc(hidden)]
     pub buffers: Vec<StorageSource>,
     /// The textures, by [`TextureId`](crate::TextureId). The back end fills in `binding`, `read`
     /// and `written`.
+    #[doc(hidden)]
     pub textures: Vec<Texture>,
     /// The outputs that transform feedback captures.
+    #[doc(hidden)]
     pub feedback: Vec<(Port, FeedbackSlot)>,
     /// The inputs that a passthrough geometry stage copies, on a host that can do so itself.
+    #[doc(hidden)]
     pub passthrough: Vec<Port>,
 }
 
 impl Module {
     /// Empties the module, and keeps its memory.
+    #[doc(hidden)]
     pub fn reset(&mut self, stage: Stage) {
         let Self { function, interface, buffers, textures, feedback, passthrough } = self;
         function.clear();

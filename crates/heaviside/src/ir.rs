@@ -1,31 +1,32 @@
-//! The IR and its builder, for a frontend's own helper shaders.
+//! A frontend's own helper shaders, written in Heaviside's IR.
 //!
 //! [`Translator::compile_ir`](crate::Translator::compile_ir) lowers such a shader for the host just as
-//! it does the guest's, so one source serves hosts with and without 64-bit integers. A module can also
-//! be parsed from its text form.
+//! it does the guest's, so one source serves hosts with and without 64-bit integers. A [`Builder`]
+//! makes compute shaders over buffers. The text form, which a [`Module`] parses, has the whole IR.
 //!
 //! ```
-//! use heaviside::ir::{Access, Builder, Op, Space, Value, Width};
-//! use heaviside::{CbufSlot, HostProfile, Options, StorageSource, Translator};
+//! use heaviside::ir::Builder;
+//! use heaviside::{CbufSlot, StorageSource, Translator};
 //!
-//! // Divides the first 64-bit number of a buffer by 1000.
-//! let mut b = Builder::default();
-//! b.module_mut().buffers.push(StorageSource::Descriptor(CbufSlot::new(0, 0x310)));
-//! let access = Access::new(Space::Storage, Width::B64);
-//! let words = b.emit_list(access.inst(Op::Load), [Value::ZERO]);
-//! let (dividend, divisor) = (b.pack(words.result(0), words.result(1)), b.long(1000));
-//! let quotient = b.op(Op::LUDiv, [dividend, divisor]);
-//! let [low, high] = b.unpack(quotient);
-//! b.emit_list(access.inst(Op::Store), [Value::ZERO, low, high]);
+//! // Divides each 64-bit number of a buffer by 1000.
+//! let mut b = Builder::compute([64, 1, 1]);
+//! let numbers = b.buffer(StorageSource::Descriptor(CbufSlot::new(0, 0x310)));
+//! let [thread, ..] = b.global_id();
+//! let count = b.constant_buffer_word(CbufSlot::new(1, 0));
+//! let is_needed = b.ult(thread, count);
+//! b.when(is_needed, |b| {
+//!     let (dividend, divisor) = (b.load_long(numbers, thread), b.long(1000));
+//!     let quotient = b.ludiv(dividend, divisor);
+//!     b.store_long(numbers, thread, quotient);
+//! });
 //!
-//! let mut translator = Translator::new(HostProfile::desktop(), Options::default());
-//! let shader = translator.compile_ir(b.module())?;
+//! let shader = Translator::default().compile_ir(&b.finish())?;
 //! assert!(shader.reflection().storage_buffers[0].written);
 //! # Ok::<(), heaviside::Error>(())
 //! ```
 
-pub use heaviside_ir::{
-    Access, AtomicOp, BufferId, Comparison, FloatMode, Function, Inst, Interface, Module, Op,
-    ParseError, Port, PortKind, Rounding, Size, Space, Value, Width,
-};
-pub use heaviside_opt::{Builder, Operand, Variable};
+mod arithmetic;
+mod builder;
+
+pub use builder::{Bool, Buffer, Builder, Long, Scalar, Variable, Word};
+pub use heaviside_ir::{Module, ParseError};

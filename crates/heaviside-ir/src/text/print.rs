@@ -19,6 +19,7 @@ impl Display for Module {
 
 impl Module {
     /// The text form without dead instructions, and with `_` for dead results.
+    #[doc(hidden)]
     pub fn display_live<'a>(&'a self, usage: &'a Usage) -> impl Display + 'a {
         Printer::new(self, Some(usage))
     }
