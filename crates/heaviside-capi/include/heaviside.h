@@ -289,6 +289,8 @@ typedef enum HeavisideStatus {
     HEAVISIDE_STATUS_OVER_LIMIT = 5,
     // A fault of Heaviside's own. Please report it.
     HEAVISIDE_STATUS_INTERNAL = 6,
+    // A saved shader is damaged, or from another revision. Translate it again.
+    HEAVISIDE_STATUS_STALE = 7,
 } HeavisideStatus;
 
 // What a storage buffer binding holds.
@@ -763,6 +765,29 @@ enum HeavisideStatus heaviside_shader_texture_recipe(const struct HeavisideShade
                                                      uint32_t index,
                                                      uint32_t element,
                                                      struct HeavisideRecipe *recipe);
+
+// Writes a shader, with its reflection and dependencies, as `length` bytes. Ask for the length with
+// a `capacity` of 0 first: then `bytes` may be null.
+//
+// # Safety
+//
+// `bytes` is null or has room for `capacity`, and `length` is null or writable.
+enum HeavisideStatus heaviside_shader_save(const struct HeavisideShader *shader,
+                                           uint8_t *bytes,
+                                           size_t capacity,
+                                           size_t *length);
+
+// Makes a shader from saved bytes. You free it with `heaviside_shader_free`. A failure gives null.
+//
+// Bytes that are damaged, or were saved by another revision of the translator, give
+// `HEAVISIDE_STATUS_STALE`. The profile, the options and the code belong in your cache's key.
+//
+// # Safety
+//
+// `bytes` is null or has `length` bytes, and `shader` is null or writable.
+enum HeavisideStatus heaviside_shader_load(const uint8_t *bytes,
+                                           size_t length,
+                                           struct HeavisideShader **shader);
 
 // Fills in the profile of a plain desktop GPU with Vulkan 1.3.
 //

@@ -213,6 +213,9 @@ impl Guest {
         // SAFETY: the caller's promise.
         let state = unsafe { sized::read(environment, "environment") }?;
         valid(state.code, "environment.code")?;
+        // State from a later release cannot go unheeded.
+        let known = Switch::ALL.iter().fold(0, |bits, switch| bits | 1 << switch.code());
+        valid((state.switches & !known == 0).then_some(()), "environment.switches")?;
         let guest = Self { state, invalid: Cell::new(None) };
         let result = work(&guest);
         guest.invalid.get().map_or(Ok(result), |name| Err(Failure::Argument(name)))

@@ -38,9 +38,8 @@ pub unsafe extern "C" fn heaviside_program_header(
 ) -> HeavisideStatus {
     guarded(|| {
         // SAFETY: the caller's promise.
-        let bytes =
-            (!program.is_null()).then(|| unsafe { std::slice::from_raw_parts(program, length) });
-        let parsed = valid(ProgramHeader::parse(valid(bytes, "program")?), "length")?;
+        let bytes = unsafe { sized::bytes(program, length, "program") }?;
+        let parsed = valid(ProgramHeader::parse(bytes), "length")?;
         let ours = HeavisideProgramHeader {
             size: size_of::<HeavisideProgramHeader>(),
             stage: parsed.role().map_or(HEAVISIDE_UNKNOWN, |(stage, _)| stage.code()),

@@ -67,3 +67,18 @@ pub(crate) unsafe fn put<T>(place: *mut T, value: T, name: &'static str) -> Fall
     unsafe { place.write(value) };
     Ok(())
 }
+
+/// The caller's bytes.
+///
+/// # Safety
+///
+/// `start` is null, or has `length` bytes for as long as the result is used.
+pub(crate) unsafe fn bytes<'a>(
+    start: *const u8,
+    length: usize,
+    name: &'static str,
+) -> Fallible<&'a [u8]> {
+    // SAFETY: the caller's promise.
+    let bytes = (!start.is_null()).then(|| unsafe { std::slice::from_raw_parts(start, length) });
+    bytes.ok_or(Failure::Argument(name))
+}

@@ -26,6 +26,8 @@ pub enum HeavisideStatus {
     OverLimit = 5,
     /// A fault of Heaviside's own. Please report it.
     Internal = 6,
+    /// A saved shader is damaged, or from another revision. Translate it again.
+    Stale = 7,
 }
 
 /// Where and why a translation failed.
@@ -50,6 +52,7 @@ pub(crate) enum Failure {
     /// The named argument is null or out of range.
     Argument(&'static str),
     Translation(Error),
+    Stale,
     Internal(&'static str),
 }
 
@@ -81,6 +84,9 @@ pub(crate) fn guarded(body: impl FnOnce() -> Fallible) -> HeavisideStatus {
             (HeavisideStatus::InvalidArgument, format!("{name} is null or out of range"))
         }
         Failure::Translation(error) => (describe(&error, &mut details), error.to_string()),
+        Failure::Stale => {
+            (HeavisideStatus::Stale, "the saved shader is damaged, or from another revision".into())
+        }
         Failure::Internal(reason) => {
             (HeavisideStatus::Internal, format!("internal error: {reason}"))
         }

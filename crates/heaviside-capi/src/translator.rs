@@ -22,7 +22,7 @@ pub struct HeavisideShader(pub(crate) Shader);
 /// # Safety
 ///
 /// `place` is null or writable.
-unsafe fn create<T>(
+pub(crate) unsafe fn create<T>(
     place: *mut *mut T,
     name: &'static str,
     make: impl FnOnce() -> Fallible<T>,

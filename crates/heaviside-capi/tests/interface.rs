@@ -10,7 +10,7 @@ use heaviside::{
     Attribute, CbufSlot, CodePart, Environment, HandlePart, HandleRecipe, Limit, PushConstants,
     Shader, Stage, StorageSource, Switch, TextureSource, Translator,
 };
-use heaviside_capi::HeavisideStatus::{InvalidArgument, InvalidCode, Ok, OverLimit};
+use heaviside_capi::HeavisideStatus::{InvalidArgument, InvalidCode, Ok, OverLimit, Stale};
 use heaviside_capi::*;
 use heaviside_case::StageEnvironment;
 use heaviside_tests::{build, fixture_cases};
@@ -130,9 +130,35 @@ fn translate(
         let status =
             heaviside_translate(translator.as_mut(), stage.code(), environment, &mut shader);
         heaviside_translator_free(Some(Box::from_raw(translator)));
-        assert_eq!(shader.is_null(), status != Ok);
-        (status == Ok).then(|| Box::from_raw(shader)).ok_or(status)
+        owned(status, shader)
     }
+}
+
+fn save(shader: &HeavisideShader) -> Vec<u8> {
+    let mut length = 0;
+    assert_eq!(unsafe { heaviside_shader_save(Some(shader), null_mut(), 0, &mut length) }, Ok);
+    let mut bytes = vec![0; length];
+    for (capacity, status) in [(length - 1, InvalidArgument), (length, Ok)] {
+        let place = bytes.as_mut_ptr();
+        assert_eq!(
+            unsafe { heaviside_shader_save(Some(shader), place, capacity, &mut length) },
+            status
+        );
+    }
+    bytes
+}
+
+fn load(bytes: &[u8]) -> Result<Box<HeavisideShader>, HeavisideStatus> {
+    let mut shader = std::ptr::dangling_mut();
+    unsafe { owned(heaviside_shader_load(bytes.as_ptr(), bytes.len(), &mut shader), shader) }
+}
+
+unsafe fn owned(
+    status: HeavisideStatus,
+    shader: *mut HeavisideShader,
+) -> Result<Box<HeavisideShader>, HeavisideStatus> {
+    assert_eq!(shader.is_null(), status != Ok);
+    (status == Ok).then(|| unsafe { Box::from_raw(shader) }).ok_or(status)
 }
 
 fn kernel(assembly: &str) -> StageEnvironment {
@@ -212,6 +238,7 @@ fn the_fixtures_translate_as_they_do_from_rust() {
         let shader =
             translate(&Default::default(), stage.stage(), &mirror(&stage)).expect("here too");
         unsafe { compare(Some(&shader), &expected) };
+        unsafe { compare(Some(&load(&save(&shader)).expect("it loads")), &expected) };
         heaviside_shader_free(Some(shader));
     }
 }
@@ -223,13 +250,27 @@ fn a_module_holds_until_state_that_it_read_changes() {
     let shader = translate(&Default::default(), Stage::Compute, &first).expect("it translates");
     let unread = HeavisideEnvironment { point_size: 9.0, ..first };
     let read = HeavisideEnvironment { workgroup_size: [2, 1, 1], ..first };
-    for (environment, expected) in [(unread, true), (read, false)] {
-        let mut holds = !expected;
-        assert_eq!(
-            unsafe { heaviside_shader_holds_for(Some(&shader), &environment, &mut holds) },
-            Ok
-        );
-        assert_eq!(holds, expected);
+    for shader in [load(&save(&shader)).expect("it loads"), shader] {
+        for (environment, expected) in [(unread, true), (read, false)] {
+            let mut holds = !expected;
+            assert_eq!(
+                unsafe { heaviside_shader_holds_for(Some(&shader), &environment, &mut holds) },
+                Ok
+            );
+            assert_eq!(holds, expected);
+        }
+    }
+}
+
+#[test]
+fn a_saved_shader_that_is_cut_or_changed_is_stale() {
+    let stage = kernel("EXIT");
+    let shader = translate(&Default::default(), Stage::Compute, &mirror(&stage));
+    let saved = save(&shader.expect("it translates"));
+    for place in 0..saved.len() {
+        let mut changed = saved.clone();
+        changed[place] ^= 1 << (place % 8);
+        assert_eq!([load(&changed).err(), load(&saved[..place]).err()], [Some(Stale); 2]);
     }
 }
 
@@ -254,10 +295,13 @@ fn a_failure_has_a_status_a_text_and_details() {
 fn an_answer_out_of_range_fails_the_call() {
     let stage = kernel("MOV R0, c[0x0][0x310]; MOV R1, c[0x0][0x314]; STG.E [R0], RZ; EXIT");
     let unknown_driver = HeavisideEnvironment { driver: 99, ..mirror(&stage) };
+    let unknown_switch = HeavisideEnvironment { switches: 1 << 63, ..mirror(&stage) };
     let no_code = HeavisideEnvironment { code: None, ..mirror(&stage) };
-    for (environment, name) in
-        [(unknown_driver, "environment.driver"), (no_code, "environment.code")]
-    {
+    for (environment, name) in [
+        (unknown_driver, "environment.driver"),
+        (unknown_switch, "environment.switches"),
+        (no_code, "environment.code"),
+    ] {
         let refusal = translate(&Default::default(), Stage::Compute, &environment).err();
         assert_eq!(refusal, Some(InvalidArgument));
         assert!(last_error().starts_with(name));
@@ -283,6 +327,8 @@ fn null_is_refused_everywhere() {
             heaviside_layer_stage(None, None, 0, &mut null_mut()),
             heaviside_shader_spirv(None, null_mut(), null_mut()),
             heaviside_shader_holds_for(None, null(), &mut false),
+            heaviside_shader_save(None, null_mut(), 0, &mut 0),
+            heaviside_shader_load(null(), 0, &mut null_mut()),
             heaviside_shader_reflection(None, null_mut()),
             heaviside_shader_constant_buffer(None, 0, null_mut()),
             heaviside_shader_storage_buffer(None, 0, null_mut()),

@@ -183,18 +183,37 @@ impl HostProfile {
     /// A plain desktop GPU: Vulkan 1.3, 32-lane subgroups, 8-, 16- and 64-bit types, device
     /// addresses, descriptor indexing, float controls, transform feedback, and nothing newer.
     pub fn desktop() -> Self {
-        let absent = Features::FLOAT_CONTROLS2
-            | Features::FUSED_FMA
-            | Features::MAXIMAL_RECONVERGENCE
-            | Features::VIEWPORT_MASK
-            | Features::GEOMETRY_PASSTHROUGH
-            | Features::DEPTH_CLIP_CONTROL
-            | Features::FRAGMENT_INTERLOCK;
+        // A later feature never joins this list: a frontend that is older has not enabled it.
+        let features = Features::INT8
+            | Features::INT16
+            | Features::INT64
+            | Features::FLOAT64
+            | Features::INT64_ATOMICS
+            | Features::DEVICE_ADDRESSES
+            | Features::DESCRIPTOR_INDEXING
+            | Features::PRESERVE_SPECIALS_32
+            | Features::PRESERVE_SPECIALS_64
+            | Features::DEMOTE
+            | Features::DRAW_PARAMETERS
+            | Features::VERTEX_LAYER
+            | Features::MULTI_VIEWPORT
+            | Features::TRANSFORM_FEEDBACK
+            | Features::GEOMETRY_STREAMS
+            | Features::SCALED_VERTEX_FORMATS
+            | Features::READ_WITHOUT_FORMAT
+            | Features::WRITE_WITHOUT_FORMAT
+            | Features::SPARSE_RESIDENCY
+            | Features::MIN_LOD
+            | Features::GATHER_OFFSETS
+            | Features::GEOMETRY_STAGE
+            | Features::GEOMETRY_POINT_SIZE;
         Self {
             spirv: SpirvVersion::V1_6,
-            features: Features::all() - absent,
+            features,
             quirks: Quirks::empty(),
-            denormals: DenormalControl::all(),
+            denormals: DenormalControl::FLUSH_32
+                | DenormalControl::PRESERVE_32
+                | DenormalControl::PRESERVE_64,
             subgroups: Subgroups::with_lanes(32),
             storage_alignment: 16,
             clip_distances: 8,

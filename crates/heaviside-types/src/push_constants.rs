@@ -5,7 +5,8 @@ use crate::Stage;
 /// The push constants of a draw or dispatch, in one block that all its stages share.
 ///
 /// A module reads the first [`push_constant_bytes`](crate::Reflection::push_constant_bytes) of
-/// [`to_bytes`](Self::to_bytes). Later releases only add fields at the end.
+/// [`to_bytes`](Self::to_bytes). Later releases only add fields at the end, which a module reads
+/// only if the frontend has asked for something as new.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct PushConstants {

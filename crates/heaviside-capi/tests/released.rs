@@ -1,0 +1,50 @@
+//! What programs that were built against a release count on. Add to these tests, and change nothing.
+
+use heaviside::PushConstants;
+use heaviside_capi::*;
+
+/// Each struct's last field as of some release, with its offset and the struct's size then.
+#[cfg(target_pointer_width = "64")]
+macro_rules! check_layouts {
+    ($($type:ident.$field:ident at $offset:literal of $size:literal,)*) => {$(
+        assert_eq!(std::mem::offset_of!($type, $field), $offset, stringify!($type));
+        assert!(size_of::<$type>() >= $size, stringify!($type));
+    )*};
+}
+
+#[test]
+#[cfg(target_pointer_width = "64")]
+fn structs_with_a_size_grow_only_at_their_end() {
+    check_layouts! {
+        HeavisideConstantBuffer.indexed at 24 of 32,
+        HeavisideEnvironment.point_size at 248 of 256,
+        HeavisideErrorDetails.word at 24 of 32,
+        HeavisideOptions.max_ir_size at 80 of 88,
+        HeavisideProfile.uniform_bytes at 52 of 56,
+        HeavisideProgramHeader.is_passthrough at 81 of 88,
+        HeavisidePushConstants.scaled_textures at 40 of 136,
+        HeavisideRecipe.parts at 16 of 32,
+        HeavisideReflection.free_bindings at 136 of 152,
+        HeavisideStorageBuffer.written at 32 of 40,
+        HeavisideTexture.written at 40 of 48,
+        HeavisideTextureFacts.is_rectangle at 20 of 24,
+    }
+}
+
+#[test]
+fn structs_without_a_size_never_grow() {
+    assert_eq!(size_of::<HeavisideBinding>(), 8);
+    assert_eq!(size_of::<HeavisideFeedbackSlot>(), 6);
+    assert_eq!(size_of::<HeavisideHandlePart>(), 8);
+}
+
+#[test]
+fn the_default_profile_gains_no_feature() {
+    let profile = HeavisideProfile::default();
+    assert_eq!((profile.features, profile.denormals), (0x37ec_e9ff, 0b111));
+}
+
+#[test]
+fn the_push_constants_fit_every_vulkan_device() {
+    assert!((112..=128).contains(&PushConstants::BYTES));
+}
