@@ -5,6 +5,7 @@
 
 mod drivers;
 mod engines;
+mod helpers;
 mod instruction;
 mod program;
 mod random;
@@ -13,5 +14,6 @@ mod warps;
 use heaviside_tests::run_trials;
 
 fn main() {
-    run_trials([random::trials(), warps::trials(), drivers::trials()].into_iter().flatten())
+    let groups = [random::trials(), warps::trials(), drivers::trials(), helpers::trials()];
+    run_trials(groups.into_iter().flatten())
 }

@@ -1,5 +1,7 @@
 //! The property: a translated program leaves the memory that the interpreter does.
 
+use std::mem::discriminant;
+
 use heaviside::{Differences, HostProfile};
 use heaviside_eval::Machine;
 use heaviside_tests::{Outcome, Stop, device, trial};
@@ -34,20 +36,23 @@ pub fn trials() -> Vec<Trial> {
 /// Tries a seed, and after a failure drops every line that the failure does not need.
 fn check(seed: u64, engine: fn(u64, &Program) -> Outcome) -> Outcome {
     let mut program = Program::generate(seed);
-    let mut reason = match engine(seed, &program) {
-        Err(Stop::Failed(reason)) => reason,
-        other => return other,
+    let mut stop = match engine(seed, &program) {
+        outcome @ (Ok(()) | Err(Stop::Ignored(_))) => return outcome,
+        Err(stop) => stop,
     };
     for place in (0..program.lines.len()).rev() {
         let mut smaller = program.clone();
         if smaller.lines.remove(place).is_optional
-            && let Err(Stop::Failed(still)) = engine(seed, &smaller)
+            && let Err(still) = engine(seed, &smaller)
+            && discriminant(&still) == discriminant(&stop)
         {
-            (program, reason) = (smaller, still);
+            (program, stop) = (smaller, still);
         }
     }
-    let (workgroup, text) = (program.workgroup, program.text());
-    Err(Stop::Failed(format!("seed {seed}, workgroup {workgroup:?}: {reason}\n\n{text}")))
+    let (Stop::Ignored(reason) | Stop::WrongValue(reason) | Stop::Failed(reason)) = &mut stop;
+    *reason =
+        format!("seed {seed}, workgroup {:?}: {reason}\n\n{}", program.workgroup, program.text());
+    Err(stop)
 }
 
 /// One host in five lacks what Vulkan 1.1 need not have.
@@ -92,7 +97,7 @@ fn compare(
         return Ok(());
     };
     let (thread, word) = (place / ROW_WORDS, place % ROW_WORDS);
-    Err(Stop::Failed(format!(
+    Err(Stop::WrongValue(format!(
         "with {setting}, word {word} of thread {thread} is {:#x} and not {:#x}\n{}",
         actual[place],
         expected[place],

@@ -191,13 +191,11 @@ fn check(op: Op, host: Host) -> Outcome {
         }
     }
     assert!(compared > THREADS / 16, "too few results are specified");
-    assert!(
-        faults.is_empty(),
-        "{} wrong:\n{}",
-        faults.len(),
-        faults[..faults.len().min(8)].join("\n")
-    );
-    Ok(())
+    if faults.is_empty() {
+        return Ok(());
+    }
+    let first = faults[..faults.len().min(8)].join("\n");
+    Err(Stop::WrongValue(format!("{} wrong:\n{first}", faults.len())))
 }
 
 /// What the instruction reads of a thread's input. The high word of a single holds a half.

@@ -24,6 +24,5 @@ mod validate;
 
 pub use fixtures::{fixture_cases, fixture_files, fixture_path};
 pub use gpu::{check_case, check_case_with, device, run_shaders, validation_layer};
-pub use old_driver::is_old_lavapipe;
 pub use trial::{Outcome, Stop, run_trials, trial};
 pub use validate::spirv_val;

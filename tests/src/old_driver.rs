@@ -1,15 +1,20 @@
-//! Tests that lavapipe 22.3, which Debian 12 has, does not pass. They pass from [`SOUND_LAVAPIPE`] on,
-//! which CI uses, and count in full there and on every other driver.
+//! Tests in which lavapipe 22.3, which Debian 12 has, gives a wrong value. That alone is excused: an
+//! error, an invalid module or a panic still fails them. They pass from [`SOUND_LAVAPIPE`] on, which
+//! CI uses, and count in full there and on every other driver.
 
 use crate::gpu::device;
 
 const SOUND_LAVAPIPE: (u32, u32) = (26, 2);
 const ZERO_ORDER: &str = "does not order -0 before +0";
-const FAULTS: [(&str, &str); 7] = [
+const SIZE_BY_LEVEL: &str = "miscompiles a size query whose level differs between threads";
+const UNEVEN_FENCES: &str = "stops threads that pass more memory barriers than others";
+const FAULTS: &[(&str, &str)] = &[
     (
-        "the_second_output_weighs_a_dual_source_blend",
-        "blends to other values, for a cause that is not known",
+        "run/idioms/flow/loop-exits-to-three-places",
+        "miscompiles a condition used after its divergent loop",
     ),
+    ("run/idioms/nvn/handles-query-then-fetch", SIZE_BY_LEVEL),
+    ("run/idioms/reports/size-of-a-volume", SIZE_BY_LEVEL),
     ("fmin::Native", ZERO_ORDER),
     ("fmax::Native", ZERO_ORDER),
     ("dmin::Native", ZERO_ORDER),
@@ -18,14 +23,14 @@ const FAULTS: [(&str, &str); 7] = [
         "values/adding zero to a float stays, since it changes the sign of zero",
         "gives -0 for -0 + 0",
     ),
-    (
-        "random_programs_agree_on_vulkan",
-        "disagrees on some programs, for a cause that is not known",
-    ),
+    ("a_fence_waits_for_no_other_thread", UNEVEN_FENCES),
+    // The lock around a 64-bit atomic on shared memory has some. A later program, which uses a
+    // loaded value after its divergent loop, goes wrong too.
+    ("random_programs_agree_on_vulkan", UNEVEN_FENCES),
 ];
 
 /// Whether the device is a lavapipe older than the one that passes every test.
-pub fn is_old_lavapipe() -> bool {
+fn is_old_lavapipe() -> bool {
     let version = device().ok().and_then(|device| lavapipe_version(&device.name()));
     version.is_some_and(|it| it < SOUND_LAVAPIPE)
 }

@@ -1,8 +1,8 @@
 //! Tests that may find out, while running, that the machine cannot run them.
 
 use std::error::Error;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 
+use heaviside_case::Mismatch;
 use libtest_mimic::{Arguments, Completion, Trial};
 
 use crate::old_driver::known_fault;
@@ -12,7 +12,9 @@ use crate::old_driver::known_fault;
 pub enum Stop {
     /// The machine lacks something, which the text names.
     Ignored(String),
-    /// Something is wrong.
+    /// A program ran, and gave a wrong value.
+    WrongValue(String),
+    /// Something else is wrong.
     Failed(String),
 }
 
@@ -21,9 +23,11 @@ pub type Outcome<T = ()> = Result<T, Stop>;
 
 impl<E: Error + 'static> From<E> for Stop {
     fn from(error: E) -> Self {
-        match (&error as &dyn Error).downcast_ref() {
-            Some(heaviside_vulkan::Error::Unsupported(_)) => Self::Ignored(error.to_string()),
-            _ => Self::Failed(error.to_string()),
+        let (error, text): (&dyn Error, _) = (&error, error.to_string());
+        match error.downcast_ref() {
+            Some(heaviside_vulkan::Error::Unsupported(_)) => Self::Ignored(text),
+            _ if error.is::<Mismatch>() => Self::WrongValue(text),
+            _ => Self::Failed(text),
         }
     }
 }
@@ -31,19 +35,15 @@ impl<E: Error + 'static> From<E> for Stop {
 /// A named test. A panic fails it, so it can use `assert!`.
 pub fn trial(name: impl Into<String>, test: impl FnOnce() -> Outcome + Send + 'static) -> Trial {
     let name = name.into();
-    Trial::ignorable_test(name.clone(), move || match run(&name, test) {
+    Trial::ignorable_test(name.clone(), move || match test() {
         Ok(()) => Ok(Completion::Completed),
         Err(Stop::Ignored(reason)) => Ok(Completion::ignored_with(reason)),
         Err(Stop::Failed(reason)) => Err(reason.into()),
+        Err(Stop::WrongValue(reason)) => match known_fault(&name) {
+            Some(fault) => Ok(Completion::ignored_with(format!("this lavapipe {fault}: {reason}"))),
+            None => Err(reason.into()),
+        },
     })
-}
-
-fn run(name: &str, test: impl FnOnce() -> Outcome) -> Outcome {
-    let Some(fault) = known_fault(name) else { return test() };
-    match catch_unwind(AssertUnwindSafe(test)) {
-        Err(_) | Ok(Err(Stop::Failed(_))) => Err(Stop::Ignored(format!("this lavapipe {fault}"))),
-        Ok(outcome) => outcome,
-    }
 }
 
 /// A trial for each of these functions, named after it.

@@ -1,9 +1,9 @@
 //! The state around the fragment stage.
 
-use heaviside::{CompareFunction, Features, HostProfile, NumberKind, Quirks};
+use heaviside::{CompareFunction, Differences, Features, HostProfile, NumberKind, Quirks};
 use heaviside_case::{AlphaTest, Bytes, Case, Draw, MemoryRange, Place, Program, Target};
 use heaviside_tests::build::{self, STORAGE, STORAGE_ADDRESS};
-use heaviside_tests::{Outcome, check_case, check_case_with, trials};
+use heaviside_tests::{Outcome, Stop, check_case, check_case_with, device, trials};
 use libtest_mimic::Trial;
 
 use crate::support::*;
@@ -19,6 +19,7 @@ pub fn trials() -> Vec<Trial> {
         the_second_output_weighs_a_dual_source_blend,
         integer_targets_and_depth_follow_the_register_order,
         a_discarded_fragment_serves_derivatives_and_stores_nothing,
+        overlapping_fragments_pass_the_interlock_in_order,
     ])
 }
 
@@ -138,4 +139,31 @@ fn a_discarded_fragment_serves_derivatives_and_stores_nothing() -> Outcome {
     case.expect.push(build::words(STORAGE, &[0, 2, 0, 2]));
     check_with_and_without(&case, Features::DEMOTE)?;
     check_case_with(&case, |profile, _| profile.quirks |= Quirks::LATE_DEMOTE)
+}
+
+fn overlapping_fragments_pass_the_interlock_in_order() -> Outcome {
+    // It waits for its ticket as NVN's code does, and appends its primitive's digit to a number.
+    let body = "S2R R4, SR_ORDERING_TICKET; MOV R2, c[0x0][0x650]; MOV R3, c[0x0][0x654];
+         wait: LDG.E.CV R5, [R2]; ISETP.NE.AND P0, PT, R5, R4, PT; @P0 BRA wait;
+         MOV R2, c[0x0][0x510]; MOV R3, c[0x0][0x514]; LDG.E R6, [R2];
+         IPA.CONSTANT R7, a[0x60]; ISCADD R6, R6, R7, 0x4; STG.E [R2], R6; MOV32I R0, 0x3f800000";
+    let mut fragment = program(fragment_header(1).inputs(0x60..0x64), body);
+    build::describe_storage(&mut fragment, 0, STORAGE_ADDRESS, 4);
+    // The table holds a word that is nobody's ticket, so a literal wait would never end.
+    build::set_constants(&mut fragment, 0, 0x650, &[4, (STORAGE_ADDRESS >> 32) as u32]);
+    let corners = [[-1.0, -1.0, 0.5, 1.0], [3.0, -1.0, 0.5, 1.0], [-1.0, 3.0, 0.5, 1.0]];
+    let mut case = case(&[plain_vertex(), fragment], triangles(&corners.repeat(6)), reds(&[1.0]));
+    case.memory.push(MemoryRange { address: STORAGE_ADDRESS, data: Bytes::from_words([9, 7]) });
+    case.expect.push(build::words(STORAGE, &[0x901_2345, 7]));
+
+    let unordered = translate_for(HostProfile::desktop(), &case)?;
+    assert!(unordered[1].reflection().differences.contains(Differences::FRAGMENT_ORDER));
+    let profile = device()?.profile();
+    if !profile.has(Features::FRAGMENT_INTERLOCK) {
+        return Err(Stop::Ignored("the Vulkan host lacks fragment interlock".into()));
+    }
+    let ordered = translate_for(profile.clone(), &case)?;
+    assert!(ordered[1].reflection().features.contains(Features::FRAGMENT_INTERLOCK));
+    assert!(!ordered[1].reflection().differences.contains(Differences::FRAGMENT_ORDER));
+    check_case(&case)
 }

@@ -3,7 +3,7 @@
 use heaviside::{Features, VertexInput};
 use heaviside_case::{Bytes, DepthRange, Draw, Place, VertexAttribute};
 use heaviside_isa::header::{Header, ShaderType};
-use heaviside_tests::{Outcome, build, check_case, trials};
+use heaviside_tests::{Outcome, build, check_case, check_case_with, trials};
 use libtest_mimic::Trial;
 
 use crate::support::*;
@@ -18,6 +18,7 @@ pub fn trials() -> Vec<Trial> {
         an_indirect_draw_takes_its_parameters_from_the_host,
         a_point_has_the_size_of_the_register_or_of_the_program,
         depth_from_minus_one_to_one_is_halved,
+        depth_clip_control_leaves_the_halving_to_the_pipeline,
         positions_are_pixels_without_the_viewport_transform,
         a_clip_distance_cuts_a_triangle,
     ])
@@ -116,6 +117,14 @@ fn a_point_has_the_size_of_the_register_or_of_the_program() -> Outcome {
 }
 
 fn depth_from_minus_one_to_one_is_halved() -> Outcome {
+    check_depth_ranges(Features::empty())
+}
+
+fn depth_clip_control_leaves_the_halving_to_the_pipeline() -> Outcome {
+    check_depth_ranges(Features::DEPTH_CLIP_CONTROL)
+}
+
+fn check_depth_ranges(added: Features) -> Outcome {
     // z / w is -1/2. The program reads its own z back, and must find it unchanged.
     let corners = [[-2.0, -2.0, -1.0, 2.0], [6.0, -2.0, -1.0, 2.0], [-2.0, 6.0, -1.0, 2.0]];
     let reader = vertex(vertex_header().outputs(0x80..0x84), "ALD.O R4, a[0x78]; AST a[0x80], R4");
@@ -127,7 +136,7 @@ fn depth_from_minus_one_to_one_is_halved() -> Outcome {
         let draw = Draw { depth: true, depth_range, ..triangles(&corners) };
         let mut case = case(&stages, draw, pixel(color));
         case.expect.push(build::floats(Place::Depth, &[depth]));
-        check_case(&case)?;
+        check_case_with(&case, |profile, _| profile.features |= added)?;
     }
     Ok(())
 }

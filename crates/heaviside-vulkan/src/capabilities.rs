@@ -121,6 +121,8 @@ chain!(FeatureChain: PhysicalDeviceFeatures2 {
     robustness2: vk::PhysicalDeviceRobustness2FeaturesEXT<'static> = NEVER | ext::robustness2::NAME,
     feedback: vk::PhysicalDeviceTransformFeedbackFeaturesEXT<'static>
         = NEVER | ext::transform_feedback::NAME,
+    depth_clip: vk::PhysicalDeviceDepthClipControlFeaturesEXT<'static>
+        = NEVER | ext::depth_clip_control::NAME,
     interlock: vk::PhysicalDeviceFragmentShaderInterlockFeaturesEXT<'static>
         = NEVER | ext::fragment_shader_interlock::NAME,
     float_controls2: vk::PhysicalDeviceShaderFloatControls2FeaturesKHR<'static>

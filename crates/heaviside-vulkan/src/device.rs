@@ -75,7 +75,8 @@ impl Device {
         Ok(device)
     }
 
-    /// The profile to translate for. One with fewer features runs too.
+    /// The profile to translate for. One with fewer features runs too, and so does one with
+    /// [`Features::DEPTH_CLIP_CONTROL`] if the device has that extension.
     pub fn profile(&self) -> &HostProfile {
         &self.profile
     }

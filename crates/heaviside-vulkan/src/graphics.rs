@@ -40,8 +40,8 @@ pub(crate) fn check(
     let (targets, viewports) = (draw.targets.len() as u32, draw.viewports.len() as u32);
     need(targets <= limits.max_color_attachments, format_args!("{targets} targets"))?;
     need(viewports <= limits.max_viewports, format_args!("{viewports} viewports"))?;
-    let converts_depth = !profile.has(Features::DEPTH_CLIP_CONTROL);
-    need(draw.depth_range == DepthRange::ZeroToOne || converts_depth, "depth clip control")?;
+    let controls_depth = device.capabilities.features.depth_clip.depth_clip_control == vk::TRUE;
+    need(!converts_depth(profile, draw) || controls_depth, "depth clip control")?;
     for attribute in &draw.attributes {
         let location = attribute.location;
         let Some(format) = vertex_format(profile, attribute.input) else { continue };
@@ -51,6 +51,11 @@ pub(crate) fn check(
         need(usable, format_args!("a vertex attribute {location} of {format:?}"))?;
     }
     Ok(())
+}
+
+/// Whether the modules leave it to the pipeline to take depth from -1 to 1.
+fn converts_depth(profile: &HostProfile, draw: &Draw) -> bool {
+    draw.depth_range == DepthRange::MinusOneToOne && profile.has(Features::DEPTH_CLIP_CONTROL)
 }
 
 /// The formats of the colour targets, then that of the depth target.
@@ -105,9 +110,14 @@ pub(crate) fn pipeline<'d>(
     let tessellation = vk::PipelineTessellationStateCreateInfo::default()
         .patch_control_points(draw.patch_vertices);
     let viewport_count = draw.viewports.len().max(1) as u32;
-    let viewports = vk::PipelineViewportStateCreateInfo::default()
+    let mut depth_range =
+        vk::PipelineViewportDepthClipControlCreateInfoEXT::default().negative_one_to_one(true);
+    let mut viewports = vk::PipelineViewportStateCreateInfo::default()
         .viewport_count(viewport_count)
         .scissor_count(viewport_count);
+    if converts_depth(profile, draw) {
+        viewports = viewports.push_next(&mut depth_range);
+    }
     let dynamic = [vk::DynamicState::VIEWPORT, vk::DynamicState::SCISSOR];
     let dynamic = vk::PipelineDynamicStateCreateInfo::default().dynamic_states(&dynamic);
     // A positive area in (column, row) coordinates faces front, and Vulkan calls that clockwise.
