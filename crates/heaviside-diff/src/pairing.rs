@@ -106,7 +106,11 @@ impl<'a> Pairing<'a> {
 
     fn are_same_length(&self, old: Id, new: Id) -> bool {
         match (self.old.integer(old), self.new.integer(new)) {
-            (None, None) => self.partner(Side::Old, old) == Some(new),
+            (None, None) => match (self.partner(Side::Old, old), self.partner(Side::New, new)) {
+                // In a damaged module, a length can wait for the very array that waits for it.
+                (None, None) => self.old.facts(old).structure == self.new.facts(new).structure,
+                (partner, _) => partner == Some(new),
+            },
             (old, new) => old == new,
         }
     }

@@ -191,6 +191,14 @@ fn recursive_types_and_operations_with_many_operands_are_read() {
 }
 
 #[test]
+fn an_array_that_is_its_own_length_equals_itself() {
+    for cycle in ["%2 = OpTypeArray %1 %2", "%2 = OpTypeArray %1 %3 %3 = OpConstantNull %2"] {
+        let text = format!("%1 = OpTypeBool {cycle}");
+        assert_changes(&text, &renumbered(&text), &[]);
+    }
+}
+
+#[test]
 fn the_byte_order_and_the_version_do_not_count() {
     let mut bytes = assemble(&shader());
     let old = Module::parse(&bytes).unwrap();
