@@ -1,13 +1,14 @@
-//! Any bytes give a valid module or an error, within the stated limits and a small stack.
+//! Each stated limit, on a small stack, and bad input that fuzzing has found to matter.
 
 use std::fmt::Write;
 
 use heaviside::{
-    CbufSlot, CodePart, Environment, Error, ErrorKind, HostProfile, Limit, Limits, Options,
-    Precision, Shader, Stage, Translator,
+    Attribute, CbufSlot, CodePart, Environment, Error, ErrorKind, Features, FeedbackSlot,
+    HostProfile, Limit, Limits, Options, Shader, Stage, Switch, TextureHandles, Translator,
 };
 use heaviside_isa::assemble;
-use heaviside_tests::{Outcome, fixture_cases, run_trials, spirv_val, trials};
+use heaviside_isa::header::{Header, ShaderType};
+use heaviside_tests::{Outcome, build, run_trials, spirv_val, trials};
 
 const SMALL_STACK: usize = 256 * 1024;
 
@@ -23,6 +24,10 @@ impl Environment for Paged {
 
     fn constant(&self, _: CbufSlot) -> Option<u32> {
         Some(0)
+    }
+
+    fn local_memory_bytes(&self) -> u32 {
+        4096
     }
 }
 
@@ -73,32 +78,35 @@ fn tokens_are_limited() -> Outcome {
     check_limit(Limit::TokenDepth, Limits::default(), Limits::default().token_depth, program)
 }
 
+fn nested_loops(depth: u32) -> String {
+    let headers =
+        repeated(depth, |n| format!("h{n}: LDS R0, [R0]; ISETP.NE.AND P0, PT, R0, RZ, PT"));
+    headers + &repeated(depth, |n| format!("@P0 BRA h{}", depth - 1 - n)) + "EXIT"
+}
+
 fn loops_are_limited() -> Outcome {
-    let program = |depth: u32| {
-        let headers =
-            repeated(depth, |n| format!("h{n}: LDS R0, [R0]; ISETP.NE.AND P0, PT, R0, RZ, PT"));
-        headers + &repeated(depth, |n| format!("@P0 BRA h{}", depth - 1 - n)) + "EXIT"
-    };
-    check_limit(Limit::LoopDepth, Limits::default(), Limits::default().loop_depth, program)
+    check_limit(Limit::LoopDepth, Limits::default(), Limits::default().loop_depth, nested_loops)
+}
+
+fn jump_table(entries: u32) -> String {
+    format!(
+        "S2R R0, SR_CTAID.X; IMNMX.U32 R0, R0, {:#x}, PT; SHL R0, R0, 0x2; LDC R0, c[0x1][R0]; BRX R0, 0x0; EXIT",
+        entries - 1
+    )
 }
 
 fn tables_are_limited() -> Outcome {
-    let program = |entries: u32| {
-        format!(
-            "S2R R0, SR_CTAID.X; IMNMX.U32 R0, R0, {:#x}, PT; SHL R0, R0, 0x2; LDC R0, c[0x1][R0]; BRX R0, 0x0; EXIT",
-            entries - 1
-        )
-    };
-    check_limit(Limit::TableEntries, Limits::default(), Limits::default().table_entries, program)
+    check_limit(Limit::TableEntries, Limits::default(), Limits::default().table_entries, jump_table)
+}
+
+fn doubling_calls(depth: u32) -> String {
+    "CAL f0; EXIT\n".to_owned()
+        + &repeated(depth, |n| format!("f{n}: CAL f{0}; CAL f{0}; RET", n + 1))
+        + &format!("f{depth}: RET")
 }
 
 fn inlining_is_limited() -> Outcome {
-    let program = |depth| {
-        "CAL f0; EXIT\n".to_owned()
-            + &repeated(depth, |n| format!("f{n}: CAL f{0}; CAL f{0}; RET", n + 1))
-            + &format!("f{depth}: RET")
-    };
-    check_limit(Limit::InlinedInstructions, Limits::default(), 16, program)
+    check_limit(Limit::InlinedInstructions, Limits::default(), 16, doubling_calls)
 }
 
 fn ir_is_limited() -> Outcome {
@@ -109,9 +117,56 @@ fn ir_is_limited() -> Outcome {
     check_limit(Limit::IrSize, limits(|limits| limits.ir_size = 1005), 1000, program)
 }
 
-fn recursion_is_refused() -> Outcome {
-    let error = translate("again: CAL again; EXIT", Limits::default()).unwrap_err();
-    assert_eq!(error.kind(), ErrorKind::OverLimit(Limit::TokenDepth));
+/// None of these would end in good time, if a limit were only checked once the work is done.
+fn a_refusal_does_not_wait_for_the_end() -> Outcome {
+    for (limit, program) in [
+        (Limit::CodeBytes, "BRA 0x7ffff0".into()),
+        (Limit::TokenDepth, "again: CAL again; EXIT".into()),
+        (Limit::LoopDepth, nested_loops(10_000)),
+        (Limit::TableEntries, jump_table(1 << 19)),
+        (Limit::InlinedInstructions, doubling_calls(100)),
+    ] {
+        let error = translate(&program, Limits::default()).expect_err(limit.name());
+        assert_eq!(error.kind(), ErrorKind::OverLimit(limit), "{error}");
+    }
+    Ok(())
+}
+
+/// Up to size `fits` a program's textures have descriptors of their own, and then one needs the pool.
+fn check_pool(fits: u32, program: impl Fn(u32) -> String) -> Outcome {
+    for size in [fits, fits + 1] {
+        let shader = translate(&(program(size) + "EXIT"), Limits::default())?;
+        let mut handles = shader.reflection().textures.iter().map(|texture| &texture.handles);
+        assert_eq!(handles.any(|it| matches!(it, TextureHandles::Pool { .. })), size > fits);
+        spirv_val(&shader)?;
+    }
+    Ok(())
+}
+
+fn many_handles_go_through_the_pool() -> Outcome {
+    const SAMPLE: &str = "TEX.B.LZ R0, R0, R4, 0x0, 2D, 0x1; STS [RZ], R0\n";
+    check_pool(512, |count| repeated(count, |n| format!("MOV R4, c[0x2][{}]; {SAMPLE}", 4 * n)))?;
+    check_pool(256, |count| {
+        let index = format!("LDS R4, [RZ]; IMNMX.U32 R4, R4, {}, PT", count - 1);
+        format!("{index}; SHL R4, R4, 0x2; LDC R4, c[0x2][R4]; {SAMPLE}")
+    })?;
+    check_pool(8, |count| {
+        let choose =
+            |n| format!("ISETP.NE.AND P0, PT, R1, {n}, PT; SEL R4, R4, c[0x2][{}], P0", 4 * n);
+        "LDS R1, [RZ]\n".to_owned() + &repeated(count, choose) + SAMPLE
+    })
+}
+
+fn many_local_words_stay_in_memory() -> Outcome {
+    for (words, stays) in [(512, false), (513, true)] {
+        let stores = repeated(words, |n| format!("LDS R0, [R0]; STL [{}], R0", 4 * n));
+        let loads = repeated(words, |n| format!("LDL R0, [{}]; STS [R0], R0", 4 * n));
+        let shader = translate(&(stores + &loads + "EXIT"), Limits::default())?;
+        // `OpVariable`, in the storage class `Private`.
+        let is_local = |words: &[u32]| (words[0], words[3]) == (4 << 16 | 59, 6);
+        assert_eq!(shader.spirv().windows(4).any(is_local), stays);
+        spirv_val(&shader)?;
+    }
     Ok(())
 }
 
@@ -150,48 +205,56 @@ fn an_error_names_its_instruction() -> Outcome {
     Ok(())
 }
 
-/// `HEAVISIDE_MUTANTS` raises the count.
-fn mutated_shaders_give_valid_modules_or_errors() -> Outcome {
-    let count = std::env::var("HEAVISIDE_MUTANTS").map_or(600, |count| count.parse().unwrap());
-    let cases: Vec<_> = fixture_cases()
-        .into_iter()
-        .filter(|case| case.stages.iter().all(|stage| stage.code.len() < 2000))
-        .collect();
-    let mut exact = Options::default();
-    exact.precision = Precision::Exact;
-    let mut translators = [Translator::default(), Translator::new(HostProfile::baseline(), exact)];
-    let (mut random, mut accepted) = (fastrand::Rng::with_seed(7), 0);
-    for mutant in 0..count {
-        let mut case = random.choice(&cases).unwrap().clone();
-        let stage = random.usize(..case.stages.len());
-        let mut code = case.stages[stage].code.to_vec();
-        for _ in 0..random.usize(1..6) {
-            let (a, b) = (random.usize(..code.len()), random.usize(..code.len()));
-            match random.u8(..20) {
-                0 => code.truncate(a + 1),
-                1..5 if a.max(b) | 7 < code.len() => {
-                    (0..8).for_each(|byte| code.swap(a & !7 | byte, b & !7 | byte))
-                }
-                _ => code[a] ^= 1 << random.u8(..8),
-            }
-        }
-        case.stages[stage].code = code.into();
-        let environment = case.environments().nth(stage).unwrap();
-        match translators[mutant % 2].translate(case.stages[stage].stage, &environment) {
-            Ok(shader) => {
-                accepted += 1;
-                spirv_val(&shader)
-                    .inspect_err(|_| eprintln!("mutant {mutant}, of {}", case.name))?;
-            }
-            Err(error) => assert_ne!(
-                error.kind(),
-                ErrorKind::Internal,
-                "mutant {mutant}, of {}: {error}",
-                case.name
-            ),
-        }
+/// A vertex program whose position's x and y are captured.
+struct Captured(Vec<u8>, [FeedbackSlot; 2]);
+
+impl Environment for Captured {
+    fn code(&self, _: CodePart, offset: u32) -> &[u8] {
+        self.0.get(offset as usize..).unwrap_or_default()
     }
-    assert!(accepted > count / 4, "only {accepted} mutants were translated");
+
+    fn switch(&self, switch: Switch) -> bool {
+        switch == Switch::TransformFeedback
+    }
+
+    fn feedback(&self, attribute: Attribute) -> Option<FeedbackSlot> {
+        Some(self.1[usize::from(attribute.within(Attribute::POSITION, 2)?)])
+    }
+}
+
+fn capture(slots: [FeedbackSlot; 2]) -> Result<Shader, Error> {
+    let header = Header::builder(ShaderType::Vertex).outputs(0x70..0x80).build();
+    let code = build::program(Some(header), "EXIT").code.to_vec();
+    Translator::default().translate(Stage::Vertex, &Captured(code, slots))
+}
+
+const SLOT: FeedbackSlot = FeedbackSlot { buffer: 0, stream: 0, offset: 0, stride: 8 };
+
+fn feedback_slots_must_be_in_range_and_agree() -> Outcome {
+    let next = FeedbackSlot { offset: 4, ..SLOT };
+    for second in [
+        SLOT,
+        FeedbackSlot { buffer: 4, ..next },
+        FeedbackSlot { buffer: 1, stream: 4, ..next },
+        FeedbackSlot { offset: 6, ..next },
+        FeedbackSlot { offset: 512, ..next },
+        FeedbackSlot { offset: 0x804, ..next },
+        FeedbackSlot { stride: 12, ..next },
+        FeedbackSlot { buffer: 1, stride: 10, ..next },
+    ] {
+        let kind = capture([SLOT, second]).map(drop).map_err(|error| error.kind());
+        assert_eq!(kind, Err(ErrorKind::InvalidState), "{second:?}");
+    }
+    spirv_val(&capture([SLOT, next])?)
+}
+
+fn a_vertex_stage_feeds_only_the_first_stream() -> Outcome {
+    let features = |stream| {
+        let slots = [0, 4].map(|offset| FeedbackSlot { stream, offset, ..SLOT });
+        capture(slots).map(|shader| shader.reflection().features)
+    };
+    assert!(features(0)?.contains(Features::TRANSFORM_FEEDBACK));
+    assert!(!features(1)?.contains(Features::TRANSFORM_FEEDBACK));
     Ok(())
 }
 
@@ -203,9 +266,12 @@ fn main() {
         tables_are_limited,
         inlining_is_limited,
         ir_is_limited,
-        recursion_is_refused,
+        a_refusal_does_not_wait_for_the_end,
+        many_handles_go_through_the_pool,
+        many_local_words_stay_in_memory,
         deep_ifs_come_out_shallow,
         an_error_names_its_instruction,
-        mutated_shaders_give_valid_modules_or_errors,
+        feedback_slots_must_be_in_range_and_agree,
+        a_vertex_stage_feeds_only_the_first_stream,
     ])
 }

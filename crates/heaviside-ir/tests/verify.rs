@@ -105,6 +105,7 @@ fn modifiers_ports_and_memory() {
         (".buffer buf0, descriptor(c[18][0])", "no such constant buffer"),
         (".feedback color[0], buffer(0), stream(0), offset(0), stride(4)", "cannot capture"),
         (".stage vertex/.feedback layer, buffer(4), stream(0), offset(0), stride(4)", "slot"),
+        (".stage vertex/.feedback layer, buffer(0), stream(1), offset(0), stride(4)", "streams"),
         (".stage geometry/.passthrough varying[0]", "cannot pass"),
     ];
     assert_rejected(".stage fragment", &rows);

@@ -47,7 +47,9 @@ impl Answer for Option<FeedbackSlot> {
     fn encode(self) -> u32 {
         self.map_or(0, |slot| {
             let place = u32::from(slot.buffer & 3) << 1 | u32::from(slot.stream & 3) << 3;
-            1 | place | u32::from(slot.offset & 0x7ff) << 5 | u32::from(slot.stride) << 16
+            // A slot that the word cannot hold must stay out of range, and not pass for another.
+            let offset = if slot.buffer | slot.stream < 4 { slot.offset.min(0x7ff) } else { 0x7ff };
+            1 | place | u32::from(offset) << 5 | u32::from(slot.stride) << 16
         })
     }
 

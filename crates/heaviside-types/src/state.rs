@@ -234,14 +234,35 @@ coded_enum! {
 }
 
 /// Where transform feedback puts one 32-bit component of each vertex.
+///
+/// The slots of one buffer must agree on its stream and stride, and differ in their offsets.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct FeedbackSlot {
     /// The buffer, 0 to 3.
     pub buffer: u8,
-    /// The geometry stream that feeds that buffer, 0 to 3.
+    /// The geometry stream that feeds that buffer, 0 to 3. Other stages emit only to stream 0.
     pub stream: u8,
     /// Bytes from the start of a vertex's record: a multiple of four, below 512.
     pub offset: u16,
     /// Bytes from one record to the next: a multiple of four.
     pub stride: u16,
+}
+
+impl FeedbackSlot {
+    /// Checks that the slot is in range, and that a host can capture it together with `others`.
+    #[doc(hidden)]
+    pub fn fits(self, others: impl IntoIterator<Item = Self>) -> Result<(), &'static str> {
+        let Self { buffer, stream, offset, stride } = self;
+        if buffer >= 4 || stream >= 4 || offset >= 512 || (offset | stride) % 4 != 0 {
+            return Err("a feedback slot is out of range");
+        }
+        for other in others.into_iter().filter(|other| other.buffer == buffer) {
+            if (other.stream, other.stride) != (stream, stride) {
+                return Err("the slots of a feedback buffer differ in their stream or stride");
+            } else if other.offset == offset {
+                return Err("two outputs share a feedback slot");
+            }
+        }
+        Ok(())
+    }
 }

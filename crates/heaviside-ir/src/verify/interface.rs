@@ -21,17 +21,14 @@ pub(super) fn check(module: &Module) -> Check {
             rule(slot.buffer < CbufSlot::BUFFERS, "there is no such constant buffer")?;
         }
     }
-    for &(port, slot) in &module.feedback {
+    for (place, &(port, slot)) in module.feedback.iter().enumerate() {
         let feeds_rasterizer = PortKind::Layer.is_output_of(stage);
         rule(
             feeds_rasterizer && port.kind.is_output_of(stage) && exists(port),
             "the stage cannot capture the port",
         )?;
-        let streams = if stage == Stage::Geometry { 4 } else { 1 };
-        rule(
-            slot.buffer < 4 && slot.stream < streams && (slot.offset | slot.stride) % 4 == 0,
-            "a feedback slot is out of range",
-        )?;
+        rule(slot.stream == 0 || stage == Stage::Geometry, "only a geometry stage has streams")?;
+        slot.fits(module.feedback[..place].iter().map(|&(_, earlier)| earlier))?;
     }
     for &port in &module.passthrough {
         let passes = stage == Stage::Geometry && module.interface.geometry.passthrough;

@@ -19,7 +19,8 @@
 //!   No two kinds of port share a component of a location.
 //! - A memory access has the operands and a width that its space takes, and its buffer exists.
 //! - An image access [fits](crate::ImageAccess::fits) its texture, which exists.
-//! - Workgroup sizes are not zero. Captured and passed-through ports exist, and slots are in range.
+//! - Workgroup sizes are not zero. Captured and passed-through ports exist.
+//! - Feedback slots are in range. Those of a buffer have one stream and stride, and distinct offsets.
 //!
 //! Routines:
 //! - They follow the main body, have distinct numbers, start with their parameters and end in `yield`.

@@ -3,7 +3,7 @@
 use heaviside_ir::{Geometry, Inst, Op, OutputPrimitive, Value};
 use heaviside_isa::header::OutputTopology;
 use heaviside_types::{
-    Attribute, AttributeMask, Differences, Error, ErrorKind, Features, Switch, Topology,
+    Attribute, AttributeMask, Differences, Error, ErrorKind, Features, Stage, Switch, Topology,
 };
 
 use super::carrier::{self, LOCATIONS};
@@ -55,10 +55,17 @@ impl Lifter<'_, '_> {
         Ok(())
     }
 
+    /// Whether the host's stage can emit to a stream.
+    pub(super) fn has_stream(&self, stream: u16) -> bool {
+        stream == 0
+            || self.stage == Stage::Geometry
+                && self.b.module().interface.geometry.output == OutputPrimitive::Points
+                && self.profile.has(Features::GEOMETRY_STREAMS)
+    }
+
     /// Emits the vertex that the outputs hold, ends the strip, or both.
     pub(crate) fn emit_to_stream(&mut self, stream: u16, emits: bool, cuts: bool) -> Lifted {
-        let makes_points = self.b.module().interface.geometry.output == OutputPrimitive::Points;
-        if stream != 0 && !(makes_points && self.profile.has(Features::GEOMETRY_STREAMS)) {
+        if !self.has_stream(stream) {
             self.b.report(Differences::DROPPED_OUTPUT);
             return Ok(());
         }

@@ -6,7 +6,8 @@
 
 use heaviside_ir::{FloatMode, Op, Port, PortKind, Value};
 use heaviside_types::{
-    Attribute, AttributeMask, Differences, Features, PushConstants, Stage, Switch, Traits,
+    Attribute, AttributeMask, Differences, Error, ErrorKind, Features, FeedbackSlot, PushConstants,
+    Stage, Switch, Traits,
 };
 
 use super::carrier;
@@ -70,7 +71,7 @@ impl Lifter<'_, '_> {
                     self.vertex_port(attribute, Self::carrier_of_output)?
                 }
                 _ if self.env.next_reads(attribute)
-                    || captures && self.env.feedback(attribute).is_some() =>
+                    || captures && self.feedback_slot(attribute).is_some() =>
                 {
                     self.vertex_port(attribute, Self::carrier_of_output)?
                 }
@@ -82,21 +83,35 @@ impl Lifter<'_, '_> {
                     port,
                     self.b.get(variables::output(attribute)),
                     captures,
-                ),
+                )?,
                 None => self.b.report(Differences::DROPPED_OUTPUT),
             }
         }
         Ok(())
     }
 
-    fn store_output(&mut self, attribute: Attribute, port: Port, value: Value, captures: bool) {
+    fn store_output(
+        &mut self,
+        attribute: Attribute,
+        port: Port,
+        value: Value,
+        captures: bool,
+    ) -> Lifted {
         self.b.output(port, value);
-        if captures && let Some(slot) = self.env.feedback(attribute) {
+        if captures && let Some(slot) = self.feedback_slot(attribute) {
             let feedback = &mut self.b.module_mut().feedback;
             if !feedback.contains(&(port, slot)) {
+                slot.fits(feedback.iter().map(|&(_, other)| other))
+                    .map_err(|reason| Error::new(ErrorKind::InvalidState, reason))?;
                 feedback.push((port, slot));
             }
         }
+        Ok(())
+    }
+
+    /// Where an output is captured, unless no vertex can reach that buffer's stream.
+    fn feedback_slot(&mut self, attribute: Attribute) -> Option<FeedbackSlot> {
+        self.env.feedback(attribute).filter(|slot| self.has_stream(slot.stream.into()))
     }
 
     /// The port of an output that tells the rasterizer where a primitive goes, if the host has one.
@@ -160,13 +175,13 @@ impl Lifter<'_, '_> {
                 PortKind::Position.at(component),
                 host,
                 captures && !is_changed,
-            );
-            if is_changed && self.env.feedback(attribute).is_some() {
+            )?;
+            if is_changed && self.feedback_slot(attribute).is_some() {
                 let location = carrier::raw_position_location(&mut |attribute| {
                     self.io.outputs.contains(attribute)
                 })?;
                 let index = 4 * location + component;
-                self.store_output(attribute, PortKind::Varying.at(index), guest, true);
+                self.store_output(attribute, PortKind::Varying.at(index), guest, true)?;
             }
         }
         Ok(())
@@ -176,9 +191,9 @@ impl Lifter<'_, '_> {
         let attribute = Attribute::POINT_SIZE;
         let guest = self.b.get(variables::output(attribute));
         // The host's size may be the register's, or scaled, so the capture has a generic to itself.
-        if captures && is_written && self.env.feedback(attribute).is_some() {
+        if captures && is_written && self.feedback_slot(attribute).is_some() {
             let port = PortKind::Varying.at(self.carrier_of_output(attribute)?);
-            self.store_output(attribute, port, guest, true);
+            self.store_output(attribute, port, guest, true)?;
         }
         if !self.env.switch(Switch::RasterizesPoints) {
             return Ok(());
