@@ -19,6 +19,7 @@ pub mod build;
 mod fixtures;
 mod gpu;
 mod old_driver;
+pub mod properties;
 mod trial;
 mod validate;
 

@@ -1,5 +1,7 @@
 //! Khronos's validator.
 
+use std::collections::BTreeMap;
+use std::fs;
 use std::io::{ErrorKind, Write};
 use std::process::{Command, Stdio};
 
@@ -11,15 +13,50 @@ use crate::{Outcome, Stop};
 const RECENT: Features =
     Features::FLOAT_CONTROLS2.union(Features::FUSED_FMA).union(Features::MAXIMAL_RECONVERGENCE);
 
-/// Runs `spirv-val` on a module, for the oldest Vulkan that takes its version of SPIR-V.
-pub fn spirv_val(shader: &Shader) -> Outcome {
-    let environment = match shader.spirv().get(1) {
+/// The oldest Vulkan that takes a module's version of SPIR-V.
+fn environment(shader: &Shader) -> &'static str {
+    match shader.spirv().get(1) {
         Some(..=0x1_0300) => "vulkan1.1",
         Some(..=0x1_0500) => "vulkan1.2",
         _ => "vulkan1.3",
+    }
+}
+
+fn validator(environment: &str) -> Command {
+    let mut command = Command::new("spirv-val");
+    command.args(["--target-env", environment, "--uniform-buffer-standard-layout"]);
+    command
+}
+
+/// The places of the modules that [`spirv_val`] may refuse, from one run on a folder of them for
+/// each version. A validator that is too old to take a folder clears none.
+pub(crate) fn suspects(shaders: &[Shader]) -> Vec<usize> {
+    let mut groups = BTreeMap::<_, Vec<_>>::new();
+    for (index, shader) in shaders.iter().enumerate() {
+        groups.entry(environment(shader)).or_default().push(index);
+    }
+    let name = |index: &usize| format!("module-{index}.spv");
+    let blamed = |environment, group: &[usize]| {
+        let folder = tempfile::tempdir().ok()?;
+        for index in group {
+            fs::write(folder.path().join(name(index)), shaders[*index].spirv_bytes()).ok()?;
+        }
+        let output = validator(environment).arg(folder.path()).output().ok()?;
+        let complaints = String::from_utf8_lossy(&output.stderr);
+        let named: Vec<_> =
+            group.iter().copied().filter(|it| complaints.contains(&name(it))).collect();
+        (output.status.code() == Some((!named.is_empty()).into())).then_some(named)
     };
-    let spawned = Command::new("spirv-val")
-        .args(["--target-env", environment, "--uniform-buffer-standard-layout", "-"])
+    groups
+        .into_iter()
+        .flat_map(|(version, group)| blamed(version, &group).unwrap_or(group))
+        .collect()
+}
+
+/// Runs `spirv-val` on a module, for the oldest Vulkan that takes it.
+pub fn spirv_val(shader: &Shader) -> Outcome {
+    let spawned = validator(environment(shader))
+        .arg("-")
         .stdin(Stdio::piped())
         .stderr(Stdio::piped())
         .spawn();
