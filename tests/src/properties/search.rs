@@ -110,7 +110,9 @@ impl Search {
             match spirv_val(&shaders[index]) {
                 Ok(()) => {}
                 Err(Stop::Ignored(lack)) => self.lack = Some(lack),
-                Err(Stop::Failed(message)) => self.found(&inputs[index], message),
+                Err(Stop::Failed(message) | Stop::WrongValue(message)) => {
+                    self.found(&inputs[index], message)
+                }
             }
         }
     }
