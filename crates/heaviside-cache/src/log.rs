@@ -17,10 +17,14 @@ use heaviside::Stored;
 use crate::error::{At, Damage, Result};
 use crate::frame::{self, FILE_HEADER_BYTES, Frame, Frames, Label};
 
-type Entry<const N: usize> = (Label<N>, Range<u64>);
+/// How many entries of an index are read at once.
+const INDEX_RUN: u64 = 1024;
+
+pub(crate) type Entry<const N: usize> = (Label<N>, Range<u64>);
 
 /// Where in a log the latest record with each label lies.
-pub(crate) trait Places<const N: usize>: Default + Extend<Entry<N>> {
+pub(crate) trait Places<const N: usize>: Default {
+    fn add(&mut self, entries: Vec<Entry<N>>);
     fn place(&self, label: Label<N>) -> Option<Range<u64>>;
 }
 
@@ -28,6 +32,10 @@ pub(crate) trait Places<const N: usize>: Default + Extend<Entry<N>> {
 pub(crate) type ByLabel<const N: usize> = AHashMap<Label<N>, Range<u64>>;
 
 impl<const N: usize> Places<N> for ByLabel<N> {
+    fn add(&mut self, entries: Vec<Entry<N>>) {
+        self.extend(entries);
+    }
+
     fn place(&self, label: Label<N>) -> Option<Range<u64>> {
         self.get(&label).cloned()
     }
@@ -97,15 +105,18 @@ impl Writer {
 
     /// The entries that others have added to the index, in the order of the log.
     fn read_index<const N: usize>(&mut self, log_bytes: u64) -> io::Result<Vec<Entry<N>>> {
-        let entry_bytes = 8 * (2 + N) + 4;
-        let whole = self.index.metadata()?.len() / entry_bytes as u64 * entry_bytes as u64;
-        let bytes = frame::read(&self.index, self.index_end..whole)?;
-        let parse = |entry| {
+        let entry_bytes = 8 * (2 + N as u64) + 4;
+        let whole = self.index.metadata()?.len() / entry_bytes * entry_bytes;
+        let parse = |entry: &[u8]| {
             let mut words = frame::unseal(entry)?;
             let place = u64::load(&mut words)?..u64::load(&mut words)?;
             Some((std::array::from_fn(|_| u64::load(&mut words).unwrap_or(0)), place))
         };
-        let mut entries: Vec<Entry<N>> = bytes.chunks(entry_bytes).filter_map(parse).collect();
+        let (mut entries, run_bytes) = (Vec::<Entry<N>>::new(), INDEX_RUN * entry_bytes);
+        for start in (self.index_end..whole).step_by(run_bytes as usize) {
+            let bytes = frame::read(&self.index, start..whole.min(start + run_bytes))?;
+            entries.extend(bytes.chunks(entry_bytes as usize).filter_map(parse));
+        }
         entries.sort_by_key(|(_, place)| place.start);
         self.index_end = whole;
         // A log that was cut or replaced no longer has the last record that the index names.
@@ -205,7 +216,7 @@ impl<const N: usize, P: Places<N>> Log<N, P> {
         writer.note(&found);
         writer.log_end = log_bytes;
         entries.append(&mut found);
-        self.change_view(|view| view.places.extend(entries));
+        self.change_view(|view| view.places.add(entries));
         Ok(())
     }
 
@@ -249,7 +260,7 @@ impl<const N: usize, P: Places<N>> Log<N, P> {
             writer.log_end = end;
             writer.note(&entries);
             let count = entries.len();
-            self.change_view(|view| view.places.extend(entries));
+            self.change_view(|view| view.places.add(entries));
             Ok(count)
         })
     }

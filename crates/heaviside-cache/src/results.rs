@@ -23,7 +23,7 @@ use heaviside::{CodePart, Environment, Query, Reflection, Shader, Stage, Stored,
 use xxhash_rust::xxh3::{xxh3_64, xxh3_128};
 
 use crate::frame::{Frame, Frames};
-use crate::log::{Log, Places, View};
+use crate::log::{Entry, Log, Places, View};
 use crate::packing::{pack, unpack};
 use crate::recorder::code;
 use crate::recording::{load_block, store_block};
@@ -42,39 +42,49 @@ type Label = [u64; LABEL_WORDS];
 /// The places of results. Most code has one, which two hashed lookups find.
 #[derive(Debug, Default)]
 pub(crate) struct Index {
+    entries: Vec<Entry<LABEL_WORDS>>,
     /// For each probe, in rising order.
     lengths: AHashMap<u64, Vec<u32>>,
-    /// By the hash of the code.
-    first: AHashMap<u64, (Label, Range<u64>)>,
+    /// The number of an entry, by the hash of its code.
+    first: AHashMap<u64, usize>,
     /// Those whose code has a first already.
-    others: BTreeMap<Label, Range<u64>>,
+    others: BTreeMap<Label, usize>,
 }
 
-impl Extend<(Label, Range<u64>)> for Index {
-    fn extend<I: IntoIterator<Item = (Label, Range<u64>)>>(&mut self, entries: I) {
-        let entries = entries.into_iter();
-        self.first.reserve(entries.size_hint().0);
-        for (label @ [probe, length, code, ..], place) in entries {
+impl Places<LABEL_WORDS> for Index {
+    fn add(&mut self, entries: Vec<Entry<LABEL_WORDS>>) {
+        let known = self.entries.len();
+        self.first.reserve(entries.len());
+        if known == 0 {
+            self.entries = entries;
+        } else {
+            self.entries.extend(entries);
+        }
+        for (number, &(label @ [probe, length, code, ..], _)) in
+            (known..).zip(&self.entries[known..])
+        {
             let lengths = self.lengths.entry(probe).or_default();
             if let Err(at) = lengths.binary_search(&(length as u32)) {
                 lengths.insert(at, length as u32);
             }
-            match self.first.entry(code).or_insert((label, 0..0)) {
-                (first, known) if *first == label => *known = place,
-                _ => _ = self.others.insert(label, place),
+            match self.first.entry(code).or_insert(number) {
+                first if self.entries[*first].0 == label => *first = number,
+                _ => _ = self.others.insert(label, number),
             }
         }
     }
-}
 
-impl Places<LABEL_WORDS> for Index {
     fn place(&self, label @ [_, _, code, ..]: Label) -> Option<Range<u64>> {
-        let (first, place) = self.first.get(&code)?;
-        if *first == label { Some(place) } else { self.others.get(&label) }.cloned()
+        let first = self.first(code).filter(|(first, _)| *first == label);
+        first.or_else(|| Some(&self.entries[*self.others.get(&label)?])).map(|it| it.1.clone())
     }
 }
 
 impl Index {
+    fn first(&self, code: u64) -> Option<&Entry<LABEL_WORDS>> {
+        Some(&self.entries[*self.first.get(&code)?])
+    }
+
     /// The other labels with this code, and with this list of questions or a later one.
     fn others(&self, [probe, length, code, ..]: Label, list: u64) -> impl Iterator<Item = Label> {
         let last = [probe, length, code, u64::MAX, u64::MAX, u64::MAX];
@@ -157,7 +167,7 @@ impl<'a> Request<'a> {
         length: u32,
     ) -> Option<Shader> {
         let (index, main) = (&view.places, self.code_hash(CodePart::Main, length));
-        let (first, _) = index.first.get(&(main as u64))?;
+        let (first, _) = index.first(main as u64)?;
         let (mut candidate, mut list) = (*first, 0);
         loop {
             let sample = results.get(view, candidate);

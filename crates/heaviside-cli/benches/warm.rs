@@ -50,7 +50,6 @@ fn generate(folder: &Path, count: usize) -> Result<()> {
 
 /// The seconds of a cold warm-up, and its peak memory in kB where the system tells it.
 fn warm(input: &Path, cache: &Path, jobs: &str) -> Result<[f64; 2]> {
-    let _ = fs::remove_dir_all(cache);
     let (start, mut peak) = (Instant::now(), 0.0);
     let mut command = Command::new(env!("CARGO_BIN_EXE_heaviside"));
     command.arg("warm").arg(input).arg("--cache").arg(cache).args(["--jobs", jobs]);
@@ -106,8 +105,13 @@ fn main() -> Result<()> {
     generate(&large, count)?;
     let (mut best, mut most_memory) = ([f64::MAX; 6], 0.0f64);
     for _ in 0..ROUNDS {
-        let [tenth, _] = warm(&small, &cache, "2")?;
+        let _ = fs::remove_dir_all(&cache);
+        // Ten runs take as long as one large one, and so meet as much of the machine's noise.
+        let tenths = (0..10).map(|run| Ok(warm(&small, &cache.join(run.to_string()), "2")?[0]));
+        let tenth = tenths.sum::<Result<f64>>()? / 10.0;
+        fs::remove_dir_all(&cache)?;
         let [one, _] = warm(&large, &cache, "1")?;
+        fs::remove_dir_all(&cache)?;
         let [two, peak] = warm(&large, &cache, "2")?;
         let [opening, hit, translation] = look_up(&cache, count)?;
         let round = [tenth, one, two, opening, hit, translation];

@@ -11,7 +11,7 @@ use std::io::{self, Write};
 use std::iter;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use heaviside::ir::Module;
 use regex_lite::Regex;
 
@@ -141,7 +141,9 @@ impl Inputs {
             let name = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
             let read = || {
                 let text = String::from_utf8(read_whole(path)?).ok();
-                anyhow::Ok(text.context("the file is not UTF-8 text")?.parse()?)
+                let text = text.context("the file is not UTF-8 text")?;
+                ensure!(!text.trim().is_empty(), "the file is empty");
+                Ok(text.parse()?)
             };
             let is_selected = self.selection.includes(&name);
             is_selected.then(|| Ok((name, read().with_context(|| path.display().to_string())?)))

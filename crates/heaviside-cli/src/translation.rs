@@ -9,7 +9,7 @@ use heaviside_vulkan::{Device, Validation};
 #[derive(clap::Args)]
 #[command(next_help_heading = "Translation")]
 pub struct TranslationFlags {
-    /// The host to translate for [default: device for replay, otherwise desktop]
+    /// The host to translate for [default: device for replay and --driver, otherwise desktop]
     #[arg(long)]
     host: Option<Host>,
     /// Leave a feature of the host unused

@@ -94,6 +94,7 @@ fn layout_and_names_are_free() {
     let canonical = ".stage compute\n\nv1 = iadd 0xffffffff, 0x40000000\n\
                      v2, v3 = unpack 0xfffffffffffffffeL\n";
     assert_eq!(parse(loose).to_string(), canonical);
+    assert_eq!(parse(&loose.replace("\r\n", "\r")).to_string(), canonical);
 }
 
 #[test]

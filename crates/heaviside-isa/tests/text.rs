@@ -80,6 +80,7 @@ fn other_spellings_mean_the_same() {
 fn a_program_gets_scheduling_words_and_an_end_marker() {
     let text = "\u{feff}SSY join // a: b; c\r\n@P0 SYNC; SYNC\r\njoin: /* d */ EXIT\r\n";
     let Assembly { words, labels } = Assembly::parse(text).unwrap();
+    assert_eq!(assemble(&text.replace("\r\n", "\r")).as_ref(), Ok(&words));
     assert_eq!(labels["join"], Address(0x20));
     assert_eq!(words[1], 0xe290_0000_0100_0000);
     assert_eq!(words[5..], [0xe300_0000_0007_000f, 0xe240_0fff_ff87_000f, 0x50b0_0000_0007_0f00]);

@@ -58,10 +58,11 @@ impl Program {
         if self.stage == Stage::Compute { 0 } else { ProgramHeader::BYTES }
     }
 
-    /// All that follow the header, which may run past the end marker.
+    /// All that follow the header, which may run past the end marker, but for a dump's padding.
     pub fn words(&self, part: CodePart) -> impl Iterator<Item = u64> {
         let (words, _) = self.environment.code(part, self.header_bytes() as u32).as_chunks();
-        words.iter().copied().map(u64::from_le_bytes)
+        let padding = words.iter().rev().take_while(|&&word| word == [0; 8]).count();
+        words[..words.len() - padding].iter().copied().map(u64::from_le_bytes)
     }
 }
 

@@ -127,6 +127,8 @@ fn compile_takes_ir_text() -> Outcome {
     let reflection: Reflection =
         serde_json::from_slice(&fs::read(folder.path().join("helper.compute.json"))?)?;
     assert_eq!(reflection.storage_buffers.len(), 1);
+    fs::write(&bad, "")?;
+    assert!(heaviside!("compile", "--ir", bad, "-o", folder.path()).errors.contains("is empty"));
     Ok(())
 }
 
@@ -199,6 +201,8 @@ fn disasm_stops_at_the_end_marker() -> Outcome {
     let cases = save(folder.path(), &[named("short", "EXIT; end: BRA end; MOV R0, R1")])?;
     let expected = "// short: compute\n/*0008*/       EXIT;\n/*0010*/       BRA 0x10;\n\n";
     assert_eq!(heaviside!("disasm", cases).out, expected);
+    let padded = fixture_path("emulators/dumps/ryujinx/Dumps01/Code/Shader0001.bin");
+    assert!(heaviside!("disasm", padded).out.ends_with("EXIT;\n\n"));
     Ok(())
 }
 

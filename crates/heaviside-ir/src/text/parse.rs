@@ -36,7 +36,8 @@ impl FromStr for Module {
         let mut parser = Parser::default();
         let constants = parser.module.function.iter().filter(|(_, inst)| inst.op == Op::Const);
         parser.constants = constants.map(|(value, &inst)| (inst, value)).collect();
-        for (line, text) in (1..).zip(text.trim_start_matches('\u{feff}').lines()) {
+        let lines = text.trim_start_matches('\u{feff}').lines().flat_map(|line| line.split('\r'));
+        for (line, text) in (1..).zip(lines) {
             parser.line = line;
             let code = text.split(';').next().unwrap_or(text);
             parser.parse_line(code).map_err(|reason| ParseError { line, reason })?;

@@ -92,7 +92,8 @@ fn is_label(text: &str) -> bool {
 /// Drops `// ...`, and `/* ... */` within a line.
 fn without_comments(text: &str) -> String {
     let mut kept = String::with_capacity(text.len());
-    for mut line in text.lines() {
+    // A lone CR also ends a line, or one comment would swallow the rest of such a file.
+    for mut line in text.lines().flat_map(|line| line.split('\r')) {
         while let Some((before, after)) = line.split_once("/*")
             && !before.contains("//")
             && let Some((_, rest)) = after.split_once("*/")
