@@ -42,8 +42,17 @@ pub(super) struct Variables {
     saved: Vec<(Variable, Value)>,
     /// Where each of those arms ends in `saved`.
     arm_ends: Vec<usize>,
-    /// During a join: the [rows](Self::tabulate), and the variables that get a select of two values.
+    join: Join,
+}
+
+/// The buffers of one join.
+#[derive(Debug, Default)]
+struct Join {
+    /// The variables that some arm wrote, with their values before the construct.
+    variables: Vec<(Variable, Value)>,
+    /// For each of them, a row of its values by edge.
     rows: Vec<Value>,
+    /// Those that get a select of two values, and no phi.
     selects: Vec<(Variable, Value, Value)>,
 }
 
@@ -57,7 +66,7 @@ pub(super) struct Mark {
 
 impl Variables {
     pub(super) fn clear(&mut self) {
-        let Self { slots, log, saved, arm_ends, rows: _, selects: _ } = self;
+        let Self { slots, log, saved, arm_ends, join: _ } = self;
         slots.clear();
         log.clear();
         saved.clear();
@@ -100,26 +109,25 @@ impl Variables {
         self.log.truncate(mark.log);
     }
 
-    /// Takes the saved arms off the stack. Fills `rows` with a row for each variable that they
-    /// wrote: that variable's number, its value before the construct, and its value by each edge.
+    /// Takes the saved arms off the stack, and fills `join` from them.
     #[inline(always)]
-    fn tabulate(&mut self, mark: Mark, edges: usize, rows: &mut Vec<Value>) {
+    fn tabulate(&mut self, mark: Mark, edges: usize, join: &mut Join) {
         let (slots, mut start) = (self.slots.as_mut_slice(), mark.saved);
+        let Join { variables, rows, selects } = join;
+        variables.clear();
         rows.clear();
+        selects.clear();
         // Until the join assigns it, the slot of a variable that has a row holds that row's start.
         for (edge, &end) in self.arm_ends[mark.arms..].iter().enumerate() {
             for &(variable, value) in &self.saved[start..end] {
                 let slot = &mut slots[variable.0 as usize].value;
                 if let Some(row) = slot.index().checked_sub(ROW_TAG) {
-                    rows[row + ROW_HEAD + edge] = value;
+                    rows[row + edge] = value;
                     continue;
                 }
                 let before = std::mem::replace(slot, Value::new(ROW_TAG + rows.len()));
-                rows.extend((0..ROW_HEAD + edges).map(|place| match place {
-                    0 => Value::new(variable.0 as usize),
-                    _ if place == ROW_HEAD + edge => value,
-                    _ => before,
-                }));
+                variables.push((variable, before));
+                rows.extend((0..edges).map(|place| if place == edge { value } else { before }));
             }
             start = end;
         }
@@ -128,8 +136,6 @@ impl Variables {
     }
 }
 
-/// The entries of a row before those of the edges.
-const ROW_HEAD: usize = 2;
 /// No function has this many instructions.
 const ROW_TAG: usize = 1 << 31;
 
@@ -194,13 +200,11 @@ impl Builder {
         condition: Option<Value>,
         swapped: bool,
     ) {
-        let mut rows = std::mem::take(&mut self.variables.rows);
-        self.variables.tabulate(mark, edges, &mut rows);
-        let mut selects = std::mem::take(&mut self.variables.selects);
-        for row in rows.chunks_exact_mut(ROW_HEAD + edges) {
-            let ([variable, before], operands) = row.split_first_chunk_mut().expect("a whole row");
-            let variable = Variable(variable.index() as u32);
-            self.variables.slots[variable.0 as usize].value = *before;
+        let mut join = std::mem::take(&mut self.variables.join);
+        self.variables.tabulate(mark, edges, &mut join);
+        let Join { variables, rows, selects } = &mut join;
+        for (&(variable, before), operands) in variables.iter().zip(rows.chunks_exact_mut(edges)) {
+            self.variables.slots[variable.0 as usize].value = before;
             if swapped {
                 operands.reverse();
             }
@@ -217,13 +221,12 @@ impl Builder {
         }
         // Selects come after the last phi.
         if let Some(condition) = condition {
-            for (variable, a, b) in selects.drain(..) {
+            for &(variable, a, b) in &*selects {
                 let value = self.select_at_join(condition, a, b);
                 self.set(variable, value);
             }
         }
-        self.variables.rows = rows;
-        self.variables.selects = selects;
+        self.variables.join = join;
     }
 
     /// The value at a join that is reached with these values: a phi, unless they agree on one that
