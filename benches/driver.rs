@@ -8,13 +8,14 @@
 //! may put compiling off until a pipeline is first used, so each case runs twice, and "first use" is
 //! what the first run took beyond the second.
 
+use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
 use clap::Parser;
 use cpu_time::ProcessTime;
 use heaviside::{Options, Precision, Translator};
-use heaviside_case::Case;
+use heaviside_case::{Case, Reader};
 use heaviside_vulkan::{Device, Pipeline, Validation, translate};
 
 /// Time the creation and first use of pipelines. Turn the driver's disk cache off first.
@@ -23,6 +24,9 @@ struct Arguments {
     /// Take the cases whose names start with this.
     #[arg(default_value = "scenes/")]
     prefix: String,
+    /// Take them from this case file, by its absolute path, and not from the fixtures.
+    #[arg(long)]
+    file: Option<PathBuf>,
     /// Do only what correctness needs.
     #[arg(long)]
     no_opt: bool,
@@ -73,7 +77,11 @@ fn main() -> Result<()> {
     let mut translator = Translator::new(device.profile().clone(), options);
 
     println!("{}\n    words  creation ms  first use ms  case", device.name());
-    let (cases, mut total) = (heaviside_tests::fixture_cases(), Cost::default());
+    let cases = match &arguments.file {
+        Some(path) => Reader::open(path)?.collect::<Result<_, _>>()?,
+        None => heaviside_tests::fixture_cases(),
+    };
+    let mut total = Cost::default();
     for case in cases.iter().filter(|case| case.name.starts_with(&arguments.prefix)) {
         let cost = Cost::measure(&device, &mut translator, case).context(case.name.clone())?;
         cost.print(&case.name);
