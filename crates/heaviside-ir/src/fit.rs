@@ -2,7 +2,9 @@
 
 use heaviside_types::{ImageFormat, Stage, Texture, TextureHandles, TextureType, TextureUse};
 
-use crate::{Function, ImageAccess, ImageOp, ImageTarget, Level, Op, PortKind, Value};
+use crate::{
+    Function, ImageAccess, ImageOp, ImageTarget, Level, Op, PortKind, RawTexel, Value, Width,
+};
 
 const VERTEX: u8 = 1 << Stage::Vertex as u8;
 const CONTROL: u8 = 1 << Stage::TessControl as u8;
@@ -33,6 +35,11 @@ impl Op {
             _ => u8::MAX,
         };
         holds(stages, stage)
+    }
+
+    /// Whether it changes memory or an image, which a host may need a loop for.
+    pub const fn is_write(self) -> bool {
+        matches!(self, Self::Store | Self::Atomic | Self::ImageUpdate)
     }
 }
 
@@ -105,14 +112,41 @@ impl ImageAccess {
         stage: Stage,
         function: &Function,
     ) -> Result<(), &'static str> {
+        let shape = texture.texture_type;
+        let are_constant = self.offsets.iter().all(|&offset| function.constant(offset).is_some());
         self.fits_descriptor(texture)?;
-        self.fits_shape(texture.texture_type)?;
-        self.fits_level(texture)?;
-        self.fits_offsets(texture.texture_type, function)?;
+        self.fits_shape(shape)?;
+        self.fits_level(shape, shape.has_levels() && texture.usage == TextureUse::Sampled)?;
+        self.fits_offsets(shape, are_constant)?;
         rule(stage == Stage::Fragment || !self.is_convergent(), "only fragments have derivatives")?;
+        self.fits_data(Width::B32)
+    }
+
+    /// Checks that an access to a guest handle will fit its texture, once that is bound. Binding sees
+    /// to levels that the texture lacks, to run-time offsets, and to stages without derivatives.
+    pub(crate) fn fits_guest(
+        &self,
+        expected: Option<TextureType>,
+        raw: Option<RawTexel>,
+    ) -> Result<(), &'static str> {
+        let is_query = matches!(self.op, ImageOp::Size | ImageOp::Levels | ImageOp::Samples);
+        rule(expected.is_none() == is_query, "exactly the queries expect no type")?;
+        let is_storage = self.op == ImageOp::Read || self.op.is_update();
+        rule(raw.is_none() || is_storage, "only a storage image can be seen as bytes")?;
+        let shape = match self.op {
+            ImageOp::Samples => TextureType::D2Multisample,
+            _ => expected.unwrap_or(TextureType::D2),
+        };
+        self.fits_shape(shape)?;
+        self.fits_level(shape, true)?;
+        self.fits_offsets(shape, true)?;
+        self.fits_data(raw.map_or(Width::B32, |raw| raw.width))
+    }
+
+    fn fits_data(&self, width: Width) -> Result<(), &'static str> {
         let data = match self.op {
             ImageOp::Write => 4,
-            ImageOp::Atomic(op) => 1 + usize::from(op == crate::AtomicOp::CompareExchange),
+            ImageOp::Atomic(op) => op.data_words(width).ok_or("no such atomic has this width")?,
             _ => 0,
         };
         rule(self.data.len() == data, "the image access has the wrong amount of data")
@@ -139,8 +173,10 @@ impl ImageAccess {
         let usable = match self.op {
             ImageOp::Size | ImageOp::Samples => true,
             ImageOp::Read | ImageOp::Write => storage,
-            ImageOp::Atomic(_) => {
-                storage && matches!(texture.format, Some(ImageFormat::R32ui | ImageFormat::R32i))
+            ImageOp::Atomic(op) => {
+                storage
+                    && op.is_native()
+                    && matches!(texture.format, Some(ImageFormat::R32ui | ImageFormat::R32i))
             }
             _ => !storage,
         };
@@ -179,9 +215,7 @@ impl ImageAccess {
         )
     }
 
-    fn fits_level(&self, texture: &Texture) -> Result<(), &'static str> {
-        let shape = texture.texture_type;
-        let has_levels = shape.has_levels() && texture.usage == TextureUse::Sampled;
+    fn fits_level(&self, shape: TextureType, has_levels: bool) -> Result<(), &'static str> {
         let complete = |derivatives: [Value; 3]| {
             (0..3).all(|axis| derivatives[axis].present().is_some() == (axis < shape.coordinates()))
         };
@@ -197,13 +231,14 @@ impl ImageAccess {
         rule(self.min_level.is_none() || computed, "only a computed level has a minimum")
     }
 
-    fn fits_offsets(&self, shape: TextureType, function: &Function) -> Result<(), &'static str> {
-        let constant = || self.offsets.iter().all(|&offset| function.constant(offset).is_some());
+    fn fits_offsets(&self, shape: TextureType, are_constant: bool) -> Result<(), &'static str> {
         let allowed = match (self.op, self.offsets.len()) {
             (_, 0) => true,
             _ if shape.is_cube() || shape == TextureType::Buffer => false,
-            (ImageOp::Gather(_), count) => count == 2 || count == 8 && constant(),
-            (ImageOp::Sample | ImageOp::Fetch, count) => count == shape.coordinates() && constant(),
+            (ImageOp::Gather(_), count) => count == 2 || count == 8 && are_constant,
+            (ImageOp::Sample | ImageOp::Fetch, count) => {
+                count == shape.coordinates() && are_constant
+            }
             _ => false,
         };
         rule(allowed, "the access cannot take these offsets")

@@ -105,6 +105,16 @@ impl AtomicOp {
     pub const fn is_native(self) -> bool {
         self as u8 <= Self::CompareExchange as u8
     }
+
+    /// The words of its operands, if it exists for this width.
+    pub(crate) const fn data_words(self, width: Width) -> Option<usize> {
+        match (self, width) {
+            (Self::CompareExchange, Width::B32 | Width::B64) => Some(2 * width.words()),
+            (_, Width::B32) => Some(1),
+            (_, Width::B64) if self.is_native() => Some(2),
+            _ => None,
+        }
+    }
 }
 
 /// A storage buffer, by its place in [`Module::buffers`](crate::Module::buffers).

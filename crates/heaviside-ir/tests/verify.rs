@@ -25,6 +25,7 @@ fn structure() {
         ("switch 0/case 1/case 2, 1/default/end", "listed twice"),
         ("if true/break/end", "outside any loop"),
         ("loop/continuing/break/end", "straight-line"),
+        ("loop/continuing/store.b8 global, 0, 0, 0/end", "writes memory"),
         ("return/fence", "nothing reaches"),
         ("if true/return/else/kill/end/fence", "nothing reaches"),
         ("loop/continuing/end/fence", "nothing reaches"),
@@ -100,6 +101,7 @@ fn modifiers_ports_and_memory() {
         ("a = load shared, 0", "workgroup memory"),
         ("a, b = load.b64 local, 0", "does not allow"),
         ("a = atomic.add local, 0, 0", "does not allow"),
+        ("a, b = atomic.fadd.b64 global, 0, 0, 0, 0", "does not allow"),
         ("store device, 0, 0", "number of operands"),
         (".stage compute/.workgroup_size 1, 0, 1", "workgroup is empty"),
         (".buffer buf0, descriptor(c[18][0])", "no such constant buffer"),
@@ -138,6 +140,11 @@ fn images() {
         ("a, b, c, d = image.sample tex0, coords(0, 0)", "only fragments"),
         ("x = ineg 1/a, b, c, d = image.fetch tex0, coords(0, 0), offsets(x, x)", "offsets"),
         ("image_update.write tex1, coords(0, 0, 0), data(0)", "amount of data"),
+        ("a, b, c, d = image.sample handle(0)", "expect no type"),
+        ("a, b, c, d = image.read handle(0), expected(2d), raw(b32), in_bytes", "coordinates"),
+        ("a, b, c, d = image.fetch handle(0), expected(1d), raw(b8), coords(0)", "as bytes"),
+        ("a, b, c, d = image.gather handle(0), expected(1d), component(0)", "type does not allow"),
+        ("a, b, c, d = image_update.atomic.or handle(0), expected(1d), coords(0)", "of data"),
     ];
     assert_rejected(header, &rows);
 }

@@ -8,8 +8,8 @@ use super::Check;
 use super::interface::exists;
 use crate::fit::rule;
 use crate::{
-    Access, AtomicOp, FloatMode, Function, ImageOp, ImageTarget, Inst, Module, Op, Operands,
-    Output, Port, PortKind, Properties, Size, Space, Value, Width,
+    Access, FloatMode, Function, ImageOp, ImageTarget, Inst, Module, Op, Operands, Output, Port,
+    PortKind, Properties, Size, Space, Value, Width,
 };
 
 const OUT_OF_RANGE: &str = "a modifier is out of range";
@@ -150,18 +150,15 @@ impl<'a> Checker<'a> {
             !of_workgroup || self.stage == Stage::Compute,
             "only a compute stage has workgroup memory",
         )?;
-        let fits = match inst.op {
-            Op::Atomic if space == Space::Local => false,
-            _ if of_workgroup || space == Space::Local => width == Width::B32,
-            Op::Atomic => matches!(width, Width::B32 | Width::B64),
-            _ => true,
-        };
-        rule(fits, "the memory does not allow such an access")?;
         let data = match inst.op {
-            Op::Load => 0,
-            Op::Atomic if atomic == AtomicOp::CompareExchange => 2 * width.words(),
-            _ => width.words(),
+            _ if (of_workgroup || space == Space::Local) && width != Width::B32 => None,
+            Op::Atomic if space == Space::Local => None,
+            Op::Atomic if space == Space::Scratch && !atomic.is_native() => None,
+            Op::Atomic => atomic.data_words(width),
+            Op::Load => Some(0),
+            _ => Some(width.words()),
         };
+        let data = data.ok_or("the memory does not allow such an access")?;
         rule(
             self.function.list(inst).len() == space.address_words() + data,
             "the access has the wrong number of operands",
@@ -175,8 +172,10 @@ impl<'a> Checker<'a> {
             "exactly the accesses that change an image are updates",
         )?;
         let words = match access.target {
-            ImageTarget::Guest { .. } if access.op == ImageOp::Write && inst.mods == 0 => 0,
-            ImageTarget::Guest { .. } => 4,
+            ImageTarget::Guest { expected, raw, .. } => {
+                access.fits_guest(expected, raw)?;
+                if access.op == ImageOp::Write && inst.mods == 0 { 0 } else { 4 }
+            }
             ImageTarget::Bound { texture, .. } => {
                 let texture = self.module.textures.get(usize::from(texture.0));
                 let texture = texture.ok_or("there is no such texture")?;

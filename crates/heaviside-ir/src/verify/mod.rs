@@ -3,7 +3,8 @@
 //! Structure:
 //! - Markers nest. An `if` has at most one `else`, and a loop exactly one `continuing`.
 //! - A switch holds only cases. They list no number twice, and the last, and no other, is the default.
-//! - `break` and `continue` are within a loop. A `continuing` section holds no marker and no jump.
+//! - `break` and `continue` are within a loop. A `continuing` section holds no marker and no jump,
+//!   and writes only scratch memory, since another write may be lowered to a loop.
 //! - After a jump, or an `end` that nothing reaches, comes the marker that closes the region.
 //! - The interlock begins and ends at most once, in that order, outside any region and routine.
 //!
@@ -18,7 +19,8 @@
 //! - The stage can run each operation, and has each port. Exactly the per-vertex ports name a vertex.
 //!   No two kinds of port share a component of a location.
 //! - A memory access has the operands and a width that its space takes, and its buffer exists.
-//! - An image access [fits](crate::ImageAccess::fits) its texture, which exists.
+//! - An image access [fits](crate::ImageAccess::fits) its texture, which exists. One to a guest
+//!   handle has the operands for the type that it expects.
 //! - Workgroup sizes are not zero. Captured and passed-through ports exist.
 //! - Feedback slots are in range. Those of a buffer have one stream and stride, and distinct offsets.
 //!

@@ -7,7 +7,7 @@ use std::collections::HashSet;
 
 use super::{Check, Fault};
 use crate::fit::rule;
-use crate::{Function, Inst, Op, Properties, Value};
+use crate::{Access, Function, Inst, Op, Properties, Space, Value};
 
 const MAIN_BODY: usize = 0;
 const UNBALANCED: &str = "the marker does not fit the open region";
@@ -102,10 +102,11 @@ impl<'a> Checker<'a> {
         rule(latest.is_some() || in_main || op == Op::Routine, "code follows a routine")?;
         rule(latest != Some(Op::Switch) || op == Op::Case, "a switch must start with a case")?;
         rule(self.reached || closes || op == Op::Routine, "nothing reaches the instruction")?;
-        rule(
-            latest != Some(Op::Continuing) || op == Op::End || !op.is(Properties::CONTROL),
-            "a `continuing` section is not straight-line code",
-        )?;
+        if latest == Some(Op::Continuing) && op != Op::End {
+            rule(!op.is(Properties::CONTROL), "a `continuing` section is not straight-line code")?;
+            let is_own = op != Op::ImageUpdate && Access::of(inst).space == Space::Scratch;
+            rule(!op.is_write() || is_own, "a `continuing` section writes memory")?;
+        }
         if op == Op::Phi {
             return self.phi(value, inst);
         }

@@ -277,6 +277,7 @@ impl Lifter<'_, '_> {
         let mut ask = |op: ImageOp, components: u32| match i.mask() & components {
             0 => [Value::ZERO; 4],
             _ => {
+                let level = if op == ImageOp::Size { level } else { Level::Implicit };
                 self.context().image(ImageAccess { level, ..guest_access(op, handle, None) }).words
             }
         };

@@ -248,7 +248,8 @@ impl Splits {
     }
 
     /// The `if` to peel. The arm that moves before the loop cannot jump within it. The other can hold
-    /// control flow only if the end of the body is the one way to the back edge.
+    /// control flow, or a write that may become a loop, only if the end of the body is the one way to
+    /// the back edge.
     fn initial_if(&self, copier: &Copier, opener: Value) -> Option<Peeled> {
         let (continuing, end) = (copier.closer(opener), copier.end(opener));
         let mut body = copier
@@ -267,8 +268,9 @@ impl Splits {
         };
         let ((entry_arm, _), (back_arm, _)) =
             (arm(copier, peeled, first), arm(copier, peeled, !first));
-        let is_straight =
-            !copier.live_in(back_arm).any(|(_, inst)| inst.op.is(Properties::CONTROL));
+        let is_straight = !copier
+            .live_in(back_arm)
+            .any(|(_, inst)| inst.op.is(Properties::CONTROL) || inst.op.is_write());
         let is_movable = !jumps_to(entry_arm.clone(), end)
             && !jumps_to(entry_arm, continuing)
             && (is_straight || !jumps_to(opener..continuing, continuing));
