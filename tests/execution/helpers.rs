@@ -1,7 +1,7 @@
 //! A frontend's own shader, made with the public builder.
 
 use heaviside::ir::{Builder, Module};
-use heaviside::{CbufSlot, StorageSource, Translator};
+use heaviside::{CbufSlot, Quirks, StorageSource, Translator};
 use heaviside_tests::build::{self, STORAGE};
 use heaviside_tests::{Outcome, device, run_shaders, trials};
 use libtest_mimic::Trial;
@@ -42,7 +42,9 @@ fn a_built_shader_runs_with_and_without_64_bit_integers() -> Outcome {
     build::set_constants(&mut case.stages[0], 1, 0, &[10]);
     (case.stages[0].workgroup, case.dispatch) = (Some([2, 1, 1]), Some([2, 1, 1]));
     case.expect.push(build::words(STORAGE, &[0, 1, 10, 4, 58, 10, 87, 20]));
-    for profile in [device()?.profile().clone(), device()?.profile().to_baseline()] {
+    let mut one_view = device()?.profile().clone();
+    one_view.quirks |= Quirks::NO_DESCRIPTOR_ALIASING;
+    for profile in [device()?.profile().clone(), device()?.profile().to_baseline(), one_view] {
         let shader =
             Translator::new(profile.clone(), Default::default()).compile_ir(&digit_sums())?;
         case.check(&run_shaders(&profile, &case, &[shader])?)?;

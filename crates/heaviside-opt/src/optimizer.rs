@@ -58,7 +58,7 @@ impl Optimizer {
         cx.b.routines.follow(&module.function)?;
         self.analyze(cx.b);
         let copier = &mut self.copy.start(cx.b, &self.usage, cx.options.limits.ir_size);
-        copier.live().for_each(|(value, _)| copier.keep(cx.b, value));
+        copier.live().for_each(|(value, _)| cx.adopt(copier, value));
         finish(cx, copier)
     }
 

@@ -47,7 +47,7 @@ impl Context<'_, '_> {
         }
     }
 
-    fn has_wide_atomics(&self, cell: Cell) -> bool {
+    pub(super) fn has_wide_atomics(&self, cell: Cell) -> bool {
         let has_view = match cell {
             Cell::Memory(Place::Device(_)) => true,
             Cell::Memory(Place::Indexed { space: Space::Storage, .. }) => {

@@ -139,7 +139,7 @@ impl Context<'_, '_> {
     }
 
     /// The widest access that the host can make at `place` towards one of `width`.
-    fn unit(&self, place: Place, width: Width) -> Width {
+    pub(super) fn unit(&self, place: Place, width: Width) -> Width {
         let has_views = match place {
             Place::Global(_) => return width,
             Place::Device(_) => true,

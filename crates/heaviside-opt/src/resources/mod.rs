@@ -3,6 +3,7 @@
 //! Most accesses are settled as they are lifted, from the few instructions before them. The others
 //! stay guest accesses until the [resolving pass](crate::passes::resolve) has seen the whole function.
 
+mod adopt;
 mod atomic;
 mod choices;
 mod constant;

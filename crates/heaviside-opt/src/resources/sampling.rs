@@ -1,7 +1,7 @@
 //! Fits the operands of a bound access to what Vulkan allows, and to the texture's true size.
 
 use arrayvec::ArrayVec;
-use heaviside_ir::{FloatMode, ImageAccess, ImageOp, Level, PortKind, Rounding, Value};
+use heaviside_ir::{FloatMode, ImageAccess, ImageOp, Level, Op, PortKind, Rounding, Value};
 use heaviside_types::{Differences, Features, PushConstants, Quirks, Stage};
 
 use super::texture::{Texel, View};
@@ -255,7 +255,7 @@ impl Context<'_, '_> {
             )
         });
         let longer = self.b.fmax(HOST, along_x, along_y);
-        let twice = self.b.float_op(heaviside_ir::Op::FLog2, HOST, [longer]);
+        let twice = self.b.float_op(Op::FLog2, HOST, [longer]);
         self.b.fmul(HOST, twice, 0.5)
     }
 
