@@ -1,7 +1,7 @@
 //! What involves other threads: barriers, derivatives, subgroups, and a fragment's standing.
 
 use heaviside_ir::{Inst, Op, Value};
-use heaviside_types::{Error, Features, Quirks, SpirvVersion, Stage, Traits};
+use heaviside_types::{Attribute, Error, Features, SpirvVersion, Stage, Traits};
 use spirv::{BuiltIn, Decoration, MemorySemantics, Op as Spv, Scope, StorageClass};
 
 use crate::assembler::Id;
@@ -126,14 +126,9 @@ impl Sweep<'_> {
     pub fn front_facing(&mut self, value: Value) {
         if self.ports.front_facing == 0 {
             self.ports.front_facing = self.bool_input(BuiltIn::FrontFacing);
-            self.reflection.inputs.insert(heaviside_types::Attribute::FRONT_FACING);
+            self.reflection.inputs.insert(Attribute::FRONT_FACING);
         }
-        let mut id = self.asm.op(Spv::Load, BOOL, [self.ports.front_facing]);
-        if self.profile.quirks.contains(Quirks::FRONT_FACING_AS_FLOAT) {
-            let [zero, one] = self.asm.unit_floats();
-            let float = self.asm.op(Spv::Select, FLOAT, [id, one, zero]);
-            id = self.asm.op(Spv::FOrdGreaterThan, BOOL, [float, zero]);
-        }
+        let id = self.asm.op(Spv::Load, BOOL, [self.ports.front_facing]);
         self.set(value, Form::Int, id);
     }
 

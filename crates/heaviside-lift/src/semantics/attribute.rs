@@ -4,7 +4,9 @@
 //! chooses among the attributes that the header lists and that its address could name.
 
 use heaviside_ir::{FloatMode, Op, PortKind, Value};
-use heaviside_isa::modifiers::{InterpolationMode, InterpolationPlace, OutMode, PixelQuery};
+use heaviside_isa::modifiers::{
+    BufferRegion, InterpolationMode, InterpolationPlace, OutMode, PixelQuery,
+};
 use heaviside_isa::{Reg, views};
 use heaviside_opt::Rewrite;
 use heaviside_types::{Attribute, AttributeMask, Differences, Stage};
@@ -95,7 +97,7 @@ impl Lifter<'_, '_> {
 
     /// The primitive's own number reads as zero, so a vertex's handle is its place in the primitive.
     pub(super) fn isberd(&mut self, i: views::Isberd) -> Lifted {
-        if i.o() || i.skew() || i.region() != heaviside_isa::modifiers::BufferRegion::Map {
+        if i.o() || i.skew() || i.region() != BufferRegion::Map {
             self.b.report(Differences::MACHINE_STATE);
         }
         self.set_reg(i.d(), self.reg(i.base()));
@@ -267,13 +269,10 @@ impl Lifter<'_, '_> {
             {
                 return self.input_attribute(attribute, vertex);
             }
+            // A control stage names an output vertex by the lane that writes it.
             (Side::Output, Stage::TessControl) => {
                 let last = self.b.module().interface.tessellation.output_vertices - 1;
-                (
-                    Op::LoadOutput,
-                    self.control_point_port(attribute)?,
-                    self.control_point(vertex, last),
-                )
+                (Op::LoadOutput, self.control_point_port(attribute)?, self.b.umin(vertex, last))
             }
             (Side::Output, _) => return Ok(self.read(variables::output(attribute))),
             (Side::Patch, Stage::TessControl) => {
@@ -283,11 +282,6 @@ impl Lifter<'_, '_> {
             (Side::Patch, _) => return self.require_stage(false).map(|()| Value::ZERO),
         };
         Ok(port.map_or(Value::ZERO, |port| self.b.emit(port.inst(op, [vertex]))))
-    }
-
-    /// A control stage names an output vertex by the lane that writes it.
-    fn control_point(&mut self, lane: Value, last: u32) -> Value {
-        self.b.umin(lane, last)
     }
 
     fn store_attribute(&mut self, side: Side, attribute: Attribute, value: Value) -> Lifted {
