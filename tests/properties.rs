@@ -10,7 +10,7 @@ fn holds(property: &'static Property) -> Outcome {
     let mut search = Search::new(property);
     for _ in 0..INPUTS {
         let mut input = random.choice(&seeds).expect("there are seeds").clone();
-        (0..random.u8(..4)).for_each(|_| property.mutate(&mut input, &mut random));
+        (0..random.u8(..4)).for_each(|_| property.mutate(&mut input, &seeds, &mut random));
         search.try_input(&input);
     }
     let modules = search.modules();

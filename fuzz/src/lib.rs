@@ -24,6 +24,7 @@ macro_rules! target {
 /// A property under libFuzzer.
 pub struct Target {
     property: &'static Property,
+    seeds: Vec<Vec<u8>>,
     search: Mutex<Search>,
 }
 
@@ -31,7 +32,7 @@ impl Target {
     /// The target for the property with this name.
     pub fn new(name: &str) -> Self {
         let property = Property::named(name);
-        Self { property, search: Search::new(property).into() }
+        Self { property, seeds: (property.seeds)(), search: Search::new(property).into() }
     }
 
     /// Where cargo-fuzz keeps this target's `corpus` or `artifacts`.
@@ -45,7 +46,7 @@ impl Target {
     pub fn sow(&self) {
         let corpus = self.folder("corpus");
         if corpus.read_dir().unwrap().next().is_none() {
-            for (index, seed) in (self.property.seeds)().into_iter().enumerate() {
+            for (index, seed) in self.seeds.iter().enumerate() {
                 fs::write(corpus.join(format!("seed-{index}")), seed).unwrap();
             }
         }
@@ -76,7 +77,7 @@ impl Target {
             return libfuzzer_sys::fuzzer_mutate(buffer, size, most);
         }
         let mut input = buffer[..size].to_vec();
-        self.property.mutate(&mut input, &mut random);
+        self.property.mutate(&mut input, &self.seeds, &mut random);
         input.truncate(most);
         buffer[..input.len()].copy_from_slice(&input);
         input.len()

@@ -54,9 +54,9 @@ impl Property {
         ALL.into_iter().find(|property| property.name == name).expect("each target has one")
     }
 
-    /// Changes an input a little.
-    pub fn mutate(&self, input: &mut Vec<u8>, random: &mut fastrand::Rng) {
-        self.grain.mutate(input, random);
+    /// Changes an input a little, perhaps with a piece of one of the `seeds`.
+    pub fn mutate(&self, input: &mut Vec<u8>, seeds: &[Vec<u8>], random: &mut fastrand::Rng) {
+        self.grain.mutate(input, random.choice(seeds).expect("there are seeds"), random);
     }
 }
 

@@ -18,12 +18,13 @@ pub(super) enum Grain {
 }
 
 impl Grain {
-    pub(super) fn mutate(self, input: &mut Vec<u8>, random: &mut Rng) {
+    pub(super) fn mutate(self, input: &mut Vec<u8>, donor: &[u8], random: &mut Rng) {
         let grain = match self {
             Self::Records(bytes) => bytes << random.u8(..4).saturating_sub(1),
             Self::Text => random.usize(..2),
         };
         let [piece, other] = [(); 2].map(|()| self.piece(input, grain, random));
+        let foreign = donor[self.piece(donor, grain, random)].to_vec();
         let (nothing, copy) = (piece.start..piece.start, input[other.clone()].to_vec());
         let (place, new) = match (random.u8(..16), self) {
             (0, _) => (piece.start..input.len(), Vec::new()),
@@ -39,6 +40,8 @@ impl Grain {
             (10, _) => (piece, self.edge(random)),
             (11..13, Self::Records(_)) => (nothing, noise(grain, random)),
             (13..15, Self::Records(_)) => (piece, noise(grain, random)),
+            (11..13, Self::Text) => (nothing, foreign),
+            (13..15, Self::Text) | (15, _) => (piece, foreign),
             _ => (piece, copy),
         };
         input.splice(place, new);

@@ -2,11 +2,11 @@
 
 use std::fmt::Display;
 
-use heaviside::{ErrorKind, HostProfile, Observer, Options, Phase, Shader, Translator};
+use heaviside::{ErrorKind, Observer, Phase, Shader};
 use heaviside_ir::{Module, verify};
 use heaviside_isa::{Address, Listing, assemble, assemble_one, disassemble};
 
-use super::translate::{Scenario, short_scenarios};
+use super::translate::{Scenario, random_translator, short_scenarios};
 use super::{Grain, Property};
 
 pub(super) const ASSEMBLE: Property = Property {
@@ -72,7 +72,7 @@ impl Observer for Texts {
 fn modules() -> Vec<Vec<u8>> {
     let mut texts = Texts(Vec::new());
     for scenario in short_scenarios() {
-        drop(Translator::default().translate_observed(scenario.stage, &scenario, &mut texts));
+        drop(scenario.translator().translate_observed(scenario.stage, &scenario, &mut texts));
     }
     texts.0.retain(|text| text.len() < MOST_SEED_BYTES);
     texts.0
@@ -94,9 +94,7 @@ fn check_ir(input: &[u8]) -> Vec<Shader> {
     let again: Module = printed.parse().expect("a printed module parses");
     assert_eq!(again.to_string(), printed);
 
-    let is_weak = input.len() % 2 == 1;
-    let profile = if is_weak { HostProfile::baseline() } else { HostProfile::desktop() };
-    match Translator::new(profile, Options::default()).compile_ir(&module) {
+    match random_translator(input.len() as u32).compile_ir(&module) {
         Ok(shader) => vec![shader],
         Err(error) if error.kind() == ErrorKind::Internal => panic!("{error}"),
         Err(_) => Vec::new(),

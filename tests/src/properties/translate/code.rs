@@ -38,6 +38,7 @@ const IDIOMS: &[&[&str]] = &[
     &["SEL R2, R2, R6, P0", "SEL R3, R3, R7, P0"],
     &["STL.64 [0x8], R2"],
     &["LDL.64 R2, [0x8]"],
+    &["STL.64 [0x0], R2", "LDL.64 R2, [0x0]", "RED.E.ADD.F32.FTZ.RN [R2], R0"],
     &["LDG.E R0, [R2+0x4]"],
     &["STG.E [R6], R1"],
     &["XMAD R8, R0, R1, RZ", "XMAD.MRG R9, R0, R1.H1, RZ", "XMAD.PSL.CBCC R0, R0.H1, R9.H1, R8"],
@@ -204,7 +205,7 @@ impl Writer {
         let (push, pop) = (word(push), word(pop));
         let call = word(pick(&["CAL 0x0", "JCAL 0x0"], random));
         // The steps that start the construct, then those that close each of its regions.
-        let (exit, mut regions) = match kind % 8 {
+        let (exit, mut regions) = match kind % 9 {
             0 => (None, vec![vec![Jump(sometimes, end)], vec![Place(end)]]),
             1 => {
                 let middle = vec![Jump(always, end), Place(other)];
@@ -231,6 +232,13 @@ impl Writer {
                 let first = vec![Jump(call, start), Jump(always, end), Place(start)];
                 let last = vec![Word(word("RET")), Place(end), Jump(call, start)];
                 (Some(word("RET")), vec![first, last])
+            }
+            7 => {
+                let is_first = ["MOV R11, RZ", "ISETP.EQ.AND P3, PT, R11, RZ, PT"].map(word);
+                let skip = Jump(word("@P3 BRA 0x0"), other);
+                let first = vec![Word(is_first[0]), Place(start), Word(is_first[1]), skip];
+                let middle = vec![Place(other), Word(word("MOV32I R11, 0x1"))];
+                (None, vec![first, middle, vec![Jump(sometimes, start)]])
             }
             _ => (Some(pop), self.switch([push, pop], end, random)),
         };

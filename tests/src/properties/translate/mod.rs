@@ -128,7 +128,7 @@ impl Scenario {
         self.words_of(CodePart::Main)
     }
 
-    fn translator(&self) -> Translator {
+    pub(super) fn translator(&self) -> Translator {
         Translator::new(self.profile.clone(), self.options.clone())
     }
 
@@ -174,6 +174,11 @@ pub(super) fn short_scenarios() -> impl Iterator<Item = Scenario> {
     const MOST_WORDS: usize = 44;
     let scenarios = SEEDS.iter().map(|seed| Scenario::new(seed));
     scenarios.filter(|scenario| scenario.words().len() <= MOST_WORDS)
+}
+
+/// A translator for a random host, with random options.
+pub(super) fn random_translator(seed: u32) -> Translator {
+    Translator::new(settings::profile(seed), settings::options(seed))
 }
 
 /// A module also asks for nothing that its host lacks, and depends only on what it says it does.
