@@ -258,6 +258,23 @@ fn a_vertex_stage_feeds_only_the_first_stream() -> Outcome {
     Ok(())
 }
 
+fn an_endless_program_may_hold_the_interlock() -> Outcome {
+    let header = Header::builder(ShaderType::Fragment).build();
+    let code = "top: S2R R0, SR_ORDERING_TICKET; STG.E [R2], R0; BRA top";
+    let case = build::draw(vec![build::program(Some(header), code)]);
+    let mut profile = HostProfile::desktop();
+    profile.features |= Features::FRAGMENT_INTERLOCK;
+    let shader = Translator::new(profile, Options::default())
+        .translate(Stage::Fragment, &case.environments().next().unwrap())?;
+    assert!(shader.reflection().features.contains(Features::FRAGMENT_INTERLOCK));
+    spirv_val(&shader)
+}
+
+fn a_run_time_handle_takes_a_level_and_its_minimum() -> Outcome {
+    let code = "LDS R4, [RZ]; TEX.B.LL.LC R0, R0, R4, 0x0, 2D, 0x1; STS [RZ], R0; EXIT";
+    spirv_val(&translate(code, Limits::default())?)
+}
+
 fn main() {
     run_trials(trials![
         code_is_limited,
@@ -273,5 +290,7 @@ fn main() {
         an_error_names_its_instruction,
         feedback_slots_must_be_in_range_and_agree,
         a_vertex_stage_feeds_only_the_first_stream,
+        an_endless_program_may_hold_the_interlock,
+        a_run_time_handle_takes_a_level_and_its_minimum,
     ])
 }

@@ -227,8 +227,11 @@ impl ImageAccess {
             (_, level) => level == Level::Implicit,
         };
         rule(allowed, "the access cannot find its level in this way")?;
-        let computed = self.op == ImageOp::Sample && !matches!(self.level, Level::Explicit(_));
-        rule(self.min_level.is_none() || computed, "only a computed level has a minimum")
+        // Binding raises an explicit level to its minimum.
+        let is_guest = matches!(self.target, ImageTarget::Guest { .. });
+        let is_open = is_guest || !matches!(self.level, Level::Explicit(_));
+        let may_have_minimum = self.op == ImageOp::Sample && is_open;
+        rule(self.min_level.is_none() || may_have_minimum, "only a computed level has a minimum")
     }
 
     fn fits_offsets(&self, shape: TextureType, are_constant: bool) -> Result<(), &'static str> {

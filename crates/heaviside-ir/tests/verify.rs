@@ -32,6 +32,7 @@ fn structure() {
         ("end_interlock", "out of place"),
         ("if true/begin_interlock/end/end_interlock", "out of place"),
         ("begin_interlock", "does not end"),
+        ("begin_interlock/routine @1, results(0)/yield/end", "does not end"),
     ];
     assert_rejected(".stage fragment", &rows);
 }
@@ -87,7 +88,7 @@ fn modifiers_ports_and_memory() {
         ("a = insert 0, 0, 30, 3", "out of range"),
         ("a = fcmp.always 0, 0", "out of range"),
         ("a, b, c, d = cbuf 18, 0", "out of range"),
-        ("a = cbuf_word 0, 0, 4", "out of range"),
+        ("a = cbuf_word 18, 0, 0", "out of range"),
         ("a = quad_swap 0, 0", "out of range"),
         ("a = input frag_coord[4]", "out of range"),
         ("barrier", "cannot run"),

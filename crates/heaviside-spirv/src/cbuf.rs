@@ -105,9 +105,14 @@ impl Sweep<'_> {
     pub fn cbuf_word(&mut self, value: Value, inst: &Inst) -> Result<(), Error> {
         let [row, component, _] = inst.args;
         self.note_row(inst.mods, self.function.constant(row).map(|row| row as u32))?;
-        let selects = self.profile.quirks.contains(Quirks::NO_DYNAMIC_COMPONENTS)
-            && self.function.constant(component).is_none();
-        let (row, component) = (self.int(row), self.int(component));
+        let known = self.function.constant(component);
+        let selects =
+            known.is_none() && self.profile.quirks.contains(Quirks::NO_DYNAMIC_COMPONENTS);
+        let row = self.int(row);
+        let component = match known {
+            Some(4..) => self.asm.uint(0),
+            _ => self.int(component),
+        };
         if !selects {
             self.load_word(value, inst.mods, row, component);
             return Ok(());

@@ -92,10 +92,7 @@ impl<'a> Checker<'a> {
             Op::Insert => u32::from(mods) + u32::from(imm) <= 32,
             Op::FCmp | Op::DCmp => float_mode && (1..15).contains(&imm),
             Op::CbufRow => mods < CbufSlot::BUFFERS && u32::from(imm) < CbufSlot::BUFFER_BYTES / 16,
-            Op::CbufWord => {
-                let component = self.function.constant(inst.args[1]).unwrap_or(0);
-                mods < CbufSlot::BUFFERS && imm == 0 && component < 4
-            }
+            Op::CbufWord => mods < CbufSlot::BUFFERS && imm == 0,
             Op::Load | Op::Store | Op::Atomic => {
                 let canonical = Access::of(inst).inst(inst.op);
                 (canonical.mods, canonical.imm) == (mods, imm)

@@ -7,6 +7,7 @@
 //!   and writes only scratch memory, since another write may be lowered to a loop.
 //! - After a jump, or an `end` that nothing reaches, comes the marker that closes the region.
 //! - The interlock begins and ends at most once, in that order, outside any region and routine.
+//!   Once begun, it ends before the main body does.
 //!
 //! Values:
 //! - An operand is visible where it is used, and has the size that the operation reads.

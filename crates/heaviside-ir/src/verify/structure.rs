@@ -79,7 +79,13 @@ impl<'a> Checker<'a> {
 
     pub(super) fn finish(&self) -> Check {
         rule(self.open.is_empty(), "a region is not closed")?;
-        rule(self.interlock != Some(Op::BeginInterlock), "the interlock does not end")
+        self.end_main_body()
+    }
+
+    /// A program that loops for ever has no place to end its interlock.
+    fn end_main_body(&self) -> Check {
+        let runs_out = self.reached && self.ends[MAIN_BODY].is_none();
+        rule(!runs_out || self.interlock != Some(Op::BeginInterlock), "the interlock does not end")
     }
 
     fn visible(&self, operand: Value, place: Value) -> Check {
@@ -121,6 +127,7 @@ impl<'a> Checker<'a> {
             Op::If | Op::Switch | Op::Loop => self.begin(value, op),
             Op::Routine => {
                 rule(self.open.is_empty(), "a routine lies within a region")?;
+                self.end_main_body()?;
                 self.ends[MAIN_BODY].get_or_insert(value);
                 self.begin(value, op);
             }

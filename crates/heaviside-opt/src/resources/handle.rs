@@ -183,7 +183,8 @@ fn indexed_word(function: &Function, buffer: u8, row: Value, component: Value) -
             };
             (
                 offset,
-                rows.wrapping_mul(ROW_BYTES).wrapping_add(known::word(function, component)? * 4),
+                rows.wrapping_mul(ROW_BYTES)
+                    .wrapping_add(known::word(function, component)? % 4 * 4),
             )
         }
     };
