@@ -155,9 +155,9 @@ impl Search {
     }
 }
 
-/// The start of a message, without the numbers, paths and lines that differ between examples.
+/// The start of a message, without the numbers, paths and quotations that differ between examples.
 fn kind_of(message: &str) -> String {
-    let mut lines = message.lines().flat_map(|line| line.split(", in `").next());
+    let mut lines = message.lines().flat_map(|line| line.split('`').next());
     let (first, second) = (lines.next().unwrap_or_default(), lines.next().unwrap_or_default());
     let words = second.split(' ').filter(|word| !word.contains(path::MAIN_SEPARATOR));
     let chars = [first].into_iter().chain(words).flat_map(str::chars);

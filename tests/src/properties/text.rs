@@ -86,7 +86,7 @@ fn check_ir(input: &[u8]) -> Vec<Shader> {
         Ok(module) if verify(&module).is_ok() => module,
         Ok(_) => return Vec::new(),
         Err(error) => {
-            assert!(error.line() <= text.lines().count(), "no such line: {error}");
+            assert!(error.line() <= text.split(['\n', '\r']).count(), "no such line: {error}");
             return Vec::new();
         }
     };
