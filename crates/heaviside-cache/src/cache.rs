@@ -168,7 +168,7 @@ impl Cache {
         earlier_bytes: usize,
     ) -> Prepared {
         let label = recording.frame().label();
-        if self.recordings.get(&self.recordings.view(), label).is_none() {
+        if !self.recordings.holds(&self.recordings.view(), label) {
             batch.record(recording);
         }
         let was_cached = shaders.is_ok() && batch.bytes() == earlier_bytes;

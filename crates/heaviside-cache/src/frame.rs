@@ -5,6 +5,7 @@
 //! record   marker, payload bytes, checksum of the payload, check of those; then the payload
 //! ```
 
+use std::cell::Cell;
 use std::fs::File;
 use std::io;
 use std::ops::Range;
@@ -22,6 +23,8 @@ const MARKER: &[u8; 4] = b"\xf5REC";
 pub(crate) const FILE_HEADER_BYTES: u64 = 16;
 const HEAD_BYTES: usize = 20;
 const SEARCH_BYTES: u64 = 1 << 16;
+/// A thread keeps its buffer for reading records unless it has grown beyond this.
+const MOST_KEPT_BYTES: usize = 1 << 20;
 
 /// The words at the start of a payload, by which a log finds its record.
 pub(crate) type Label<const N: usize> = [u64; N];
@@ -72,9 +75,8 @@ impl Frame {
     }
 
     /// The frame that `bytes` are, if it is whole.
-    pub fn check(bytes: Vec<u8>) -> Option<Self> {
-        let (head, payload) = bytes.split_at_checked(HEAD_BYTES)?;
-        (parse_head(head)? == (payload.len() as u64, xxh3_64(payload))).then_some(Self(bytes))
+    fn check(bytes: Vec<u8>) -> Option<Self> {
+        whole_payload(&bytes).is_some().then_some(Self(bytes))
     }
 
     pub fn bytes(&self) -> &[u8] {
@@ -86,7 +88,7 @@ impl Frame {
     }
 
     pub fn label<const N: usize>(&self) -> Label<N> {
-        label(&self.0)
+        label(self.payload())
     }
 }
 
@@ -115,7 +117,9 @@ impl Frames {
 
     /// The label of each, with its place among the [bytes](Self::bytes).
     pub fn iter<const N: usize>(&self) -> impl Iterator<Item = (Label<N>, Range<usize>)> {
-        self.places.iter().map(|place| (label(&self.bytes[place.clone()]), place.clone()))
+        self.places
+            .iter()
+            .map(|place| (label(&self.bytes[place.start + HEAD_BYTES..place.end]), place.clone()))
     }
 
     pub fn clear(&mut self) {
@@ -139,9 +143,13 @@ fn write(bytes: &mut Vec<u8>, write_payload: impl FnOnce(&mut Vec<u8>)) {
     bytes.truncate(end);
 }
 
-fn label<const N: usize>(frame: &[u8]) -> Label<N> {
-    let mut payload = &frame[HEAD_BYTES..];
+pub(crate) fn label<const N: usize>(mut payload: &[u8]) -> Label<N> {
     std::array::from_fn(|_| u64::load(&mut payload).unwrap_or(0))
+}
+
+fn whole_payload(frame: &[u8]) -> Option<&[u8]> {
+    let (head, payload) = frame.split_at_checked(HEAD_BYTES)?;
+    (parse_head(head)? == (payload.len() as u64, xxh3_64(payload))).then_some(payload)
 }
 
 /// The length and checksum of the payload.
@@ -151,15 +159,38 @@ fn parse_head(head: &[u8]) -> Option<(u64, u64)> {
 }
 
 /// Reads at an offset, so that threads can share a file.
-pub(crate) fn read(file: &File, range: Range<u64>) -> io::Result<Vec<u8>> {
-    let mut bytes = vec![0; range.end.saturating_sub(range.start) as usize];
+fn fill(file: &File, start: u64, bytes: &mut [u8]) -> io::Result<()> {
     #[cfg(unix)]
-    std::os::unix::fs::FileExt::read_exact_at(file, &mut bytes, range.start)?;
+    std::os::unix::fs::FileExt::read_exact_at(file, bytes, start)?;
     #[cfg(windows)]
-    if std::os::windows::fs::FileExt::seek_read(file, &mut bytes, range.start)? < bytes.len() {
+    if std::os::windows::fs::FileExt::seek_read(file, bytes, start)? < bytes.len() {
         return Err(io::ErrorKind::UnexpectedEof.into());
     }
-    Ok(bytes)
+    Ok(())
+}
+
+pub(crate) fn read(file: &File, range: Range<u64>) -> io::Result<Vec<u8>> {
+    let mut bytes = vec![0; range.end.saturating_sub(range.start) as usize];
+    fill(file, range.start, &mut bytes).map(|()| bytes)
+}
+
+/// Lends `take` the payload of the record at `place`, if that is whole and has this label.
+pub(crate) fn with_payload<const N: usize, T>(
+    file: &File,
+    (wanted, place): &(Label<N>, Range<u64>),
+    take: impl FnOnce(&[u8]) -> T,
+) -> Option<T> {
+    thread_local!(static BUFFER: Cell<Vec<u8>> = const { Cell::new(Vec::new()) });
+    let length = place.end.saturating_sub(place.start) as usize;
+    let mut buffer = BUFFER.try_with(Cell::take).unwrap_or_default();
+    buffer.resize(buffer.len().max(length), 0);
+    let frame = &mut buffer[..length];
+    let payload = fill(file, place.start, frame).ok().and_then(|()| whole_payload(frame));
+    let taken = payload.filter(|payload| label(payload) == *wanted).map(take);
+    if buffer.len() <= MOST_KEPT_BYTES {
+        _ = BUFFER.try_with(|kept| kept.set(buffer));
+    }
+    taken
 }
 
 /// Takes from the front of `rest` a whole record, or else all up to the next that may be one.

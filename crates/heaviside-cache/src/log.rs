@@ -120,16 +120,13 @@ impl Writer {
         entries.sort_by_key(|(_, place)| place.start);
         self.index_end = whole;
         // A log that was cut or replaced no longer has the last record that the index names.
-        if entries.last().is_some_and(|it| it.1.end > log_bytes || read(&self.log, it).is_none()) {
+        let is_whole = |entry| frame::with_payload(&self.log, entry, |_| ()).is_some();
+        if entries.last().is_some_and(|it| it.1.end > log_bytes || !is_whole(it)) {
             self.index.set_len(0)?;
             (self.index_end, entries) = (0, Vec::new());
         }
         Ok(entries)
     }
-}
-
-fn read<const N: usize>(file: &File, (label, place): &Entry<N>) -> Option<Frame> {
-    Frame::check(frame::read(file, place.clone()).ok()?).filter(|frame| frame.label() == *label)
 }
 
 impl<const N: usize, P: Places<N>> Log<N, P> {
@@ -150,13 +147,22 @@ impl<const N: usize, P: Places<N>> Log<N, P> {
         change(&mut self.view.write().unwrap_or_else(PoisonError::into_inner));
     }
 
-    /// The record with this label, if there is one and it is whole.
-    pub fn get(&self, view: &View<P>, label: Label<N>) -> Option<Frame> {
+    /// What `take` makes of the payload with this label, if there is one and it is whole.
+    pub fn read<T>(
+        &self,
+        view: &View<P>,
+        label: Label<N>,
+        take: impl FnOnce(&[u8]) -> T,
+    ) -> Option<T> {
         let entry = (label, view.places.place(label)?);
-        read(&view.file, &entry).or_else(|| {
+        frame::with_payload(&view.file, &entry, take).or_else(|| {
             self.report(entry.1);
             None
         })
+    }
+
+    pub fn holds(&self, view: &View<P>, label: Label<N>) -> bool {
+        self.read(view, label, |_| ()).is_some()
     }
 
     fn report(&self, bytes: Range<u64>) {
@@ -245,7 +251,7 @@ impl<const N: usize, P: Places<N>> Log<N, P> {
             let (view, mut seen, mut end) = (self.view(), BTreeSet::new(), writer.log_end);
             let (mut entries, mut runs) = (Vec::new(), Vec::<Range<usize>>::new());
             for (label, place) in frames.iter() {
-                if seen.insert(label) && self.get(&view, label).is_none() {
+                if seen.insert(label) && !self.holds(&view, label) {
                     entries.push((label, end..end + place.len() as u64));
                     end += place.len() as u64;
                     match runs.last_mut() {

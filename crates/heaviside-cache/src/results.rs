@@ -22,7 +22,7 @@ use ahash::AHashMap;
 use heaviside::{CodePart, Environment, Query, Reflection, Shader, Stage, Stored, Translator};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_128};
 
-use crate::frame::{Frame, Frames};
+use crate::frame::{self, Frames};
 use crate::log::{Entry, Log, Places, View};
 use crate::packing::{pack, unpack};
 use crate::recorder::code;
@@ -43,12 +43,19 @@ type Label = [u64; LABEL_WORDS];
 #[derive(Debug, Default)]
 pub(crate) struct Index {
     entries: Vec<Entry<LABEL_WORDS>>,
-    /// For each probe, in rising order.
-    lengths: AHashMap<u64, Vec<u32>>,
+    lengths: AHashMap<u64, Lengths>,
     /// The number of an entry, by the hash of its code.
     first: AHashMap<u64, usize>,
     /// Those whose code has a first already.
     others: BTreeMap<Label, usize>,
+}
+
+/// The lengths of the programs with one probe. Most probes have one, which takes no allocation.
+#[derive(Debug)]
+struct Lengths {
+    first: u32,
+    /// In rising order.
+    others: Vec<u32>,
 }
 
 impl Places<LABEL_WORDS> for Index {
@@ -63,9 +70,11 @@ impl Places<LABEL_WORDS> for Index {
         for (number, &(label @ [probe, length, code, ..], _)) in
             (known..).zip(&self.entries[known..])
         {
-            let lengths = self.lengths.entry(probe).or_default();
-            if let Err(at) = lengths.binary_search(&(length as u32)) {
-                lengths.insert(at, length as u32);
+            let length = length as u32;
+            let Lengths { first, others } =
+                self.lengths.entry(probe).or_insert(Lengths { first: length, others: Vec::new() });
+            if let (true, Err(at)) = (*first != length, others.binary_search(&length)) {
+                others.insert(at, length);
             }
             match self.first.entry(code).or_insert(number) {
                 first if self.entries[*first].0 == label => *first = number,
@@ -155,8 +164,10 @@ impl<'a> Request<'a> {
     pub fn find(&self, results: &Results) -> Option<Shader> {
         let view = results.view();
         let lengths = |bytes| view.places.lengths.get(&self.probe(bytes));
-        let mut lengths = PROBE_BYTES.into_iter().filter_map(lengths).flatten();
-        lengths.find_map(|&length| self.find_with_length(results, &view, length))
+        PROBE_BYTES.into_iter().filter_map(lengths).find_map(|Lengths { first, others }| {
+            let mut lengths = [first].into_iter().chain(others);
+            lengths.find_map(|&length| self.find_with_length(results, &view, length))
+        })
     }
 
     /// Tries each list of questions that code of this length was asked.
@@ -170,9 +181,9 @@ impl<'a> Request<'a> {
         let (first, _) = index.first(main as u64)?;
         let (mut candidate, mut list) = (*first, 0);
         loop {
-            let sample = results.get(view, candidate);
-            let is_whole = sample.is_some();
-            if let Some(shader) = sample.and_then(|it| self.find_like(results, view, it, main)) {
+            let found = results.read(view, candidate, |it| self.find_like(results, view, it, main));
+            let is_whole = found.is_some();
+            if let Some(Some(shader)) = found {
                 return Some(shader);
             }
             // Another record with the same list is of use only if this one is damaged.
@@ -189,24 +200,30 @@ impl<'a> Request<'a> {
         &self,
         results: &Results,
         view: &View<Index>,
-        mut frame: Frame,
+        payload: &[u8],
         main: u128,
     ) -> Option<Shader> {
-        let questions = load_block(&mut frame.payload().get(size_of::<Label>()..)?)?;
+        let questions = load_block(&mut payload.get(size_of::<Label>()..)?)?;
         let (mut queries, mut answers) =
             (questions.get(4..)?, Vec::with_capacity(questions.len() / 2));
         while !queries.is_empty() {
             let query = Query::load(&mut queries)?;
             answers.push((query, query.ask(self.env)));
         }
-        let mut wanted: Label = frame.label();
+        let label: Label = frame::label(payload);
+        let mut wanted = label;
         wanted[4..].copy_from_slice(&self.key(main, questions, &answers)?);
-        if frame.label() != wanted {
-            frame = results.get(view, wanted)?;
+        if wanted == label {
+            load_shader(payload, answers)
+        } else {
+            results.read(view, wanted, |payload| load_shader(payload, answers))?
         }
-        let mut rest = frame.payload().get(size_of::<Label>()..)?;
-        load_block(&mut rest)?;
-        let reflection: Reflection = postcard::from_bytes(load_block(&mut rest)?).ok()?;
-        Some(Shader::from_parts(unpack(rest)?, reflection, answers.into_iter().collect()))
     }
+}
+
+fn load_shader(payload: &[u8], answers: Vec<(Query, u32)>) -> Option<Shader> {
+    let mut rest = payload.get(size_of::<Label>()..)?;
+    load_block(&mut rest)?;
+    let reflection: Reflection = postcard::from_bytes(load_block(&mut rest)?).ok()?;
+    Some(Shader::from_parts(unpack(rest)?, reflection, answers.into_iter().collect()))
 }
