@@ -7,6 +7,7 @@
 use std::cell::Cell;
 use std::ops::Range;
 
+use arrayvec::ArrayVec;
 use heaviside_ir::{Function, Inst, Op, Operands, Output, Size, Usage, Value};
 
 use crate::{Builder, Variable};
@@ -255,6 +256,11 @@ impl<'a> Copier<'a> {
     #[inline]
     pub(crate) fn operands(&mut self, b: &mut Builder, inst: &Inst) -> Inst {
         Inst { args: inst.args.map(|operand| self.value(b, operand)), ..*inst }
+    }
+
+    /// The copies of the operands of a load, store or atomic: its address, then its data.
+    pub(crate) fn access_operands(&mut self, b: &mut Builder, inst: &Inst) -> ArrayVec<Value, 6> {
+        self.source.list(inst).iter().map(|&operand| self.value(b, operand)).collect()
     }
 
     /// Says what stands for a value in the copy.

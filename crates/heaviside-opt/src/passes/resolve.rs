@@ -78,8 +78,7 @@ fn resolve_access(
     inst: &Inst,
 ) {
     let (access, original) = (Access::of(inst), copier.source.list(inst));
-    let operands: arrayvec::ArrayVec<Value, 6> =
-        original.iter().map(|&operand| copier.value(cx.b, operand)).collect();
+    let operands = copier.access_operands(cx.b, inst);
     let descriptor = match (lineages[original[0].index()], lineages[original[1].index()]) {
         (Lineage::Based(low), Lineage::Based(high)) if high == low.plus(4) => Some(low),
         _ => cx.plain_descriptor([operands[0], operands[1]]),

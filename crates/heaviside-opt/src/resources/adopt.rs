@@ -5,7 +5,6 @@
 //!                                       v3 = load.b32 buf0, 2 * v1 + 1
 //! ```
 
-use arrayvec::ArrayVec;
 use heaviside_ir::{Access, Op, Space, Value, Width};
 
 use super::Place;
@@ -16,15 +15,13 @@ use crate::copy::Copier;
 impl Context<'_, '_> {
     /// Copies an instruction. An access that the host lacks is made as the guest's would be.
     pub(crate) fn adopt(&mut self, copier: &mut Copier, value: Value) {
-        let source = copier.source;
-        let inst = &source[value];
+        let inst = &copier.source[value];
         let is_access = matches!(inst.op, Op::Load | Op::Store | Op::Atomic);
         if !is_access || !self.b.is_reachable() || self.has_access(inst.op, Access::of(inst)) {
             return copier.keep(self.b, value);
         }
         let access = Access::of(inst);
-        let operands: ArrayVec<Value, 6> =
-            source.list(inst).iter().map(|&operand| copier.value(self.b, operand)).collect();
+        let operands = copier.access_operands(self.b, inst);
         let (address, data) = operands.split_at(access.space.address_words());
         let address = match *address {
             [low, high] => [low, high],

@@ -24,17 +24,14 @@ impl Builder {
     /// Most are float arithmetic that no rule fits, which is told where the operation is known.
     #[inline(always)]
     pub(crate) fn pure(&mut self, inst: Inst) -> Value {
+        use Op::*;
         let (head, [a, b, c]) = Head::split(inst);
         let operands = || [self.inst(a).op, self.inst(b).op];
         let is_plain = match inst.op {
-            Op::FFma | Op::FCmp | Op::FMin | Op::FMax | Op::FSub | Op::FSat => {
-                self.inst(a).op != Op::Const
-            }
-            Op::FRcp | Op::FRsq | Op::FSqrt | Op::FExp2 | Op::FLog2 | Op::FSin | Op::FCos => {
-                self.inst(a).op != Op::Const
-            }
-            Op::FAdd => !matches!(operands(), [Op::Const | Op::FNeg, _] | [_, Op::FNeg]),
-            Op::FMul => !matches!(operands(), [Op::Const | Op::FRcp, _] | [_, Op::FRcp]),
+            FFma | FCmp | FMin | FMax | FSub | FSat | FRcp | FRsq | FSqrt | FExp2 | FLog2
+            | FSin | FCos => self.inst(a).op != Const,
+            FAdd => !matches!(operands(), [Const | FNeg, _] | [_, FNeg]),
+            FMul => !matches!(operands(), [Const | FRcp, _] | [_, FRcp]),
             _ => false,
         };
         if is_plain { self.number(inst) } else { self.fold_or_simplify_any(head, a, b, c) }
