@@ -1,9 +1,10 @@
-//! The sections of a SPIR-V module, as growing lists of words.
+//! The sections of a SPIR-V module, and its ids.
 
 use heaviside_types::{Error, Limit, SpirvVersion};
 use spirv::{Decoration, GlslStd450Op as Glsl, MAGIC_NUMBER, Op as Spv, StorageClass};
 
 use crate::capabilities::Needs;
+use crate::section::Section;
 use crate::types::{self, Declared};
 
 /// A SPIR-V id. Zero is none.
@@ -15,70 +16,10 @@ const MAX_BOUND: u32 = 0x3f_ffff;
 /// Above this, glibc copies with `rep movsb`, which profilers count as an instruction a byte.
 const COPY_WORDS: usize = 512;
 
-/// The first word of an instruction that has `words` in all.
-#[inline(always)]
-pub const fn head(op: Spv, words: usize) -> u32 {
-    (words as u32) << 16 | op as u32
-}
-
 /// Fails if `count` is over one of SPIR-V's limits.
 #[inline]
 pub fn within_limit(count: usize, limit: usize) -> Result<(), Error> {
     if count <= limit { Ok(()) } else { Err(Error::over_limit(Limit::Spirv, limit as u32)) }
-}
-
-/// A run of instructions.
-#[derive(Debug, Default)]
-pub struct Section(pub Vec<u32>);
-
-impl Section {
-    /// Appends an instruction.
-    #[inline(always)]
-    pub fn put<const N: usize>(&mut self, op: Spv, operands: [u32; N]) {
-        self.put_parts(op, [], operands);
-    }
-
-    /// Joining the parts first leaves one test of the capacity, and plain stores.
-    #[inline(always)]
-    fn put_parts<const M: usize, const N: usize>(&mut self, op: Spv, a: [u32; M], b: [u32; N]) {
-        let mut words = [head(op, 1 + M + N); 10];
-        words[1..][..M].copy_from_slice(&a);
-        words[1 + M..][..N].copy_from_slice(&b);
-        self.0.extend_from_slice(&words[..1 + M + N]);
-    }
-
-    /// Appends the first `count` of these words.
-    #[inline(always)]
-    pub fn put_first<const N: usize>(&mut self, count: usize, words: [u32; N]) {
-        let end = self.end() + count;
-        self.0.extend_from_slice(&words);
-        self.0.truncate(end);
-    }
-
-    /// Appends an instruction that ends in a list.
-    #[inline]
-    pub fn put_list<const N: usize>(&mut self, op: Spv, first: [u32; N], rest: &[u32]) {
-        self.0.reserve(1 + N + rest.len());
-        self.0.push(head(op, 1 + N + rest.len()));
-        self.0.extend_from_slice(&first);
-        self.0.extend(rest.iter().copied());
-    }
-
-    /// Appends an instruction with a string among its operands.
-    pub fn put_text(&mut self, op: Spv, before: &[u32], text: &str, after: &[u32]) {
-        let (whole, tail) = text.as_bytes().as_chunks::<4>();
-        self.0.push(head(op, 2 + before.len() + whole.len() + after.len()));
-        self.0.extend_from_slice(before);
-        self.0.extend(whole.iter().map(|&bytes| u32::from_le_bytes(bytes)));
-        self.0.push(tail.iter().rev().fold(0, |word, &byte| word << 8 | u32::from(byte)));
-        self.0.extend_from_slice(after);
-    }
-
-    /// The offset of the next word.
-    #[inline(always)]
-    pub fn end(&self) -> usize {
-        self.0.len()
-    }
 }
 
 /// A module under construction.
@@ -115,7 +56,7 @@ impl Assembler {
             bound,
         } = self;
         for section in [preamble, modes, decorations, globals, code] {
-            section.0.clear();
+            section.truncate(0);
         }
         interface.clear();
         declared.reset();
@@ -207,13 +148,13 @@ impl Assembler {
         let header = [MAGIC_NUMBER, 1 << 16 | version.code() << 8, 0, self.bound, 0];
         let parts: [&[u32]; _] = [
             &header,
-            &self.preamble.0,
-            &self.modes.0,
-            &self.decorations.0,
+            &self.preamble,
+            &self.modes,
+            &self.decorations,
             types::COMMON,
             &types::optional(self.needs),
-            &self.globals.0,
-            &self.code.0,
+            &self.globals,
+            &self.code,
         ];
         let mut words = Vec::with_capacity(parts.iter().map(|part| part.len()).sum());
         for part in parts {

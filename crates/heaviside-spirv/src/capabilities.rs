@@ -4,7 +4,8 @@ use arrayvec::ArrayVec;
 use heaviside_types::{Error, Features, HostProfile};
 use spirv::{Capability, Op as Spv};
 
-use crate::assembler::{Assembler, Section};
+use crate::assembler::Assembler;
+use crate::section::Section;
 use crate::unsupported;
 
 /// An extension, and the minor version of SPIR-V from which it need not be named.

@@ -16,9 +16,10 @@ use heaviside_ir::{Inst, Op, Value};
 use heaviside_types::{Error, Traits};
 use spirv::Op as Spv;
 
-use crate::assembler::{Id, head, within_limit};
+use crate::assembler::{Id, within_limit};
 use crate::malformed;
 use crate::phi::{BackEdge, Join};
+use crate::section::head;
 use crate::sweep::Sweep;
 
 const MAX_DEPTH: usize = 1023;
@@ -174,8 +175,8 @@ impl Sweep<'_> {
         }
         let code = &mut self.asm.code;
         if from == fork.next && code.end() == fork.end && target != fork.jump {
-            code.0.truncate(fork.end - LABEL_WORDS);
-            code.0[fork.word] = target;
+            code.truncate(fork.end - LABEL_WORDS);
+            code[fork.word] = target;
             from = fork.from;
         } else {
             code.put(Spv::Branch, [target]);
@@ -206,7 +207,7 @@ impl Sweep<'_> {
     /// branches to `sibling`.
     fn close_arm(&mut self, selection: &Selection, sibling: Option<Target>) -> Target {
         self.flush_position();
-        let shortcut = match self.asm.code.0[selection.arm_start..] {
+        let shortcut = match self.asm.code[selection.arm_start..] {
             [] => Some((Join::Selection, Target::Merge)),
             [first, target] if first == head(Spv::Branch, BRANCH_WORDS) => {
                 let breaks = self.flow.loops.last().is_some_and(|inner| inner.merge == target);
@@ -216,7 +217,7 @@ impl Sweep<'_> {
         };
         match shortcut {
             Some((join, target)) if target == Target::Merge || Some(target) != sibling => {
-                self.asm.code.0.truncate(selection.arm_start - LABEL_WORDS);
+                self.asm.code.truncate(selection.arm_start - LABEL_WORDS);
                 self.flow.block = 0;
                 let edges = self.flow.edges(join);
                 if target != Target::Merge {
@@ -265,12 +266,12 @@ impl Sweep<'_> {
             Target::Merge => selection.merge,
         });
         if targets.iter().any(|target| matches!(target, Target::Block(_))) {
-            self.asm.code.0[selection.branch + 2..][..2].copy_from_slice(&[on_true, on_false]);
+            self.asm.code[selection.branch + 2..][..2].copy_from_slice(&[on_true, on_false]);
             return self.merge(end, Join::Selection, selection.merge, selection.first_edge);
         }
 
         let start = selection.branch - SELECTION_MERGE_WORDS;
-        self.asm.code.0.truncate(start);
+        self.asm.code.truncate(start);
         if targets == [Target::Merge; 2] {
             self.flow.block = selection.header;
             self.flow.edges(Join::Selection).truncate(selection.first_edge);
@@ -303,15 +304,16 @@ impl Sweep<'_> {
                 Op::End => depth -= 1,
                 Op::Case if depth == 0 => {
                     let label = self.asm.id();
-                    let cases = self.function.case_numbers(inst);
-                    self.asm.code.0.extend(cases.flat_map(|number| [number, label]));
+                    for number in self.function.case_numbers(inst) {
+                        self.asm.code.extend(&[number, label]);
+                    }
                 }
                 _ => {}
             }
         }
         let words = self.asm.code.end() - selection.branch;
         within_limit((words - 3) / 2, MAX_CASES)?;
-        self.asm.code.0[selection.branch] = head(Spv::Switch, words);
+        self.asm.code[selection.branch] = head(Spv::Switch, words);
         self.flow.open(Construct::Switch(Switch { selection, next_case }))
     }
 
@@ -338,7 +340,7 @@ impl Sweep<'_> {
             self.leave(Join::Selection, selection.merge);
             selection.arm
         };
-        self.asm.code.0[selection.branch + 2] = default;
+        self.asm.code[selection.branch + 2] = default;
         self.merge(end, Join::Selection, selection.merge, selection.first_edge)
     }
 

@@ -32,6 +32,7 @@ mod phi;
 mod plain;
 mod ports;
 mod routines;
+mod section;
 mod sweep;
 mod textures;
 mod threads;

@@ -9,8 +9,9 @@ use heaviside_ir::{Demand, Inst, Op, Size, Value};
 use heaviside_types::Error;
 use spirv::Op as Spv;
 
-use crate::assembler::{Id, MAX_WORDS, head, within_limit};
+use crate::assembler::{Id, MAX_WORDS, within_limit};
 use crate::malformed;
+use crate::section::head;
 use crate::sweep::Sweep;
 use crate::values::Form;
 
@@ -110,17 +111,17 @@ impl<'a> Sweep<'a> {
                 let words = 3 + 2 * operands.len();
                 within_limit(words, MAX_WORDS)?;
                 let (ty, id) = (sweep.type_of(size, form), sweep.asm.id());
-                let code = &mut sweep.asm.code.0;
+                let code = &mut sweep.asm.code;
                 let edges = &sweep.flow.edges[join as usize][first_edge..];
                 let (head, id_of) =
                     (head(Spv::Phi, words), |operand: &Value| sweep.ids[operand.index()].get(form));
                 if let ([a, b], &[from_a, from_b]) = (operands, edges) {
-                    code.extend_from_slice(&[head, ty, id, id_of(a), from_a, id_of(b), from_b]);
+                    code.extend(&[head, ty, id, id_of(a), from_a, id_of(b), from_b]);
                 } else {
-                    code.extend_from_slice(&[head, ty, id]);
-                    code.extend(
-                        operands.iter().zip(edges).flat_map(|(it, &from)| [id_of(it), from]),
-                    );
+                    code.extend(&[head, ty, id]);
+                    for (operand, &from) in operands.iter().zip(edges) {
+                        code.extend(&[id_of(operand), from]);
+                    }
                 }
                 sweep.set(phi, form, id);
             }
@@ -175,7 +176,7 @@ impl<'a> Sweep<'a> {
 
     pub fn patch_back_edges(&mut self) {
         for &BackEdge { word, operand, form } in &self.flow.back_edges {
-            self.asm.code.0[word] = self.ids[operand.index()].get(form);
+            self.asm.code[word] = self.ids[operand.index()].get(form);
         }
     }
 }

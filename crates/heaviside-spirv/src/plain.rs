@@ -3,7 +3,8 @@
 use heaviside_ir::{Demand, FloatMode, Inst, Op, Operands, Output, Properties, Ty, Usage, Value};
 use spirv::{Decoration, GlslStd450Op as Glsl, Op as Spv};
 
-use crate::assembler::{Id, head};
+use crate::assembler::Id;
+use crate::section::head;
 use crate::sweep::Sweep;
 use crate::types::{BOOL, DOUBLE, FLOAT, GLSL, UINT, ULONG};
 use crate::values::Form;
@@ -76,21 +77,26 @@ const fn target(op: Op, fuses: bool) -> Option<Target> {
     })
 }
 
+/// The longest plain instruction, which is an extended one with three operands.
+const MOST_WORDS: usize = 8;
+const DECORATION_WORDS: usize = 3;
+
 /// All that the sweep needs to write a plain operation. Each reads its operands in one form.
 #[derive(Clone, Copy)]
-#[repr(align(16))]
+#[repr(align(32))]
 pub struct Row {
-    /// The instruction's first word, or 0 if the operation is not plain.
-    head: u32,
-    /// The extended instruction, or 0.
-    extended: u8,
+    /// The instruction's first word, or 0 if the operation is not plain; and its type.
+    opening: [u32; 2],
+    /// The set and the number of an extended instruction.
+    extended: [u32; 2],
+    words: u8,
+    is_extended: bool,
     reads: Form,
-    ty: u8,
     makes: Form,
     /// The demand for the form that it does not make.
     other: Demand,
-    /// Whether a driver might fuse it with a neighbour, or split it.
-    contracts: bool,
+    /// The length of the decoration that keeps a driver from fusing or splitting it, or 0.
+    decoration_words: u8,
 }
 
 /// The SPIR-V type in which operations read and make a `ty`.
@@ -106,79 +112,89 @@ pub const fn type_id(ty: Ty) -> Id {
 
 impl Row {
     const NONE: Self = Self {
-        head: 0,
-        extended: 0,
+        opening: [0; 2],
+        extended: [0; 2],
+        words: 0,
+        is_extended: false,
         reads: Form::Int,
-        ty: 0,
         makes: Form::Int,
         other: Demand::empty(),
-        contracts: false,
+        decoration_words: 0,
     };
 
-    const fn new(op: Op, fuses: bool) -> Self {
+    const fn new(op: Op, fuses: bool, decorates: bool) -> Self {
         let (Some(target), Operands::Typed(operands), Output::Typed(result)) =
             (target(op, fuses), op.operands(), op.output())
         else {
             return Self::NONE;
         };
-        let (head, extended) = match target {
-            Target::Core(core) => (head(core, 3 + operands.len()), 0),
-            Target::Extended(glsl) => (head(Spv::ExtInst, 5 + operands.len()), glsl as u8),
+        let (opcode, extended, words) = match target {
+            Target::Core(core) => (core, 0, 3 + operands.len()),
+            Target::Extended(glsl) => (Spv::ExtInst, glsl as u32, 5 + operands.len()),
         };
+        let contracts = matches!(
+            target,
+            Target::Core(Spv::FAdd | Spv::FSub | Spv::FMul | Spv::FmaKHR)
+                | Target::Extended(Glsl::Fma)
+        );
         Self {
-            head,
-            extended,
+            opening: [head(opcode, words), type_id(result)],
+            extended: [GLSL, extended],
+            words: words as u8,
+            is_extended: matches!(target, Target::Extended(_)),
             reads: Form::of(operands[0]),
-            ty: type_id(result) as u8,
             makes: Form::of(result),
             other: match result {
                 Ty::Bool => Demand::empty(),
                 _ => Form::of(result).other().demand(),
             },
-            contracts: matches!(
-                target,
-                Target::Core(Spv::FAdd | Spv::FSub | Spv::FMul | Spv::FmaKHR)
-                    | Target::Extended(Glsl::Fma)
-            ),
+            decoration_words: if contracts && decorates { DECORATION_WORDS as u8 } else { 0 },
         }
     }
 
-    /// The row of each operation, on a host with a multiply-add that is sure to be fused or not.
-    pub fn table(fuses: bool) -> &'static [Self; Op::ALL.len()] {
-        const fn table(fuses: bool) -> [Row; Op::ALL.len()] {
+    /// The row of each operation, on a host with a multiply-add that is sure to be fused or not, and
+    /// with decorations or a mode against contraction.
+    pub fn table(fuses: bool, decorates: bool) -> &'static Rows {
+        const fn table(fuses: bool, decorates: bool) -> Rows {
             let (mut rows, mut index) = ([Row::NONE; _], 0);
             while index < rows.len() {
-                rows[index] = Row::new(Op::ALL[index], fuses);
+                rows[index] = Row::new(Op::ALL[index], fuses, decorates);
                 index += 1;
             }
             rows
         }
-        if fuses { const { &table(true) } } else { const { &table(false) } }
+        static TABLES: [[Rows; 2]; 2] =
+            [[table(false, false), table(false, true)], [table(true, false), table(true, true)]];
+        &TABLES[usize::from(fuses)][usize::from(decorates)]
     }
 
     #[inline(always)]
     pub fn is_plain(&self) -> bool {
-        self.head != 0
+        self.words != 0
     }
 }
 
+pub type Rows = [Row; Op::ALL.len()];
+
 impl Sweep<'_> {
+    /// Operations come in no order that a processor could predict. So this writes the words of the
+    /// longest form for each, and keeps as many as its row says.
     #[inline(always)]
     pub fn plain(&mut self, value: Value, inst: &Inst, row: &Row, demand: Demand) {
-        let (head, ty, id) = (row.head, Id::from(row.ty), self.asm.id());
-        let operand = |place: usize| self.ids[inst.args[place].index()].get(row.reads);
-        let (a, b, code) = (operand(0), operand(1), &mut self.asm.code);
-        // An operand that is absent is written and cut off again, which saves a branch.
-        let words = head as usize >> 16;
-        match row.extended.into() {
-            0 if words <= 5 => code.put_first(words, [head, ty, id, a, b]),
-            0 => code.0.extend_from_slice(&[head, ty, id, a, b, operand(2)]),
-            glsl => code.put_first(words, [head, ty, id, GLSL, glsl, a, b, operand(2)]),
-        }
-        if row.contracts && self.decorates_floats {
-            self.asm.decorate(id, Decoration::NoContraction, []);
+        let (id, ids) = (self.asm.id(), &mut *self.ids);
+        let words = self.asm.code.append_first(row.words.into(), MOST_WORDS);
+        words[..2].copy_from_slice(&row.opening);
+        words[2] = id;
+        words[3..5].copy_from_slice(&row.extended);
+        let operands = &mut words[3 + 2 * usize::from(row.is_extended)..];
+        for (word, operand) in operands.iter_mut().zip(inst.args) {
+            *word = ids[operand.index()].get(row.reads);
         }
         self.set(value, row.makes, id);
+        let decoration =
+            [head(Spv::Decorate, DECORATION_WORDS), id, Decoration::NoContraction as _];
+        let kept = row.decoration_words.into();
+        self.asm.decorations.append_first(kept, DECORATION_WORDS).copy_from_slice(&decoration);
         if demand.intersects(row.other) {
             self.cast(value, row.makes);
         }

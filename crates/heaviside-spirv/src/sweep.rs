@@ -129,7 +129,7 @@ impl<'a> Sweep<'a> {
     pub fn body(&mut self, first: usize) -> Result<usize, Error> {
         let insts = self.function.insts();
         let demands = &self.demands[..insts.len()];
-        let rows = Row::table(self.profile.has(Features::FUSED_FMA));
+        let rows = Row::table(self.profile.has(Features::FUSED_FMA), self.decorates_floats);
         let mut index = first;
         while index < insts.len() {
             let (value, inst, demand) = (Value::new(index), &insts[index], demands[index]);

@@ -3,8 +3,9 @@
 use arrayvec::ArrayVec;
 use spirv::{Decoration, Op as Spv, StorageClass};
 
-use crate::assembler::{Assembler, Id, head};
+use crate::assembler::{Assembler, Id};
 use crate::capabilities::{Need, Needs};
+use crate::section::head;
 
 pub const VOID: Id = 1;
 pub const BOOL: Id = 2;
@@ -112,7 +113,7 @@ impl Assembler {
     /// Declares a type, unless an earlier call has. SPIR-V allows only aggregates and pointers twice.
     pub fn unique(&mut self, op: Spv, operands: &[u32]) -> Id {
         let first = head(op, 2 + operands.len());
-        let mut known = self.declared.unique.iter().map(|&offset| &self.globals.0[offset..]);
+        let mut known = self.declared.unique.iter().map(|&offset| &self.globals[offset..]);
         if let Some(words) = known.find(|w| w[0] == first && w[2..].starts_with(operands)) {
             return words[1];
         }
