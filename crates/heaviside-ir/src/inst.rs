@@ -142,8 +142,8 @@ impl Inst {
     /// A constant.
     #[inline(always)]
     pub const fn constant(size: Size, bits: u64) -> Self {
-        let words = [Value(bits as u32), Value((bits >> 32) as u32)];
-        Self::new(Op::Const, words).with_mods(size as u8)
+        let args = [Value(bits as u32), Value((bits >> 32) as u32), Value::NONE];
+        Self { op: Op::Const, mods: size as u8, imm: 0, args }
     }
 
     /// The same instruction with these modifiers.

@@ -5,6 +5,7 @@ mod loops;
 mod numbering;
 mod ops;
 mod parts;
+mod recent;
 mod regions;
 mod variables;
 
@@ -16,9 +17,10 @@ use crate::resources::SpareChoices;
 use crate::routine::Routines;
 use control::Frame;
 use loops::LoopEdges;
-use numbering::{Numbering, RecentWords};
+use numbering::Numbering;
 pub use ops::Operand;
 pub(crate) use parts::Head;
+use recent::Recent;
 use regions::{Region, Regions};
 pub use variables::Variable;
 use variables::Variables;
@@ -49,7 +51,7 @@ pub struct Builder {
     pub(crate) module: Module,
     regions: Regions,
     numbering: Numbering,
-    recent_words: RecentWords,
+    recent: Recent,
     variables: Variables,
     frames: Vec<Frame>,
     loop_edges: LoopEdges,
@@ -78,7 +80,7 @@ impl Default for Builder {
             module: Module::default(),
             regions: Regions::default(),
             numbering: Numbering::default(),
-            recent_words: RecentWords::EMPTY,
+            recent: Recent::EMPTY,
             variables: Variables::default(),
             frames: Vec::new(),
             loop_edges: LoopEdges::default(),
@@ -116,7 +118,7 @@ impl Builder {
             module,
             regions,
             numbering,
-            recent_words,
+            recent,
             variables,
             frames,
             loop_edges,
@@ -134,7 +136,7 @@ impl Builder {
         module.function.clear();
         regions.reset();
         numbering.reset(expected_size);
-        *recent_words = RecentWords::EMPTY;
+        *recent = Recent::EMPTY;
         variables.clear();
         frames.clear();
         loop_edges.clear();
@@ -229,9 +231,11 @@ impl Builder {
     /// Appends an instruction that has its operands in `args`, and `N` results of one size.
     #[inline(always)]
     pub fn emit_several<const N: usize>(&mut self, inst: Inst, size: Size) -> [Value; N] {
-        let known = if inst.op.is(Properties::PURE) { self.find_or_expect(&inst) } else { None };
-        let parent =
-            known.unwrap_or_else(|| self.module.function.push_with_results(inst, &[size; N]));
+        let parent = if inst.op.is(Properties::PURE) {
+            self.number_with_results(inst, &[size; N])
+        } else {
+            self.module.function.push_with_results(inst, &[size; N])
+        };
         std::array::from_fn(|number| parent.result(number))
     }
 

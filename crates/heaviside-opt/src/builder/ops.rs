@@ -1,7 +1,6 @@
 //! A method for each common operation.
 
 use heaviside_ir::{Comparison, FloatMode, Inst, Op, Port, Size, Value};
-use heaviside_types::CbufSlot;
 
 use super::Builder;
 use crate::known;
@@ -237,14 +236,6 @@ impl Builder {
             }
             None => self.emit_several(Inst::new(Op::UnpackHalves, [word]), Size::B32),
         }
-    }
-
-    /// A word of a constant buffer. Neighbouring words share one load of their row.
-    #[inline]
-    pub fn cbuf(&mut self, slot: CbufSlot) -> Value {
-        let row = Inst::new(Op::CbufRow, []).with_mods(slot.buffer).with_imm(slot.offset / 16);
-        let [first, ..] = self.emit_several::<4>(row, Size::B32);
-        Value::new(first.index() + usize::from(slot.offset / 4 % 4))
     }
 
     /// An input that belongs to no vertex.

@@ -59,6 +59,9 @@ impl Regions {
     /// Whether a value other than a constant may be used here.
     #[inline(always)]
     pub(super) fn shows(&self, value: Value) -> bool {
+        if self.closed.last().is_none_or(|closed| closed.end <= value) {
+            return true;
+        }
         let later = self.closed.partition_point(|closed| closed.end <= value);
         self.closed.get(later).is_none_or(|closed| value < closed.start)
     }

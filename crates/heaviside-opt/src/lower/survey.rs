@@ -4,7 +4,7 @@
 //! [`Usage::seen`] answers all three for a common shader. The instructions are only read if it shows
 //! both denormal modes, or an operation that may need a [`Method`](super::method::Method).
 
-use heaviside_ir::{DenormalMode, FloatMode, Function, Op, Size, Usage};
+use heaviside_ir::{Demand, DenormalMode, FloatMode, Function, Op, Size, Usage};
 use heaviside_types::{DenormalControl, Differences, Features, Precision, Quirks};
 
 use super::method::{FROM_INTEGERS, Host, NARROWED};
@@ -142,17 +142,22 @@ const INDIFFERENT: u8 = FloatMode::HALVES | FloatMode::HOST;
 
 /// How many operations flush 32-bit denormals, and how many keep them.
 fn count_modes(function: &Function, usage: &Usage) -> [u32; 2] {
-    const COUNTS: [bool; 256] = {
-        let (mut counts, mut index) = ([false; 256], 0);
+    // Masks and a sum leave no branch to mispredict. Those that keep are counted in the high half.
+    const OP_MASKS: [u64; Op::ALL.len()] = {
+        let (mut masks, mut index) = ([0; _], 0);
         while index < SINGLES.len() {
-            counts[SINGLES[index] as usize] = true;
-            counts[APPROXIMATE[index % APPROXIMATE.len()] as usize] = true;
+            masks[SINGLES[index] as usize] = u64::MAX;
+            masks[APPROXIMATE[index % APPROXIMATE.len()] as usize] = u64::MAX;
             index += 1;
         }
-        counts[Op::FRound as usize] = true;
-        counts
+        masks[Op::FRound as usize] = u64::MAX;
+        masks
     };
-    // With no branch to mispredict: those that keep are counted in the high half.
+    const DEMAND_MASKS: [u64; Demand::all().bits() as usize + 1] = {
+        let mut masks = [u64::MAX; _];
+        masks[0] = 0;
+        masks
+    };
     const WEIGHTS: [u64; 256] = {
         let (mut weights, mut mods) = ([0; 256], 0);
         while mods < weights.len() {
@@ -165,8 +170,8 @@ fn count_modes(function: &Function, usage: &Usage) -> [u32; 2] {
         weights
     };
     let weights = function.insts().iter().zip(&usage.demands).map(|(inst, demand)| {
-        let counts = COUNTS[inst.op as usize] & !demand.is_empty();
-        WEIGHTS[usize::from(inst.mods)] * u64::from(counts)
+        let is_live = DEMAND_MASKS[usize::from(demand.bits()) % DEMAND_MASKS.len()];
+        WEIGHTS[usize::from(inst.mods)] & OP_MASKS[inst.op as usize] & is_live
     });
     let total: u64 = weights.sum();
     [total as u32, (total >> 32) as u32]
