@@ -91,12 +91,51 @@ const fn decoder() -> [Option<(Opcode, Form)>; 1 << INDEX_BITS] {
     table
 }
 
+#[inline(always)]
+const fn index(word: u64) -> usize {
+    (word >> (u64::BITS - INDEX_BITS)) as usize
+}
+
+/// Something for each form of each operation, by their numbers.
+pub type ByForm<T> = [[T; Form::Bindless as usize + 1]; Opcode::ALL.len()];
+
+/// Tells the class of a word's operation and form in one step, where decoding it first takes two.
+#[derive(Debug)]
+pub struct Classifier<T>([T; 1 << INDEX_BITS]);
+
+impl<T: Copy> Classifier<T> {
+    /// One that gives `invalid` for a word that is no instruction.
+    pub const fn new(classes: &ByForm<T>, invalid: T) -> Self {
+        let (mut table, mut index) = ([invalid; _], 0);
+        while index < table.len() {
+            if let Some((opcode, form)) = DECODER[index] {
+                table[index] = classes[opcode as usize][form as usize];
+            }
+            index += 1;
+        }
+        Self(table)
+    }
+
+    /// The class of a word.
+    #[inline(always)]
+    pub fn class(&self, word: u64) -> T {
+        self.0[index(word)]
+    }
+}
+
 impl Instruction {
     /// The instruction that `word` encodes, if any.
     #[inline(always)]
     pub fn decode(word: u64) -> Option<Self> {
-        let (opcode, form) = DECODER[(word >> (u64::BITS - INDEX_BITS)) as usize]?;
+        let (opcode, form) = DECODER[index(word)]?;
         Some(Self { word, opcode, form })
+    }
+
+    /// The same, for a word whose operation and form a [`Classifier`] has told.
+    #[inline(always)]
+    pub fn classified(word: u64, opcode: Opcode, form: Form) -> Self {
+        debug_assert_eq!(DECODER[index(word)], Some((opcode, form)));
+        Self { word, opcode, form }
     }
 
     /// The word.
@@ -140,5 +179,22 @@ impl Instruction {
     #[inline(always)]
     pub const fn is_plainly_unguarded(self) -> bool {
         places::GUARD.extract(self.word) == Pred::TRUE.0 as u32
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_classifier_agrees_with_the_decoder_on_every_word() {
+        let classes: ByForm<_> =
+            std::array::from_fn(|opcode| std::array::from_fn(|form| Some((opcode, form))));
+        let classifier = Classifier::new(&classes, None);
+        for word in (0..1 << INDEX_BITS).map(|index| index << (u64::BITS - INDEX_BITS)) {
+            let decoded = Instruction::decode(word);
+            let expected = decoded.map(|it| (it.opcode() as usize, it.form() as usize));
+            assert_eq!(classifier.class(word), expected);
+        }
     }
 }

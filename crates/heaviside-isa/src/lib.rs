@@ -32,7 +32,7 @@ mod text;
 mod writes;
 
 pub use address::Address;
-pub use decode::{Encoding, Form, Instruction, Pattern};
+pub use decode::{ByForm, Classifier, Encoding, Form, Instruction, Pattern};
 pub use field::Reserved;
 pub use operands::{Cbuf, Guard, Pred, Reg, Source, Target};
 pub use system_register::SystemRegister;

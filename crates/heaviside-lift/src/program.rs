@@ -65,15 +65,20 @@ impl Program {
         self.graph.graphviz(&self.code)
     }
 
+    /// The program's words up to a block's terminator, and the address at which the block starts.
+    #[inline(always)]
+    pub(crate) fn words_of(&self, block: BlockId) -> (&[u64], Address) {
+        let (block, words) = (self.graph.block(block), self.code.words());
+        (&words[..block.end.word().min(words.len())], block.start)
+    }
+
     /// The instructions of a block before its terminator. Discovery has found them all valid.
     #[inline(always)]
     pub(crate) fn instructions_of(
         &self,
         block: BlockId,
     ) -> impl Iterator<Item = (Address, Instruction)> {
-        let block = self.graph.block(block);
-        let (words, mut next) = (self.code.words(), block.start);
-        let words = &words[..block.end.word().min(words.len())];
+        let (words, mut next) = self.words_of(block);
         std::iter::from_fn(move || {
             let address = next;
             next = address.next();

@@ -20,8 +20,8 @@ use crate::fault::{Fault, Lifted};
 
 #[derive(Debug, Default)]
 pub(crate) struct Discovery {
-    /// The blocks whose key has an empty stack, by word.
-    outermost: Vec<Option<BlockId>>,
+    /// The blocks whose key has an empty stack, by word. They count from 1: zeros are quick to fill.
+    outermost: Vec<u32>,
     others: HashMap<(Address, Stack), BlockId, RandomState>,
     /// The tokens behind the graph's joins.
     pushed: Vec<Stack>,
@@ -70,7 +70,7 @@ impl Walk<'_, '_> {
     fn run(&mut self) -> Result<(), Error> {
         let Discovery { outermost, others, pushed, pending, disputes } = &mut *self.found;
         outermost.clear();
-        outermost.resize(self.outline.end().word(), None);
+        outermost.resize(self.outline.end().word(), 0);
         others.clear();
         pushed.clear();
         pending.clear();
@@ -96,7 +96,7 @@ impl Walk<'_, '_> {
     #[inline(always)]
     fn find(&self, address: Address, stack: Stack) -> Option<BlockId> {
         match (self.key(stack), self.found.outermost.get(address.word())) {
-            (Stack::EMPTY, Some(&block)) => block,
+            (Stack::EMPTY, Some(&number)) => number.checked_sub(1).map(BlockId),
             (key, _) => self.found.others.get(&(address, key)).copied(),
         }
     }
@@ -114,7 +114,7 @@ impl Walk<'_, '_> {
         }
         let id = self.add_block(address, stack, Terminator::Jump);
         match (self.key(stack), self.found.outermost.get_mut(address.word())) {
-            (Stack::EMPTY, Some(slot)) => *slot = Some(id),
+            (Stack::EMPTY, Some(slot)) => *slot = id.0 + 1,
             (key, _) => drop(self.found.others.insert((address, key), id)),
         }
         self.found.pending.push(id);

@@ -6,7 +6,7 @@
 
 use std::ops::Range;
 
-use heaviside_isa::{Address, Instruction, Opcode, SystemRegister, View};
+use heaviside_isa::{Address, Classifier, Instruction, Opcode, SystemRegister, View};
 use heaviside_types::{Error, Inquiry, Limits};
 
 use super::table::{self, Entry};
@@ -222,23 +222,33 @@ impl Outline {
 /// of the first other word.
 #[inline(never)]
 fn skip_ordinary(words: &[u64], marks: &mut [u8], from: Address) -> Address {
-    const IS_ORDINARY: [bool; Opcode::ALL.len()] = {
-        let (mut table, mut index) = ([false; _], 0);
+    static IS_ORDINARY: Classifier<bool> = {
+        let (mut table, mut index) = ([[false; _]; _], 0);
         while index < table.len() {
             let opcode = Opcode::ALL[index];
-            table[index] =
-                !is_control(opcode) && !matches!(opcode, Opcode::Shfl | Opcode::Vote | Opcode::S2r);
+            let is_noted = matches!(opcode, Opcode::Shfl | Opcode::Vote | Opcode::S2r);
+            table[index] = [!is_control(opcode) && !is_noted; _];
             index += 1;
         }
-        table
+        Classifier::new(&table, false)
     };
     let (marks, mut index) = (&mut marks[..words.len()], from.word());
-    while index < words.len()
-        && marks[index] & VISITED == 0
-        && Instruction::decode(words[index]).is_some_and(|it| IS_ORDINARY[it.opcode() as usize])
-    {
+    while index < words.len() && marks[index] & VISITED == 0 && IS_ORDINARY.class(words[index]) {
         marks[index] |= VISITED;
-        index += 1 + usize::from(Address::of_word(index + 1).is_scheduling());
+        index += 1;
+        if Address::of_word(index).is_scheduling() {
+            let groups = words[index..].as_chunks().0.iter().zip(marks[index..].as_chunks_mut().0);
+            for (&[_, a, b, c], marks) in groups {
+                let is_ordinary =
+                    IS_ORDINARY.class(a) & IS_ORDINARY.class(b) & IS_ORDINARY.class(c);
+                if !is_ordinary || *marks != [0; 4] {
+                    break;
+                }
+                *marks = [0, VISITED, VISITED, VISITED];
+                index += marks.len();
+            }
+            index += 1;
+        }
     }
     Address::of_word(index)
 }

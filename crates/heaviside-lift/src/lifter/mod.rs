@@ -13,7 +13,7 @@ use heaviside_types::{CodePart, Error, HostProfile, Inquiry, Limit, Options, Sta
 use crate::Program;
 use crate::fault::{Fault, Lifted};
 use crate::flow::{BlockId, Labels, Step, Terminator};
-use crate::semantics::Flags;
+use crate::semantics::{Classified, Flags};
 use crate::stage::StageState;
 use crate::variables::{self, Layout, WriteSet};
 use predication::Guarding;
@@ -177,9 +177,18 @@ impl<'a, 'e> Lifter<'a, 'e> {
         if !self.b.is_reachable() {
             return Ok(());
         }
-        for (address, instruction) in program.instructions_of(id) {
-            self.address = address;
-            self.guarded(instruction)?;
+        let (words, mut address) = program.words_of(id);
+        // Each word is classified a round early, which shortens a mispredicted jump to its method.
+        let classify = |address: Address| words.get(address.word()).copied().map(Classified::new);
+        let mut next = classify(address);
+        while let Some(current) = next {
+            (self.address, address) = (address, address.next());
+            next = classify(address);
+            if let Some(lifted) = self.try_usual(current) {
+                lifted?;
+            } else {
+                self.guarded(current.word)?;
+            }
             // Checked once in a group of instructions, which cannot grow the IR by much.
             if address.0 % (8 * Address::GROUP_BYTES) == Address::WORD_BYTES {
                 self.check_size()?;

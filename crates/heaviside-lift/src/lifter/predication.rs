@@ -45,8 +45,9 @@ enum Handling {
 
 impl Lifter<'_, '_> {
     /// Lifts an instruction under its guard.
-    #[inline(always)]
-    pub(super) fn guarded(&mut self, instruction: Instruction) -> Lifted {
+    #[inline(never)]
+    pub(super) fn guarded(&mut self, word: u64) -> Lifted {
+        let instruction = Instruction::decode(word).expect("a block ends at a bad word");
         let is_plain = instruction.is_plainly_unguarded() && self.guarding == Guarding::None;
         if is_plain || self.enter_guard(instruction.opcode(), instruction.guard()) {
             self.instruction(instruction)?;

@@ -107,22 +107,27 @@ impl Lifter<'_, '_> {
         }
     }
 
-    /// A constant buffer word. There is nothing in the buffers that the hardware lacks.
+    /// A constant buffer word.
+    #[inline(never)]
     pub(crate) fn cbuf(&mut self, word: Cbuf) -> Value {
         let slot = CbufSlot::new(word.buffer, word.offset);
-        if slot.buffer >= CbufSlot::BUFFERS {
-            return Value::ZERO;
+        match slot.buffer {
+            1..CbufSlot::BUFFERS => self.b.cbuf(slot),
+            0 => self.driver_word(slot),
+            // There is nothing in the buffers that the hardware lacks.
+            _ => Value::ZERO,
         }
+    }
+
+    /// A word of the driver's own constant buffer.
+    #[inline(never)]
+    fn driver_word(&mut self, slot: CbufSlot) -> Value {
         if self.stage == Stage::Vertex
-            && slot.buffer == 0
             && let Some(parameter) = self.draw_parameter(slot)
         {
             return parameter;
         }
-        if slot.buffer == 0
-            && INTERLOCK_TABLE.contains(&slot.offset)
-            && self.program.is_interlocked()
-        {
+        if INTERLOCK_TABLE.contains(&slot.offset) && self.program.is_interlocked() {
             // The driver's interlock waits until a word there is the fragment's ticket. The ticket
             // reads zero, and so does an unmapped word, so the wait ends at once.
             return self.b.word(UNMAPPED);

@@ -184,6 +184,7 @@ impl Lifter<'_, '_> {
         Ok(())
     }
 
+    #[inline(always)]
     pub(super) fn fmnmx(&mut self, i: views::Fmnmx) {
         let (operands, min) = (signed_operands!(self.single(i)), self.pred(i.min()));
         let result = self.extreme(Format::SINGLE, flushing(i.ftz()), min, operands);
@@ -236,6 +237,7 @@ impl Lifter<'_, '_> {
         self.set_reg(i.d(), value);
     }
 
+    #[inline(always)]
     pub(super) fn mufu(&mut self, i: views::Mufu) -> Lifted {
         let a = self.single(Source::Reg(i.a()), i.abs_a(), i.neg_a());
         let op = match i.function()? {

@@ -18,44 +18,29 @@ mod predicate;
 mod surface;
 mod system;
 mod texture;
+mod usual;
 mod video;
 mod warp;
 mod wide;
 
 pub(crate) use flags::Flags;
+pub(crate) use usual::Classified;
 
-use heaviside_isa::modifiers::{LoadCache, Rounding};
-use heaviside_isa::{Form, Instruction, Reg, View};
+use heaviside_isa::modifiers::LoadCache;
+use heaviside_isa::{Instruction, Reg, View};
 use heaviside_types::Stage;
 
 use crate::fault::{Fault, Lifted};
 use crate::lifter::Lifter;
 use memory::Operand;
 
-/// Lifts the float arithmetic that most of a shader is, by one of two copies of its method. The
-/// compiler drops from the inlined one all that the usual case rules out.
-macro_rules! specialized {
-    ($lifter:ident.$method:ident($i:ident)) => {
-        if $i.form() != Form::Long && !($i.sat() | $i.cc()) && $i.rounding() == Rounding::Nearest {
-            $lifter.$method($i)
-        } else {
-            out_of_line(|| $lifter.$method($i))
-        }
-    };
-}
-
-#[inline(never)]
-fn out_of_line<R>(run: impl FnOnce() -> R) -> R {
-    run()
-}
-
 impl Lifter<'_, '_> {
     #[inline(always)]
     pub(crate) fn instruction(&mut self, instruction: Instruction) -> Lifted {
         match instruction.view() {
-            View::Fadd(i) => specialized!(self.fadd(i)),
-            View::Fmul(i) => specialized!(self.fmul(i))?,
-            View::Ffma(i) => specialized!(self.ffma(i))?,
+            View::Fadd(i) => self.fadd(i),
+            View::Fmul(i) => self.fmul(i)?,
+            View::Ffma(i) => self.ffma(i)?,
             View::Fmnmx(i) => self.fmnmx(i),
             View::Fset(i) => self.fset(i)?,
             View::Fsetp(i) => self.fsetp(i)?,
