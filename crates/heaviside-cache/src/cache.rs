@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use heaviside::{Environment, Shader, Stage, Translator};
-use xxhash_rust::xxh3::xxh3_64;
+use twox_hash::XxHash3_64;
 
 use crate::error::{At, Damage, Error, Result};
 use crate::frame::{Frame, Frames};
@@ -234,7 +234,7 @@ impl Cache {
     }
 
     fn driver_path(&self, device: &str) -> PathBuf {
-        self.folder.join(format!("driver-{:016x}.bin", xxh3_64(device.as_bytes())))
+        self.folder.join(format!("driver-{:016x}.bin", XxHash3_64::oneshot(device.as_bytes())))
     }
 }
 

@@ -12,7 +12,7 @@ use std::ops::Range;
 use std::path::Path;
 
 use heaviside::Stored;
-use xxhash_rust::xxh3::xxh3_64;
+use twox_hash::XxHash3_64;
 
 use crate::error::{At, Error, Result};
 
@@ -31,13 +31,13 @@ pub(crate) type Label<const N: usize> = [u64; N];
 
 /// Appends a check of all that follows `start`.
 pub(crate) fn seal(bytes: &mut Vec<u8>, start: usize) {
-    (xxh3_64(&bytes[start..]) as u32).store(bytes);
+    (XxHash3_64::oneshot(&bytes[start..]) as u32).store(bytes);
 }
 
 /// What was sealed, if it is whole.
 pub(crate) fn unseal(bytes: &[u8]) -> Option<&[u8]> {
     let (sealed, check) = bytes.split_last_chunk()?;
-    (xxh3_64(sealed) as u32 == u32::from_le_bytes(*check)).then_some(sealed)
+    (XxHash3_64::oneshot(sealed) as u32 == u32::from_le_bytes(*check)).then_some(sealed)
 }
 
 pub(crate) fn file_header() -> Vec<u8> {
@@ -133,7 +133,7 @@ fn write(bytes: &mut Vec<u8>, write_payload: impl FnOnce(&mut Vec<u8>)) {
     bytes.extend([0; HEAD_BYTES]);
     write_payload(bytes);
     let (end, payload) = (bytes.len(), &bytes[start + HEAD_BYTES..]);
-    let (length, checksum) = (payload.len() as u32, xxh3_64(payload));
+    let (length, checksum) = (payload.len() as u32, XxHash3_64::oneshot(payload));
     // The head is put together after the payload, and then moved to its place.
     bytes.extend(MARKER);
     length.store(bytes);
@@ -149,7 +149,7 @@ pub(crate) fn label<const N: usize>(mut payload: &[u8]) -> Label<N> {
 
 fn whole_payload(frame: &[u8]) -> Option<&[u8]> {
     let (head, payload) = frame.split_at_checked(HEAD_BYTES)?;
-    (parse_head(head)? == (payload.len() as u64, xxh3_64(payload))).then_some(payload)
+    (parse_head(head)? == (payload.len() as u64, XxHash3_64::oneshot(payload))).then_some(payload)
 }
 
 /// The length and checksum of the payload.

@@ -21,12 +21,14 @@ mod cache;
 mod error;
 mod facts;
 mod frame;
+mod index;
 mod log;
 mod packing;
 mod recorder;
 mod recording;
 mod results;
 mod survey;
+mod table;
 
 pub use cache::{Batch, Cache, Merged, Prepared};
 pub use error::{Damage, Error};

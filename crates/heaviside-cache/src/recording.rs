@@ -5,7 +5,7 @@ use heaviside::{
     FeedbackSlot, GuestDriver, ImageFormat, NumberKind, NumberKinds, Stage, Stored, Switch,
     TessDomain, TessSpacing, TextureSource, TextureType, Topology, VertexInput,
 };
-use xxhash_rust::xxh3::xxh3_128;
+use twox_hash::XxHash3_128;
 
 use crate::facts::{Fact, Facts};
 use crate::frame::Frame;
@@ -44,7 +44,7 @@ impl FromIterator<RecordedStage> for Recording {
             bytes.extend([0; ID_BYTES]);
             store_list(bytes, stages.iter(), RecordedStage::store);
             let (id, rest) = bytes[start..].split_at_mut(ID_BYTES);
-            id.copy_from_slice(&xxh3_128(rest).to_le_bytes());
+            id.copy_from_slice(&XxHash3_128::oneshot(rest).to_le_bytes());
         });
         Self { stages, frame }
     }

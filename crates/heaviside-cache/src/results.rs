@@ -15,15 +15,12 @@
 //! The payload is the label, the questions, the reflection and the [packed](crate::packing) module.
 //! None of it outlives a revision, so it can change freely.
 
-use std::collections::BTreeMap;
-use std::ops::Range;
-
-use ahash::AHashMap;
 use heaviside::{CodePart, Environment, Query, Reflection, Shader, Stage, Stored, Translator};
-use xxhash_rust::xxh3::{xxh3_64, xxh3_128};
+use twox_hash::{XxHash3_64, XxHash3_128};
 
 use crate::frame::{self, Frames};
-use crate::log::{Entry, Log, Places, View};
+use crate::index::{Index, LABEL_WORDS, Label};
+use crate::log::{Log, View};
 use crate::packing::{pack, unpack};
 use crate::recorder::code;
 use crate::recording::{load_block, store_block};
@@ -32,74 +29,10 @@ use crate::recording::{load_block, store_block};
 pub(crate) const REVISION: u128 =
     heaviside::REVISION ^ include!(concat!(env!("OUT_DIR"), "/source_hash.rs"));
 
-pub(crate) const LABEL_WORDS: usize = 6;
 /// A program is probed by the longest of these that it has.
 const PROBE_BYTES: [u32; 4] = [1024, 256, 96, 0];
 
 pub(crate) type Results = Log<LABEL_WORDS, Index>;
-type Label = [u64; LABEL_WORDS];
-
-/// The places of results. Most code has one, which two hashed lookups find.
-#[derive(Debug, Default)]
-pub(crate) struct Index {
-    entries: Vec<Entry<LABEL_WORDS>>,
-    lengths: AHashMap<u64, Lengths>,
-    /// The number of an entry, by the hash of its code.
-    first: AHashMap<u64, usize>,
-    /// Those whose code has a first already.
-    others: BTreeMap<Label, usize>,
-}
-
-/// The lengths of the programs with one probe. Most probes have one, which takes no allocation.
-#[derive(Debug)]
-struct Lengths {
-    first: u32,
-    /// In rising order.
-    others: Vec<u32>,
-}
-
-impl Places<LABEL_WORDS> for Index {
-    fn add(&mut self, entries: Vec<Entry<LABEL_WORDS>>) {
-        let known = self.entries.len();
-        self.first.reserve(entries.len());
-        if known == 0 {
-            self.entries = entries;
-        } else {
-            self.entries.extend(entries);
-        }
-        for (number, &(label @ [probe, length, code, ..], _)) in
-            (known..).zip(&self.entries[known..])
-        {
-            let length = length as u32;
-            let Lengths { first, others } =
-                self.lengths.entry(probe).or_insert(Lengths { first: length, others: Vec::new() });
-            if let (true, Err(at)) = (*first != length, others.binary_search(&length)) {
-                others.insert(at, length);
-            }
-            match self.first.entry(code).or_insert(number) {
-                first if self.entries[*first].0 == label => *first = number,
-                _ => _ = self.others.insert(label, number),
-            }
-        }
-    }
-
-    fn place(&self, label @ [_, _, code, ..]: Label) -> Option<Range<u64>> {
-        let first = self.first(code).filter(|(first, _)| *first == label);
-        first.or_else(|| Some(&self.entries[*self.others.get(&label)?])).map(|it| it.1.clone())
-    }
-}
-
-impl Index {
-    fn first(&self, code: u64) -> Option<&Entry<LABEL_WORDS>> {
-        Some(&self.entries[*self.first.get(&code)?])
-    }
-
-    /// The other labels with this code, and with this list of questions or a later one.
-    fn others(&self, [probe, length, code, ..]: Label, list: u64) -> impl Iterator<Item = Label> {
-        let last = [probe, length, code, u64::MAX, u64::MAX, u64::MAX];
-        self.others.range([probe, length, code, list, 0, 0]..=last).map(|(label, _)| *label)
-    }
-}
 
 /// One stage to be translated with one set of settings.
 pub(crate) struct Request<'a> {
@@ -114,15 +47,15 @@ impl<'a> Request<'a> {
         stage.code().store(&mut bytes);
         translator.profile().write_key(&mut bytes);
         translator.options().write_key(&mut bytes);
-        Self { env, settings: xxh3_128(&bytes) }
+        Self { env, settings: XxHash3_128::oneshot(&bytes) }
     }
 
     fn probe(&self, bytes: u32) -> u64 {
-        xxh3_64(&code(self.env, CodePart::Main, bytes)) ^ self.settings as u64
+        XxHash3_64::oneshot(&code(self.env, CodePart::Main, bytes)) ^ self.settings as u64
     }
 
     fn code_hash(&self, part: CodePart, bytes: u32) -> u128 {
-        xxh3_128(&code(self.env, part, bytes)) ^ self.settings
+        XxHash3_128::oneshot(&code(self.env, part, bytes)) ^ self.settings
     }
 
     /// `questions` is the length of vertex A, then the queries.
@@ -132,7 +65,7 @@ impl<'a> Request<'a> {
         bytes.extend([self.settings, main, vertex_a].map(u128::to_le_bytes).as_flattened());
         bytes.extend_from_slice(questions);
         answers.iter().for_each(|(_, answer)| answer.store(&mut bytes));
-        let key = xxh3_128(&bytes);
+        let key = XxHash3_128::oneshot(&bytes);
         Some([key as u64, (key >> 64) as u64])
     }
 
@@ -152,7 +85,7 @@ impl<'a> Request<'a> {
             return;
         };
         let (probe, length) = (self.probe(probed.unwrap_or(0)), range.main_bytes.into());
-        let label: Label = [probe, length, main as u64, xxh3_64(&questions), low, high];
+        let label: Label = [probe, length, main as u64, XxHash3_64::oneshot(&questions), low, high];
         frames.add(|bytes| {
             label.iter().for_each(|word| word.store(bytes));
             store_block(bytes, &questions);
@@ -163,11 +96,8 @@ impl<'a> Request<'a> {
 
     pub fn find(&self, results: &Results) -> Option<Shader> {
         let view = results.view();
-        let lengths = |bytes| view.places.lengths.get(&self.probe(bytes));
-        PROBE_BYTES.into_iter().filter_map(lengths).find_map(|Lengths { first, others }| {
-            let mut lengths = [first].into_iter().chain(others);
-            lengths.find_map(|&length| self.find_with_length(results, &view, length))
-        })
+        let find = |length| self.find_with_length(results, &view, length);
+        PROBE_BYTES.into_iter().find_map(|bytes| view.places.try_lengths(self.probe(bytes), find))
     }
 
     /// Tries each list of questions that code of this length was asked.
@@ -178,8 +108,8 @@ impl<'a> Request<'a> {
         length: u32,
     ) -> Option<Shader> {
         let (index, main) = (&view.places, self.code_hash(CodePart::Main, length));
-        let (first, _) = index.first(main as u64)?;
-        let (mut candidate, mut list) = (*first, 0);
+        let first = index.first(main as u64)?;
+        let (mut candidate, mut list) = (first, 0);
         loop {
             let found = results.read(view, candidate, |it| self.find_like(results, view, it, main));
             let is_whole = found.is_some();
@@ -187,11 +117,11 @@ impl<'a> Request<'a> {
                 return Some(shader);
             }
             // Another record with the same list is of use only if this one is damaged.
-            let is_first = candidate == *first;
+            let is_first = candidate == first;
             if is_whole && !is_first {
                 list = candidate[3].checked_add(1)?;
             }
-            candidate = index.others(*first, list).find(|&it| is_first || it > candidate)?;
+            candidate = index.others(first, list).find(|&it| is_first || it > candidate)?;
         }
     }
 

@@ -8,7 +8,8 @@ use std::path::{Path, PathBuf};
 use crate::Recording;
 use crate::error::{At, Damage, Error, Result};
 use crate::frame::{self, FILE_HEADER_BYTES, Frame, RECORDINGS_FILE};
-use crate::results::{LABEL_WORDS, REVISION};
+use crate::index::LABEL_WORDS;
+use crate::results::REVISION;
 
 const RESULTS_PREFIX: &str = "results-";
 

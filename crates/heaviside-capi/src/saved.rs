@@ -4,7 +4,7 @@
 //! revision, so no build takes what another would have translated differently.
 
 use heaviside::{Query, REVISION, Reflection, Shader, Stored};
-use xxhash_rust::xxh3::Xxh3;
+use twox_hash::XxHash3_128;
 
 use crate::status::{Failure, guarded, valid};
 use crate::translator::create;
@@ -14,11 +14,11 @@ use crate::{HeavisideShader, HeavisideStatus, sized};
 type Parts = (Vec<u32>, Reflection, Vec<u8>);
 
 fn checksum(parts: &[u8]) -> [u8; 16] {
-    let mut hash = Xxh3::new();
+    let mut hash = XxHash3_128::new();
     for bytes in [&REVISION.to_le_bytes(), env!("CARGO_PKG_VERSION").as_bytes(), parts] {
-        hash.update(bytes);
+        hash.write(bytes);
     }
-    hash.digest128().to_le_bytes()
+    hash.finish_128().to_le_bytes()
 }
 
 fn save(shader: &Shader) -> Option<Vec<u8>> {

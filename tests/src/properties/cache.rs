@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 use heaviside::{Shader, Translator};
 use heaviside_cache::{Batch, Cache, Recording, Recordings, Survey};
 use tempfile::tempdir;
-use xxhash_rust::xxh3::xxh3_64;
+use twox_hash::XxHash3_64;
 
 use super::mutate::noise;
 use super::{FIXTURE_CASES, Grain, Property, find};
@@ -124,8 +124,9 @@ impl Edit {
 fn reseal(record: &mut [u8]) {
     let Some((head, rest)) = record.split_first_chunk_mut::<HEAD_BYTES>() else { return };
     let length = u32::from_le_bytes(head.as_chunks().0[1]) as usize;
-    head[8..16].copy_from_slice(&xxh3_64(&rest[..length.min(rest.len())]).to_le_bytes());
-    let check = xxh3_64(&head[..16]) as u32;
+    head[8..16]
+        .copy_from_slice(&XxHash3_64::oneshot(&rest[..length.min(rest.len())]).to_le_bytes());
+    let check = XxHash3_64::oneshot(&head[..16]) as u32;
     head[16..].copy_from_slice(&check.to_le_bytes());
 }
 
