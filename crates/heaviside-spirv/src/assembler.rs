@@ -163,3 +163,20 @@ impl Assembler {
         Ok(words)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use heaviside_types::ErrorKind;
+
+    use super::*;
+
+    #[test]
+    fn ids_are_limited() {
+        let (mut asm, version) = (Assembler::default(), SpirvVersion::V1_3);
+        asm.reset(version);
+        asm.ids(4_194_303 - types::FIRST_FREE_ID);
+        assert_eq!(asm.link(version).unwrap()[3], 4_194_303);
+        asm.id();
+        assert_eq!(asm.link(version).unwrap_err().kind(), ErrorKind::OverLimit(Limit::Spirv));
+    }
+}

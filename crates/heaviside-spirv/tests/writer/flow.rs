@@ -54,14 +54,23 @@ pub fn short_constructs_have_few_blocks() {
     }
 }
 
-pub fn nesting_and_cases_are_limited() {
+pub fn nesting_cases_and_phis_are_limited() {
     let nested = |depth| format!("{}fence{}", "if true/".repeat(depth), "/end".repeat(depth));
     let cases = |count: u32| {
         let numbers: String = (0..count).map(|number| format!(" {number}")).collect();
         format!("switch 0/case{numbers}/fence/default/end")
     };
+    let phi = |edges: usize| {
+        let (exits, operands) = ("if p/break/end/".repeat(edges - 1), ", x".repeat(edges - 1));
+        format!(
+            "x = input local_index/p = ult x, 5/loop/{exits}break/continuing/end/\
+             a = phi 1{operands}/store local, 0, a"
+        )
+    };
     let profile = HostProfile::desktop();
-    for (fits, too_large) in [(nested(1023), nested(1024)), (cases(16_383), cases(16_384))] {
+    for (fits, too_large) in
+        [(nested(1023), nested(1024)), (cases(16_383), cases(16_384)), (phi(32_766), phi(32_767))]
+    {
         assert!(write(&fits, &profile).is_ok());
         let error = write(&too_large, &profile).err().unwrap();
         assert_eq!(error.kind(), ErrorKind::OverLimit(Limit::Spirv));
