@@ -69,7 +69,8 @@ macro_rules! is_plain {
 }
 
 impl Lifter<'_, '_> {
-    #[inline(always)]
+    // Unoptimized copies share no stack slots, and together they would overflow a small stack.
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn usual(&mut self, instruction: Instruction) -> Option<Lifted> {
         let is_ordinary = |it| matches!(it, Ok(Denormals::Keep | Denormals::Ftz));
         match instruction.view() {
