@@ -21,6 +21,11 @@ impl Fault {
     }
 }
 
+#[inline(always)]
+pub(crate) fn refuse_if(is_invalid: bool, reason: &'static str) -> Lifted {
+    if is_invalid { Err(Fault::invalid(reason)) } else { Ok(()) }
+}
+
 impl From<Error> for Fault {
     fn from(error: Error) -> Self {
         Self(error)

@@ -130,7 +130,7 @@ impl<'a, 'e> Lifter<'a, 'e> {
             Step::Block(block) => self.block(block)?,
             Step::SetSelector(_) => {}
             Step::IfBranch { block, taken } => {
-                let mut condition = self.branch_condition(block)?;
+                let mut condition = self.branch_condition(block);
                 if !taken {
                     condition = self.b.not(condition);
                 }
@@ -198,19 +198,19 @@ impl<'a, 'e> Lifter<'a, 'e> {
         Ok(())
     }
 
-    fn branch_condition(&mut self, id: BlockId) -> Lifted<Value> {
+    fn branch_condition(&mut self, id: BlockId) -> Value {
         let block = self.program.graph.block(id);
         let (Terminator::Branch(condition), true) = (block.terminator, self.b.is_reachable())
         else {
-            return Ok(Value::FALSE);
+            return Value::FALSE;
         };
         self.address = block.end;
         let guard = self.pred(condition.guard);
         if condition.test == FlagTest::T {
-            return Ok(guard);
+            return guard;
         }
-        let test = self.test_flags(condition.test)?;
-        Ok(self.b.and(guard, test))
+        let test = self.test_flags(condition.test);
+        self.b.and(guard, test)
     }
 
     fn selects(&mut self, labels: Labels, inside: bool) -> Value {

@@ -11,7 +11,8 @@ use heaviside_isa::{Reg, views};
 use heaviside_opt::Rewrite;
 use heaviside_types::{Attribute, AttributeMask, Differences, Stage};
 
-use crate::fault::{Fault, Lifted};
+use super::{require_stage, wrong_stage};
+use crate::fault::Lifted;
 use crate::lifter::Lifter;
 use crate::stage::patch_port;
 use crate::variables;
@@ -39,7 +40,7 @@ enum Addressed {
 
 impl Lifter<'_, '_> {
     pub(super) fn ald(&mut self, i: views::Ald) -> Lifted {
-        self.require_stage(!matches!(self.stage, Stage::Fragment | Stage::Compute))?;
+        require_stage(!matches!(self.stage, Stage::Fragment | Stage::Compute))?;
         let side = if i.p() {
             Side::Patch
         } else if i.o() {
@@ -59,7 +60,7 @@ impl Lifter<'_, '_> {
     }
 
     pub(super) fn ast(&mut self, i: views::Ast) -> Lifted {
-        self.require_stage(if i.p() {
+        require_stage(if i.p() {
             self.stage == Stage::TessControl
         } else {
             !matches!(self.stage, Stage::Fragment | Stage::Compute)
@@ -88,24 +89,22 @@ impl Lifter<'_, '_> {
         Ok(())
     }
 
-    pub(super) fn al2p(&mut self, i: views::Al2p) -> Lifted {
+    pub(super) fn al2p(&mut self, i: views::Al2p) {
         let address = self.b.iadd(self.reg(i.a()), i.offset() as u32);
         self.set_reg(i.d(), address);
         self.set_pred(i.p(), Value::FALSE);
-        Ok(())
     }
 
     /// The primitive's own number reads as zero, so a vertex's handle is its place in the primitive.
-    pub(super) fn isberd(&mut self, i: views::Isberd) -> Lifted {
+    pub(super) fn isberd(&mut self, i: views::Isberd) {
         if i.o() || i.skew() || i.region() != BufferRegion::Map {
             self.b.report(Differences::MACHINE_STATE);
         }
         self.set_reg(i.d(), self.reg(i.base()));
-        Ok(())
     }
 
     pub(super) fn ipa(&mut self, i: views::Ipa) -> Lifted {
-        self.require_stage(self.stage == Stage::Fragment)?;
+        require_stage(self.stage == Stage::Fragment)?;
         let place = match i.place()? {
             InterpolationPlace::Center => None,
             InterpolationPlace::Centroid => Some([Value::NONE; 2]),
@@ -162,7 +161,7 @@ impl Lifter<'_, '_> {
     }
 
     pub(super) fn out(&mut self, i: views::Out) -> Lifted {
-        self.require_stage(self.stage == Stage::Geometry && !self.header.is_passthrough())?;
+        require_stage(self.stage == Stage::Geometry && !self.header.is_passthrough())?;
         let mode = i.mode()?;
         let stream = self.source(i.stream());
         let stream = self.b.iand(stream, u32::from(STREAMS - 1));
@@ -181,7 +180,7 @@ impl Lifter<'_, '_> {
     }
 
     pub(super) fn pixld(&mut self, i: views::Pixld) -> Lifted {
-        self.require_stage(self.stage == Stage::Fragment)?;
+        require_stage(self.stage == Stage::Fragment)?;
         let query = i.query()?;
         let mut holds = Value::FALSE;
         let value = match query {
@@ -206,10 +205,6 @@ impl Lifter<'_, '_> {
         self.set_reg(i.d(), value);
         self.set_pred(i.p(), holds);
         Ok(())
-    }
-
-    pub(super) fn require_stage(&self, fits: bool) -> Lifted {
-        if fits { Ok(()) } else { Err(Fault::invalid("this stage does not have the instruction")) }
     }
 
     #[inline]
@@ -279,7 +274,7 @@ impl Lifter<'_, '_> {
                 (Op::LoadOutput, patch_port(attribute), Value::NONE)
             }
             (Side::Patch, Stage::TessEval) => (Op::Input, patch_port(attribute), Value::NONE),
-            (Side::Patch, _) => return self.require_stage(false).map(|()| Value::ZERO),
+            (Side::Patch, _) => return Err(wrong_stage()),
         };
         Ok(port.map_or(Value::ZERO, |port| self.b.emit(port.inst(op, [vertex]))))
     }

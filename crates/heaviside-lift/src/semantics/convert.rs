@@ -7,7 +7,7 @@ use heaviside_isa::{Reg, Source, views};
 use super::flags::FlagSource;
 use super::float::{Format, direction, flushing};
 use super::wide::limits;
-use crate::fault::{Fault, Lifted};
+use crate::fault::{Fault, Lifted, refuse_if};
 use crate::lifter::Lifter;
 
 /// The mode of a step whose result is the same whatever happens to denormals.
@@ -206,9 +206,7 @@ impl Lifter<'_, '_> {
 
     pub(super) fn i2i(&mut self, i: views::I2i) -> Lifted {
         let (to, from) = (i.to(), i.from());
-        if to.bits() == 64 || from.bits() == 64 {
-            return Err(Fault::invalid("I2I has no 64-bit types"));
-        }
+        refuse_if(to.bits() == 64 || from.bits() == 64, "I2I has no 64-bit types")?;
         let word = self.integer_operand(i.b(), from, i.byte());
         let (abs, neg) = (i.abs_b() && from.is_signed(), i.neg_b());
         let result = if !i.sat() {

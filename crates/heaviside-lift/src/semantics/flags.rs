@@ -9,7 +9,6 @@ use heaviside_isa::modifiers::FlagTest;
 
 use super::adder::Sum;
 use super::float::Format;
-use crate::fault::Lifted;
 use crate::lifter::{Lifter, Predication};
 use crate::variables;
 
@@ -139,12 +138,12 @@ impl Lifter<'_, '_> {
         self.b.compare(format.compare, FloatMode::IEEE, comparison, value, zero)
     }
 
-    pub(crate) fn test_flags(&mut self, test: FlagTest) -> Lifted<Value> {
+    pub(crate) fn test_flags(&mut self, test: FlagTest) -> Value {
         use FlagTest::*;
         let (test, negated) = match test {
-            T => return Ok(Value::TRUE),
+            T => return Value::TRUE,
             // A host culls by itself, so the guest's own culling never happens.
-            F | CsmTa | CsmTr | CsmMx | FcsmTa | FcsmTr | FcsmMx => return Ok(Value::FALSE),
+            F | CsmTa | CsmTr | CsmMx | FcsmTa | FcsmTr | FcsmMx => return Value::FALSE,
             Geu => (Lt, true),
             Neu => (Eq, true),
             Gtu => (Le, true),
@@ -160,7 +159,7 @@ impl Lifter<'_, '_> {
             _ => (test, false),
         };
         let holds = self.positive_test(test);
-        Ok(if negated { self.b.not(holds) } else { holds })
+        if negated { self.b.not(holds) } else { holds }
     }
 
     /// One of the tests that [`Self::test_flags`] does not answer or negate.

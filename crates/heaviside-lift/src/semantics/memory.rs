@@ -6,8 +6,9 @@ use heaviside_isa::modifiers::{
 };
 use heaviside_isa::{Cbuf, Guard, Pred, Reg, views};
 use heaviside_opt::{Location, Words};
-use heaviside_types::{CbufSlot, Stage};
+use heaviside_types::{CbufSlot, Differences, Stage};
 
+use super::require_stage;
 use crate::fault::Lifted;
 use crate::lifter::Lifter;
 use crate::variables;
@@ -67,11 +68,15 @@ pub(super) struct Operand {
 
 impl Lifter<'_, '_> {
     pub(super) fn global(&self, base: Reg, is_pair: bool) -> Location {
-        Location::Global(if is_pair { self.regs(base) } else { [self.reg(base), Value::ZERO] })
+        Location::Global(self.global_address(base, is_pair))
+    }
+
+    fn global_address(&self, base: Reg, is_pair: bool) -> [Value; 2] {
+        if is_pair { self.regs(base) } else { [self.reg(base), Value::ZERO] }
     }
 
     pub(super) fn shared(&self, base: Reg) -> Lifted<Location> {
-        self.require_stage(self.stage == Stage::Compute)?;
+        require_stage(self.stage == Stage::Compute)?;
         Ok(Location::Shared(self.reg(base)))
     }
 
@@ -90,11 +95,10 @@ impl Lifter<'_, '_> {
         offset: i32,
         size: AccessSize,
         cache: LoadCache,
-    ) -> Lifted {
+    ) {
         let volatile = matches!(cache, LoadCache::Global | LoadCache::Volatile);
         let words = self.context().load(location, offset, width(size), volatile);
         self.set_loaded(d, size, &words);
-        Ok(())
     }
 
     /// Assigns what a load of `size` has read, which is filled with zeros.
@@ -107,13 +111,7 @@ impl Lifter<'_, '_> {
         }
     }
 
-    pub(super) fn store(
-        &mut self,
-        location: Location,
-        offset: i32,
-        size: AccessSize,
-        data: Reg,
-    ) -> Lifted {
+    pub(super) fn store(&mut self, location: Location, offset: i32, size: AccessSize, data: Reg) {
         let words = self.words(data, width(size));
         if let Location::Global(_) = location {
             self.unless_discarded(|lifter| {
@@ -122,7 +120,6 @@ impl Lifter<'_, '_> {
         } else {
             self.context().store(location, offset, width(size), &words);
         }
-        Ok(())
     }
 
     /// Builds an effect that others can see, which a discarded fragment must not have.
@@ -137,33 +134,32 @@ impl Lifter<'_, '_> {
         self.b.end_if();
     }
 
-    pub(super) fn ldg_sparse(&mut self, i: views::LdgSparse) -> Lifted {
-        self.load(i.d(), self.global(i.base(), i.e()), i.offset(), i.size(), i.cache())?;
+    pub(super) fn ldg_sparse(&mut self, i: views::LdgSparse) {
+        self.load(i.d(), self.global(i.base(), i.e()), i.offset(), i.size(), i.cache());
         if i.p() != Pred::TRUE {
-            self.b.report(heaviside_types::Differences::RESIDENCY);
+            self.b.report(Differences::RESIDENCY);
             self.set_pred(i.p(), Value::FALSE);
         }
-        Ok(())
     }
 
-    pub(super) fn ld(&mut self, i: views::Ld) -> Lifted {
+    pub(super) fn ld(&mut self, i: views::Ld) {
         self.in_each_space(
             i.base(),
             i.e(),
             i.offset(),
             i.not_shared(),
             |lifter, location, offset| lifter.load(i.d(), location, offset, i.size(), i.cache()),
-        )
+        );
     }
 
-    pub(super) fn st(&mut self, i: views::St) -> Lifted {
+    pub(super) fn st(&mut self, i: views::St) {
         self.in_each_space(
             i.base(),
             i.e(),
             i.offset(),
             i.not_shared(),
             |lifter, location, offset| lifter.store(location, offset, i.size(), i.data()),
-        )
+        );
     }
 
     /// Makes an access at a generic address, in whichever space that turns out to be.
@@ -173,9 +169,10 @@ impl Lifter<'_, '_> {
         is_pair: bool,
         offset: i32,
         not_shared: Pred,
-        mut access: impl FnMut(&mut Self, Location, i32) -> Lifted,
-    ) -> Lifted {
-        let global @ Location::Global(address) = self.global(base, is_pair) else { return Ok(()) };
+        mut access: impl FnMut(&mut Self, Location, i32),
+    ) {
+        let address = self.global_address(base, is_pair);
+        let global = Location::Global(address);
         let is_forced = self.pred(Guard { pred: not_shared, negated: true });
         if is_forced == Value::FALSE && self.context().plain_descriptor(address).is_some() {
             return access(self, global, offset);
@@ -199,14 +196,13 @@ impl Lifter<'_, '_> {
         {
             self.b.begin_if(is_there);
             if self.b.is_reachable() {
-                access(self, location, 0)?;
+                access(self, location, 0);
             }
             self.b.begin_else();
         }
-        access(self, global, offset)?;
+        access(self, global, offset);
         self.b.end_if();
         self.b.end_if();
-        Ok(())
     }
 
     pub(super) fn atomic(
@@ -216,7 +212,7 @@ impl Lifter<'_, '_> {
         op: modifiers::AtomicOp,
         kind: AtomicType,
         data: Reg,
-    ) -> Lifted {
+    ) {
         let width = atomic_width(kind.is_wide());
         let operands = self.words(data, width);
         self.unless_discarded(|lifter| {
@@ -226,7 +222,6 @@ impl Lifter<'_, '_> {
             };
             lifter.set_regs(d, &old);
         });
-        Ok(())
     }
 
     /// The new words and then the expected ones. The guest has them the other way round.
@@ -275,7 +270,7 @@ impl Lifter<'_, '_> {
         Ok(())
     }
 
-    pub(super) fn ldc(&mut self, i: views::Ldc) -> Lifted {
+    pub(super) fn ldc(&mut self, i: views::Ldc) {
         let (base, displacement) = (self.reg(i.base()), i.offset() as u32);
         let (segment, offset) = match i.mode() {
             // Without a register, the offset is unsigned.
@@ -317,7 +312,6 @@ impl Lifter<'_, '_> {
             }
         }
         self.set_loaded(i.d(), i.size(), &words);
-        Ok(())
     }
 
     fn constant_words(&mut self, buffer: u8, offset: Value, size: AccessSize) -> Words {

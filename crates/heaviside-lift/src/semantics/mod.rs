@@ -113,55 +113,55 @@ impl Lifter<'_, '_> {
             View::Cset(i) => self.cset(i)?,
             View::Csetp(i) => self.csetp(i)?,
 
-            View::Fswzadd(i) => self.fswzadd(i)?,
-            View::S2r(i) => self.read_system_register(i.d(), i.register())?,
-            View::Cs2r(i) => self.read_system_register(i.d(), i.register())?,
-            View::Lepc(i) => self.lepc(i)?,
+            View::Fswzadd(i) => self.fswzadd(i),
+            View::S2r(i) => self.read_system_register(i.d(), i.register()),
+            View::Cs2r(i) => self.read_system_register(i.d(), i.register()),
+            View::Lepc(i) => self.lepc(i),
 
-            View::Ldc(i) => self.ldc(i)?,
+            View::Ldc(i) => self.ldc(i),
             View::Ldg(i) => {
-                self.load(i.d(), self.global(i.base(), i.e()), i.offset(), i.size(), i.cache())?;
+                self.load(i.d(), self.global(i.base(), i.e()), i.offset(), i.size(), i.cache());
             }
-            View::LdgSparse(i) => self.ldg_sparse(i)?,
+            View::LdgSparse(i) => self.ldg_sparse(i),
             View::Stg(i) => {
-                self.store(self.global(i.base(), i.e()), i.offset(), i.size(), i.data())?;
+                self.store(self.global(i.base(), i.e()), i.offset(), i.size(), i.data());
             }
             View::Ldl(i) => {
-                self.load(i.d(), self.local(i.base()), i.offset(), i.size(), LoadCache::All)?;
+                self.load(i.d(), self.local(i.base()), i.offset(), i.size(), LoadCache::All);
             }
-            View::Stl(i) => self.store(self.local(i.base()), i.offset(), i.size(), i.data())?,
+            View::Stl(i) => self.store(self.local(i.base()), i.offset(), i.size(), i.data()),
             View::Lds(i) => {
-                self.load(i.d(), self.shared(i.base())?, i.offset(), i.size(), LoadCache::All)?;
+                self.load(i.d(), self.shared(i.base())?, i.offset(), i.size(), LoadCache::All);
             }
-            View::Sts(i) => self.store(self.shared(i.base())?, i.offset(), i.size(), i.data())?,
-            View::Ld(i) => self.ld(i)?,
-            View::St(i) => self.st(i)?,
+            View::Sts(i) => self.store(self.shared(i.base())?, i.offset(), i.size(), i.data()),
+            View::Ld(i) => self.ld(i),
+            View::St(i) => self.st(i),
             View::Atom(i) => {
                 let at = Operand { location: self.global(i.base(), i.e()), offset: i.offset() };
-                self.atomic(i.d(), at, i.op()?, i.kind(), i.data())?;
+                self.atomic(i.d(), at, i.op()?, i.kind(), i.data());
             }
             View::Red(i) => {
                 let at = Operand { location: self.global(i.base(), i.e()), offset: i.offset() };
-                self.atomic(Reg::ZERO, at, i.op()?, i.kind(), i.data())?;
+                self.atomic(Reg::ZERO, at, i.op()?, i.kind(), i.data());
             }
             View::Atoms(i) => {
                 let at = Operand { location: self.shared(i.base())?, offset: i.offset() };
-                self.atomic(i.d(), at, i.op()?, i.kind().as_global(), i.data())?;
+                self.atomic(i.d(), at, i.op()?, i.kind().as_global(), i.data());
             }
             View::AtomCas(i) => self.atom_cas(i)?,
             View::AtomsCas(i) => self.atoms_cas(i)?,
-            View::Membar(i) => self.membar(i)?,
+            View::Membar(i) => self.membar(i),
 
             View::Ald(i) => self.ald(i)?,
             View::Ast(i) => self.ast(i)?,
-            View::Al2p(i) => self.al2p(i)?,
+            View::Al2p(i) => self.al2p(i),
             View::Ipa(i) => self.ipa(i)?,
-            View::Isberd(i) => self.isberd(i)?,
+            View::Isberd(i) => self.isberd(i),
             View::Out(i) => self.out(i)?,
             View::Pixld(i) => self.pixld(i)?,
             View::Kil(i) => {
-                self.require_stage(self.stage == Stage::Fragment)?;
-                let condition = self.test_flags(i.condition())?;
+                require_stage(self.stage == Stage::Fragment)?;
+                let condition = self.test_flags(i.condition());
                 self.discard_if(condition);
             }
 
@@ -174,7 +174,7 @@ impl Lifter<'_, '_> {
             View::Txd(i) => self.txd(i)?,
             View::Tmml(i) => self.tmml(i)?,
             View::Txq(i) => self.txq(i)?,
-            View::Txa(i) => self.txa(i)?,
+            View::Txa(i) => self.txa(i),
             View::SuldP(i) => self.suld_p(i)?,
             View::SuldD(i) => self.suld_d(i)?,
             View::SustP(i) => self.sust_p(i)?,
@@ -183,7 +183,7 @@ impl Lifter<'_, '_> {
             View::Suatom(i) => self.suatom(i)?,
             View::SuatomCas(i) => self.suatom_cas(i)?,
 
-            View::Shfl(i) => self.shfl(i)?,
+            View::Shfl(i) => self.shfl(i),
             View::Vote(i) => self.vote(i)?,
             View::Bar(i) => self.bar(i)?,
             View::B2r(i) => self.b2r(i)?,
@@ -222,6 +222,16 @@ impl Lifter<'_, '_> {
         }
         Ok(())
     }
+}
+
+#[inline(always)]
+fn require_stage(fits: bool) -> Lifted {
+    if fits { Ok(()) } else { Err(wrong_stage()) }
+}
+
+#[cold]
+fn wrong_stage() -> Fault {
+    Fault::invalid("this stage does not have the instruction")
 }
 
 #[cold]

@@ -92,14 +92,14 @@ impl Lifter<'_, '_> {
     }
 
     pub(super) fn cset(&mut self, i: views::Cset) -> Lifted {
-        let verdict = self.test_flags(i.test())?;
+        let verdict = self.test_flags(i.test());
         let verdict = self.combined(verdict, i.combine()?, i.with());
         self.finish_verdict(i.d(), i.cc(), i.bf(), verdict);
         Ok(())
     }
 
     pub(super) fn csetp(&mut self, i: views::Csetp) -> Lifted {
-        let verdict = self.test_flags(i.test())?;
+        let verdict = self.test_flags(i.test());
         self.set_opposites([i.p(), i.q()], verdict, i.combine()?, i.with());
         Ok(())
     }

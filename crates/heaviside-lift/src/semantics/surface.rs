@@ -7,8 +7,10 @@ use heaviside_opt::Words;
 use heaviside_types::TextureType;
 
 use super::memory::{atomic_op, atomic_width, width};
-use crate::fault::{Fault, Lifted};
+use crate::fault::{Lifted, refuse_if};
 use crate::lifter::Lifter;
+
+const NAMES_A_SLOT: &str = "a bindless surface atomic cannot name a slot";
 
 /// The fields that say which texel an instruction reaches.
 #[derive(Clone, Copy, Debug)]
@@ -85,14 +87,14 @@ impl Lifter<'_, '_> {
     }
 
     pub(super) fn suatom(&mut self, i: views::Suatom) -> Lifted {
-        refuse_slot(i.invalid())?;
+        refuse_if(i.invalid(), NAMES_A_SLOT)?;
         let surface = surface!(self, i);
         self.surface_atomic(i.d(), surface, i.ba(), i.op()?, i.kind(), i.data());
         Ok(())
     }
 
     pub(super) fn suatom_cas(&mut self, i: views::SuatomCas) -> Lifted {
-        refuse_slot(i.invalid())?;
+        refuse_if(i.invalid(), NAMES_A_SLOT)?;
         let (surface, raw) = (
             surface!(self, i),
             RawTexel { width: atomic_width(i.kind().is_wide()), in_bytes: i.ba() },
@@ -158,13 +160,5 @@ impl Lifter<'_, '_> {
             access.coords.push(self.b.iand(self.reg(surface.base.plus(count)), 0xffff));
         }
         self.context().image(access).words
-    }
-}
-
-fn refuse_slot(names_slot: bool) -> Lifted {
-    if names_slot {
-        Err(Fault::invalid("a bindless surface atomic cannot name a slot"))
-    } else {
-        Ok(())
     }
 }

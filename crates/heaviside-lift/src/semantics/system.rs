@@ -5,14 +5,13 @@ use heaviside_isa::{Reg, SystemRegister as Sr, views};
 use heaviside_types::{Differences, Stage, Switch};
 
 use super::memory::{LOCAL_WINDOW, SHARED_WINDOW, WINDOW_BYTES};
-use crate::fault::Lifted;
 use crate::lifter::Lifter;
 use crate::variables;
 
 const SHARED_BANKS: u32 = 32;
 
 impl Lifter<'_, '_> {
-    pub(super) fn read_system_register(&mut self, d: Reg, register: Sr) -> Lifted {
+    pub(super) fn read_system_register(&mut self, d: Reg, register: Sr) {
         let of_stage = match self.stage {
             Stage::Compute => self.compute_register(register),
             _ => self.graphics_register(register),
@@ -34,7 +33,6 @@ impl Lifter<'_, '_> {
             self.b.word(bits)
         });
         self.set_reg(d, value);
-        Ok(())
     }
 
     fn compute_register(&mut self, register: Sr) -> Option<Value> {
@@ -126,11 +124,10 @@ impl Lifter<'_, '_> {
         Some(if complement { self.b.inot(mask) } else { mask })
     }
 
-    pub(super) fn lepc(&mut self, i: views::Lepc) -> Lifted {
+    pub(super) fn lepc(&mut self, i: views::Lepc) {
         let code = &self.program.code;
         let address = self.env.code_address(code.part).wrapping_add(code.offset(self.address));
         let address = self.b.word(address);
         self.set_regs(i.d(), &[address, Value::ZERO]);
-        Ok(())
     }
 }

@@ -13,7 +13,7 @@ use heaviside_isa::{Cbuf, Pred, Reg, views};
 use heaviside_opt::Texel;
 use heaviside_types::{Differences, TextureType};
 
-use crate::fault::{Fault, Lifted};
+use crate::fault::{Fault, Lifted, refuse_if};
 use crate::lifter::Lifter;
 
 /// The texture unit's own arithmetic.
@@ -68,10 +68,6 @@ fn guest_access(op: ImageOp, handle: Value, expected: Option<TextureType>) -> Im
     ImageAccess::new(op, ImageTarget::Guest { handle, expected, raw: None, clamp: false })
 }
 
-fn refuse_if(is_invalid: bool, reason: &'static str) -> Lifted {
-    if is_invalid { Err(Fault::invalid(reason)) } else { Ok(()) }
-}
-
 impl Lifter<'_, '_> {
     pub(super) fn tex(&mut self, i: views::Tex) -> Lifted {
         let (shape, level) = (texture_type(i.shape()?), i.level()?);
@@ -94,7 +90,8 @@ impl Lifter<'_, '_> {
             self.offsets(&mut access, shape, b, NIBBLES)?;
         }
         access.reference = i.dc().then(|| self.take(b));
-        self.finish_vector(access, i.d(), i.mask(), i.sparse())
+        self.finish_vector(access, i.d(), i.mask(), i.sparse());
+        Ok(())
     }
 
     pub(super) fn texs(&mut self, i: views::Texs) -> Lifted {
@@ -124,7 +121,8 @@ impl Lifter<'_, '_> {
                 Level::Explicit(if has_level { self.take(operands) } else { Value::ZERO });
         }
         access.reference = compares.then(|| self.take(operands));
-        self.finish_scalar(access, [i.d(), i.second()], i.mask()?, i.full())
+        self.finish_scalar(access, [i.d(), i.second()], i.mask()?, i.full());
+        Ok(())
     }
 
     pub(super) fn tld(&mut self, i: views::Tld) -> Lifted {
@@ -145,7 +143,8 @@ impl Lifter<'_, '_> {
             self.offsets(&mut access, shape, b, NIBBLES)?;
         }
         access.sample = i.ms().then(|| self.take(b));
-        self.finish_vector(access, i.d(), i.mask(), i.sparse())
+        self.finish_vector(access, i.d(), i.mask(), i.sparse());
+        Ok(())
     }
 
     pub(super) fn tlds(&mut self, i: views::Tlds) -> Lifted {
@@ -171,7 +170,8 @@ impl Lifter<'_, '_> {
             self.offsets(&mut access, shape, operands, NIBBLES)?;
         }
         access.sample = shape.is_multisample().then(|| self.take(operands));
-        self.finish_scalar(access, [i.d(), i.second()], i.mask()?, i.full())
+        self.finish_scalar(access, [i.d(), i.second()], i.mask()?, i.full());
+        Ok(())
     }
 
     pub(super) fn tld4(&mut self, i: views::Tld4) -> Lifted {
@@ -194,7 +194,8 @@ impl Lifter<'_, '_> {
             }
         }
         access.reference = i.dc().then(|| self.take(b));
-        self.finish_vector(access, i.d(), i.mask(), i.sparse())
+        self.finish_vector(access, i.d(), i.mask(), i.sparse());
+        Ok(())
     }
 
     pub(super) fn tld4s(&mut self, i: views::Tld4s) -> Lifted {
@@ -215,7 +216,8 @@ impl Lifter<'_, '_> {
             self.offsets(&mut access, shape, operands, GATHER_BYTES)?;
         }
         access.reference = i.dc().then(|| self.take(operands));
-        self.finish_scalar(access, [i.d(), i.second()], 0xf, !i.f16())
+        self.finish_scalar(access, [i.d(), i.second()], 0xf, !i.f16());
+        Ok(())
     }
 
     /// The handle comes before the coordinates, and one word after them holds layer, offsets and clamp.
@@ -242,7 +244,8 @@ impl Lifter<'_, '_> {
             (along_x[axis], along_y[axis]) = (self.take(b), self.take(b));
         }
         access.level = Level::Gradients(along_x, along_y);
-        self.finish_vector(access, i.d(), i.mask(), i.sparse())
+        self.finish_vector(access, i.d(), i.mask(), i.sparse());
+        Ok(())
     }
 
     /// Gives the level before clamping and then the level used, both in fixed point.
@@ -300,13 +303,13 @@ impl Lifter<'_, '_> {
     }
 
     /// No host stores the coverage that this resolves, so it is a plain sample.
-    pub(super) fn txa(&mut self, i: views::Txa) -> Lifted {
+    pub(super) fn txa(&mut self, i: views::Txa) {
         self.b.report(Differences::TEXTURE_STATE);
         let mut access =
             guest_access(ImageOp::Sample, self.bound_handle(i.slot()), Some(TextureType::D2));
         self.coordinates(&mut access, TextureType::D2, None, &mut Cursor::at(i.a(), false));
         access.level = Level::Explicit(Value::ZERO);
-        self.finish_vector(access, i.d(), i.mask(), Pred::TRUE)
+        self.finish_vector(access, i.d(), i.mask(), Pred::TRUE);
     }
 
     #[inline]
@@ -389,7 +392,7 @@ impl Lifter<'_, '_> {
         self.set_regs(d, &masked(mask, words));
     }
 
-    fn finish_vector(&mut self, access: ImageAccess, d: Reg, mask: u32, missing: Pred) -> Lifted {
+    fn finish_vector(&mut self, access: ImageAccess, d: Reg, mask: u32, missing: Pred) {
         let sparse = missing != Pred::TRUE;
         let Texel { words, resident } = self.context().image(ImageAccess { sparse, ..access });
         self.set_masked(d, mask, words);
@@ -397,7 +400,6 @@ impl Lifter<'_, '_> {
             let is_missing = self.b.not(resident);
             self.set_pred(missing, is_missing);
         }
-        Ok(())
     }
 
     /// Each destination takes two components: as two words, or as two halves of one.
@@ -407,7 +409,7 @@ impl Lifter<'_, '_> {
         destinations: [Reg; 2],
         mask: u32,
         is_full: bool,
-    ) -> Lifted {
+    ) {
         let words = masked(mask, self.context().image(access).words);
         for (d, pair) in destinations.into_iter().zip(words.chunks(2)) {
             if is_full {
@@ -421,7 +423,6 @@ impl Lifter<'_, '_> {
                 self.set_reg(d, halves);
             }
         }
-        Ok(())
     }
 }
 

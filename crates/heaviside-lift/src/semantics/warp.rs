@@ -4,12 +4,12 @@ use heaviside_ir::{Inst, Op, Value};
 use heaviside_isa::modifiers::{
     BarrierMode, BarrierState, MemoryScope, Reduction, ShuffleMode, VoteMode,
 };
-use heaviside_isa::{Source, views};
+use heaviside_isa::{Reg, Source, views};
 use heaviside_opt::Rewrite;
 use heaviside_types::{Differences, Stage};
 
-use super::flags::FlagSource;
-use super::float::{Format, float_mode};
+use super::float::float_mode;
+use super::{context_switch, require_stage};
 use crate::fault::Lifted;
 use crate::lifter::Lifter;
 use crate::variables;
@@ -21,7 +21,7 @@ const QUAD_BOUNDS: u32 = 0x1c03;
 const DERIVATIVES: [(u16, u32, Op); 2] = [(1, 0x99, Op::Ddx), (2, 0xa5, Op::Ddy)];
 
 impl Lifter<'_, '_> {
-    pub(super) fn shfl(&mut self, i: views::Shfl) -> Lifted {
+    pub(super) fn shfl(&mut self, i: views::Shfl) {
         let value = self.reg_of_all_lanes(i.a());
         let (distance, bounds) = (self.source(i.lane()), self.source(i.bounds()));
         let distance = self.b.iand(distance, LAST_LANE);
@@ -41,7 +41,6 @@ impl Lifter<'_, '_> {
         };
         self.set_reg(i.d(), result);
         self.set_pred(i.p(), in_range);
-        Ok(())
     }
 
     /// The lane that a shuffle reads, which is its own if the one named is out of range.
@@ -85,7 +84,7 @@ impl Lifter<'_, '_> {
         Ok(())
     }
 
-    pub(super) fn fswzadd(&mut self, i: views::Fswzadd) -> Lifted {
+    pub(super) fn fswzadd(&mut self, i: views::Fswzadd) {
         let (a, b) = (self.reg(i.a()), self.reg(i.b()));
         let sum = match self.derivative(a, self.reg_of_all_lanes(i.b()), i.signs()) {
             Some(derivative) => derivative,
@@ -104,11 +103,7 @@ impl Lifter<'_, '_> {
                 self.b.fadd(float_mode(i.rounding(), i.ftz()), a, b)
             }
         };
-        if i.cc() {
-            self.set_flags(FlagSource::Float(Format::SINGLE, sum));
-        }
-        self.set_reg(i.d(), sum);
-        Ok(())
+        self.finish_single(i.d(), i.cc(), sum);
     }
 
     /// The difference between `own` and `swapped`, its copy from the next lane, is a derivative.
@@ -127,14 +122,13 @@ impl Lifter<'_, '_> {
 
     pub(super) fn bar(&mut self, i: views::Bar) -> Lifted {
         let mode = i.mode()?;
-        self.require_stage(
+        require_stage(
             self.stage == Stage::Compute
                 || self.stage == Stage::TessControl
                     && mode != BarrierMode::Reduce
                     && mode != BarrierMode::Scan,
         )?;
-        let names_threads =
-            !matches!(i.threads(), Source::Imm(0) | Source::Reg(heaviside_isa::Reg::ZERO));
+        let names_threads = !matches!(i.threads(), Source::Imm(0) | Source::Reg(Reg::ZERO));
         if names_threads || matches!(mode, BarrierMode::Arrive | BarrierMode::Scan) {
             self.b.report(Differences::WHOLE_BARRIER);
         }
@@ -157,17 +151,16 @@ impl Lifter<'_, '_> {
 
     pub(super) fn b2r(&mut self, i: views::B2r) -> Lifted {
         if i.state()? != BarrierState::Result {
-            return Err(super::context_switch());
+            return Err(context_switch());
         }
         self.set_reg(i.d(), self.read(variables::barrier_count()));
         self.set_pred(i.p(), self.read(variables::barrier_vote()));
         Ok(())
     }
 
-    pub(super) fn membar(&mut self, i: views::Membar) -> Lifted {
+    pub(super) fn membar(&mut self, i: views::Membar) {
         let for_device = i.scope() != MemoryScope::Workgroup || self.stage != Stage::Compute;
         self.b.module_mut().interface.coherent = true;
         self.b.emit(Inst::new(Op::Fence, []).with_imm(for_device.into()));
-        Ok(())
     }
 }

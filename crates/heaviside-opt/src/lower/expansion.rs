@@ -65,15 +65,15 @@ impl Expansion {
         if matches!(op, Op::LUDiv | Op::LURem | Op::LSDiv | Op::LSRem | Op::LSMod) {
             return integers::division(cx, op, [operands[0], operands[1]]);
         }
-        let is_long = match self.method {
-            Method::Integers => integers::is_long(op),
+        let is_routine = match self.method {
+            Method::Integers => integers::is_routine(op),
             Method::OrderedZeros | Method::RoundRaised | Method::Or => false,
             Method::Flushing | Method::Undirected | Method::Narrow => false,
             _ => true,
         };
         let words = operands.iter().flat_map(|operand| operand.iter().copied());
         let folds = op != Op::LUDivRem && words.clone().all(|word| cx.b.as_word(word).is_some());
-        if !is_long || folds {
+        if !is_routine || folds {
             return self.build(cx.b, operands);
         }
         Wide::new(&cx.call(Routine::Arithmetic(self), &words.collect::<ArrayVec<_, 6>>()))

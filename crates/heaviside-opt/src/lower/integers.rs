@@ -51,7 +51,7 @@ pub(super) fn expand(b: &mut Builder, inst: &Inst, operands: [Wide; 3]) -> Wide 
 }
 
 /// Whether the expansion is long enough to be a routine.
-pub(super) fn is_long(op: Op) -> bool {
+pub(super) fn is_routine(op: Op) -> bool {
     use Op::*;
     let is_bits = matches!(op, FNeg | DNeg | FAbs | DAbs | FSat | FMin | FMax | FCmp | DCmp);
     let is_words = matches!(op, LAdd | LSub | LMul | LSign | LShl | LUShr | LSShr);
