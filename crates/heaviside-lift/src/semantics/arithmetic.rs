@@ -16,6 +16,21 @@ impl Lifter<'_, '_> {
         self.set_reg(d, result);
     }
 
+    /// Writes one word of a result that, with `x`, is wider.
+    #[inline(always)]
+    pub(super) fn finish_chained(&mut self, d: Reg, cc: bool, x: bool, result: Value) {
+        if cc && x {
+            let (zero, sign) = (self.is_zero(result, true), self.b.slt(result, 0));
+            self.set_flags(FlagSource::Given([zero, sign, Value::FALSE, Value::FALSE]));
+        }
+        self.finish(d, cc && !x, result);
+    }
+
+    #[inline(always)]
+    pub(super) fn inverted(&mut self, word: Value, invert: bool) -> Value {
+        if invert { self.b.inot(word) } else { word }
+    }
+
     /// A select that builds only one arm if its condition is a constant.
     #[inline(always)]
     pub(super) fn choose(

@@ -5,13 +5,10 @@ use heaviside_isa::modifiers::{Byte, ConvertRounding, FloatType, IntType};
 use heaviside_isa::{Reg, Source, views};
 
 use super::flags::FlagSource;
-use super::float::{Format, direction, flushing};
+use super::float::{ANY_DENORMALS, Format, direction, flushing};
 use super::wide::limits;
 use crate::fault::{Fault, Lifted, refuse_if};
 use crate::lifter::Lifter;
-
-/// The mode of a step whose result is the same whatever happens to denormals.
-const ANY_DENORMALS: FloatMode = FloatMode::IEEE.with(FloatMode::HOST);
 
 const fn format_of(kind: FloatType) -> Format {
     if matches!(kind, FloatType::F64) { Format::DOUBLE } else { Format::SINGLE }

@@ -9,6 +9,9 @@ use super::flags::FlagSource;
 use crate::fault::Lifted;
 use crate::lifter::Lifter;
 
+/// The mode of a step whose result is the same whatever happens to denormals.
+pub(super) const ANY_DENORMALS: FloatMode = FloatMode::IEEE.with(FloatMode::HOST);
+
 /// The operations of one of the IR's two float formats.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Format {

@@ -5,7 +5,7 @@ use heaviside_isa::modifiers::{Denormals, FloatCompare, HalfOutput, HalfSwizzle}
 use heaviside_isa::{Reg, Source, views};
 use heaviside_types::{Differences, Precision};
 
-use super::float::{comparison, flushing};
+use super::float::{ANY_DENORMALS, comparison, flushing};
 use crate::fault::Lifted;
 use crate::lifter::Lifter;
 
@@ -31,7 +31,8 @@ impl Operand {
     }
 }
 
-macro_rules! signed_operands {
+/// The first two operands, with their swizzles and signs.
+macro_rules! half_operands {
     ($i:ident) => {
         [
             Operand {
@@ -91,8 +92,7 @@ impl Lifter<'_, '_> {
 
     /// The same for a word whose only half was rounded from `value`.
     pub(super) fn with_guest_nan(&mut self, word: Value, value: Value) -> Value {
-        let mode = FloatMode::IEEE.with(FloatMode::HOST);
-        let is_nan = self.b.fcmp(mode, Comparison::UNORDERED, value, value);
+        let is_nan = self.b.fcmp(ANY_DENORMALS, Comparison::UNORDERED, value, value);
         self.b.select(is_nan, HALF_NAN, word)
     }
 
@@ -175,14 +175,14 @@ impl Lifter<'_, '_> {
 
     pub(super) fn hadd2(&mut self, i: views::Hadd2) {
         let to = Destination { d: i.d(), output: i.output(), flush: i.ftz(), sat: i.sat() };
-        self.halfwise(to, signed_operands!(i), |this, mode, [a, b]| this.float_sum(mode, a, b));
+        self.halfwise(to, half_operands!(i), |this, mode, [a, b]| this.float_sum(mode, a, b));
     }
 
     pub(super) fn hmul2(&mut self, i: views::Hmul2) -> Lifted {
         let denormals = i.denormals()?;
         let flush = denormals != Denormals::Keep;
         let to = Destination { d: i.d(), output: i.output(), flush, sat: i.sat() };
-        self.halfwise(to, signed_operands!(i), |this, mode, factors| {
+        self.halfwise(to, half_operands!(i), |this, mode, factors| {
             this.float_product(mode, denormals, factors, None)
         });
         Ok(())
@@ -226,7 +226,7 @@ impl Lifter<'_, '_> {
 
     pub(super) fn hset2(&mut self, i: views::Hset2) -> Lifted {
         let (verdicts, op) =
-            (self.compare_halves(signed_operands!(i), i.compare(), i.ftz()), i.combine()?);
+            (self.compare_halves(half_operands!(i), i.compare(), i.ftz()), i.combine()?);
         let [low, high] = verdicts.map(|verdict| self.combined(verdict, op, i.with()));
         let yes = if i.bf() { HALF_ONE } else { 0xffff };
         let (low, high) = (self.b.select(low, yes, 0), self.b.select(high, yes << 16, 0));
@@ -237,7 +237,7 @@ impl Lifter<'_, '_> {
 
     pub(super) fn hsetp2(&mut self, i: views::Hsetp2) -> Lifted {
         let (verdicts, op) =
-            (self.compare_halves(signed_operands!(i), i.compare(), i.ftz()), i.combine()?);
+            (self.compare_halves(half_operands!(i), i.compare(), i.ftz()), i.combine()?);
         let [mut p, mut q] = verdicts.map(|verdict| self.combined(verdict, op, i.with()));
         if i.h_and() {
             p = self.b.and(p, q);

@@ -2,10 +2,9 @@
 
 use heaviside_ir::{Op, Value};
 use heaviside_isa::modifiers::{LogicOp, ResultTest};
-use heaviside_isa::{Form, Pred, Reg, views};
+use heaviside_isa::{Form, Pred, views};
 use heaviside_opt::Rewrite;
 
-use super::flags::FlagSource;
 use crate::lifter::Lifter;
 
 /// The last step of a formula in three inputs. Its operands are named by their truth tables.
@@ -60,21 +59,6 @@ const fn cheapest_formulas() -> [Formula; 256] {
 }
 
 impl Lifter<'_, '_> {
-    #[inline(always)]
-    pub(super) fn inverted(&mut self, word: Value, invert: bool) -> Value {
-        if invert { self.b.inot(word) } else { word }
-    }
-
-    /// Writes one word of a result that, with `x`, is wider.
-    #[inline(always)]
-    pub(super) fn finish_chained(&mut self, d: Reg, cc: bool, x: bool, result: Value) {
-        if cc && x {
-            let (zero, sign) = (self.is_zero(result, true), self.b.slt(result, 0));
-            self.set_flags(FlagSource::Given([zero, sign, Value::FALSE, Value::FALSE]));
-        }
-        self.finish(d, cc && !x, result);
-    }
-
     fn test_result(&mut self, p: Pred, test: ResultTest, x: bool, result: Value) {
         let verdict = match test {
             ResultTest::False => Value::FALSE,
