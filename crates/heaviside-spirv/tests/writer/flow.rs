@@ -54,7 +54,7 @@ pub fn short_constructs_have_few_blocks() {
     }
 }
 
-pub fn nesting_cases_and_phis_are_limited() {
+pub fn nesting_cases_phis_and_parameters_are_limited() {
     let nested = |depth| format!("{}fence{}", "if true/".repeat(depth), "/end".repeat(depth));
     let cases = |count: u32| {
         let numbers: String = (0..count).map(|number| format!(" {number}")).collect();
@@ -67,10 +67,18 @@ pub fn nesting_cases_and_phis_are_limited() {
              a = phi 1{operands}/store local, 0, a"
         )
     };
+    let routine = |count: usize| {
+        let parameters: String = (0..count).map(|number| format!("p{number} = param/")).collect();
+        let arguments = ", 1".repeat(count);
+        format!("perform @0{arguments}/routine @0, results(0)/{parameters}fence/yield/end")
+    };
     let profile = HostProfile::desktop();
-    for (fits, too_large) in
-        [(nested(1023), nested(1024)), (cases(16_383), cases(16_384)), (phi(32_766), phi(32_767))]
-    {
+    for (fits, too_large) in [
+        (nested(1023), nested(1024)),
+        (cases(16_383), cases(16_384)),
+        (phi(32_766), phi(32_767)),
+        (routine(255), routine(256)),
+    ] {
         assert!(write(&fits, &profile).is_ok());
         let error = write(&too_large, &profile).err().unwrap();
         assert_eq!(error.kind(), ErrorKind::OverLimit(Limit::Spirv));

@@ -30,7 +30,7 @@ fn main() {
         flow::phis_that_agree_are_omitted,
         flow::short_constructs_have_few_blocks,
         flow::random_programs_compute_what_their_ir_does,
-        flow::nesting_cases_and_phis_are_limited,
+        flow::nesting_cases_phis_and_parameters_are_limited,
         shape::long_division_is_total,
         shape::a_value_is_cast_once,
         shape::doubles_need_no_long_integers,
