@@ -42,7 +42,7 @@ pub(crate) struct Request<'a> {
 
 impl<'a> Request<'a> {
     pub fn new(translator: &Translator, stage: Stage, env: &'a dyn Environment) -> Self {
-        let mut bytes = Vec::with_capacity(192);
+        let mut bytes = Vec::with_capacity(384);
         bytes.extend(REVISION.to_le_bytes());
         stage.code().store(&mut bytes);
         translator.profile().write_key(&mut bytes);

@@ -252,6 +252,20 @@
 #define HEAVISIDE_DIFFERENCE_FRAGMENT_ORDER (UINT32_C(1) << 13)
 #define HEAVISIDE_DIFFERENCE_HALF_ROUNDING (UINT32_C(1) << 14)
 #define HEAVISIDE_DIFFERENCE_MIXED_INTERPOLATION (UINT32_C(1) << 15)
+#define HEAVISIDE_DIFFERENCE_SHARED_MEMORY (UINT32_C(1) << 16)
+
+// The bits of heaviside::Essentials
+#define HEAVISIDE_ESSENTIAL_TESSELLATION (UINT32_C(1) << 0)
+#define HEAVISIDE_ESSENTIAL_SAMPLE_SHADING (UINT32_C(1) << 1)
+#define HEAVISIDE_ESSENTIAL_DUAL_SOURCE_BLEND (UINT32_C(1) << 2)
+#define HEAVISIDE_ESSENTIAL_VERTEX_STORES (UINT32_C(1) << 3)
+#define HEAVISIDE_ESSENTIAL_FRAGMENT_STORES (UINT32_C(1) << 4)
+#define HEAVISIDE_ESSENTIAL_CUBE_ARRAYS (UINT32_C(1) << 5)
+#define HEAVISIDE_ESSENTIAL_MULTISAMPLE_IMAGES (UINT32_C(1) << 6)
+#define HEAVISIDE_ESSENTIAL_TEXTURE_INDEXING (UINT32_C(1) << 7)
+#define HEAVISIDE_ESSENTIAL_IMAGE_INDEXING (UINT32_C(1) << 8)
+#define HEAVISIDE_ESSENTIAL_TEXEL_BUFFER_INDEXING (UINT32_C(1) << 9)
+#define HEAVISIDE_ESSENTIAL_STREAMS_OF_STRIPS (UINT32_C(1) << 10)
 
 // Sizes
 #define HEAVISIDE_HEADER_BYTES 80u
@@ -603,6 +617,52 @@ typedef struct HeavisideProfile {
     uint32_t clip_distances;
     // `maxUniformBufferRange`, or 64 KiB if that is smaller.
     uint32_t uniform_bytes;
+    // `maxComputeSharedMemorySize`.
+    uint32_t shared_memory_bytes;
+    // `minTexelOffset` and `maxTexelOffset`.
+    int32_t texel_offsets[2];
+    // `minTexelGatherOffset` and `maxTexelGatherOffset`.
+    int32_t gather_offsets[2];
+    // The `HEAVISIDE_ESSENTIAL_` bits that you have enabled.
+    uint32_t essentials;
+    // Bit n says that stage n also has quad operations.
+    uint32_t quad_stages;
+    // Bit n says that the driver may pick another subgroup size in stage n.
+    uint32_t varying_stages;
+    // The least such size: `minSubgroupSize`.
+    uint32_t fewest_lanes;
+    // The greatest: `maxSubgroupSize`.
+    uint32_t most_lanes;
+    // `maxComputeWorkGroupSize`. A module that exceeds this or a later limit is refused.
+    uint32_t workgroup_size[3];
+    // `maxComputeWorkGroupInvocations`.
+    uint32_t workgroup_threads;
+    // The input components of each graphics stage; four for each vertex attribute.
+    uint32_t input_components[5];
+    // The output components of each graphics stage; four for each colour attachment.
+    uint32_t output_components[5];
+    // `maxTessellationPatchSize`.
+    uint32_t patch_vertices;
+    // `maxTessellationControlPerPatchOutputComponents`.
+    uint32_t patch_components;
+    // `maxTessellationControlTotalOutputComponents`.
+    uint32_t patch_total_components;
+    // `maxGeometryOutputVertices`.
+    uint32_t geometry_vertices;
+    // `maxGeometryShaderInvocations`.
+    uint32_t geometry_invocations;
+    // `maxGeometryTotalOutputComponents`.
+    uint32_t geometry_total_components;
+    // `maxTransformFeedbackBuffers`.
+    uint32_t feedback_buffers;
+    // `maxTransformFeedbackStreams`.
+    uint32_t feedback_streams;
+    // `maxTransformFeedbackBufferDataStride`.
+    uint32_t feedback_stride;
+    // `maxTransformFeedbackBufferDataSize`.
+    uint32_t feedback_buffer_bytes;
+    // `maxTransformFeedbackStreamDataSize`.
+    uint32_t feedback_stream_bytes;
 } HeavisideProfile;
 
 // The settings of a translation. Start from `heaviside_options_init`.

@@ -1,6 +1,8 @@
 //! The host profile and the options.
 
-use heaviside::{DenormalControl, Features, HostProfile, Options, Precision, Quirks, SpirvVersion};
+use heaviside::{
+    DenormalControl, Essentials, Features, HostProfile, Options, Precision, Quirks, SpirvVersion,
+};
 
 use crate::status::{Fallible, guarded, valid};
 use crate::{HeavisideStatus, sized};
@@ -31,22 +33,92 @@ pub struct HeavisideProfile {
     pub clip_distances: u32,
     /// `maxUniformBufferRange`, or 64 KiB if that is smaller.
     pub uniform_bytes: u32,
+    /// `maxComputeSharedMemorySize`.
+    pub shared_memory_bytes: u32,
+    /// `minTexelOffset` and `maxTexelOffset`.
+    pub texel_offsets: [i32; 2],
+    /// `minTexelGatherOffset` and `maxTexelGatherOffset`.
+    pub gather_offsets: [i32; 2],
+    /// The `HEAVISIDE_ESSENTIAL_` bits that you have enabled.
+    pub essentials: u32,
+    /// Bit n says that stage n also has quad operations.
+    pub quad_stages: u32,
+    /// Bit n says that the driver may pick another subgroup size in stage n.
+    pub varying_stages: u32,
+    /// The least such size: `minSubgroupSize`.
+    pub fewest_lanes: u32,
+    /// The greatest: `maxSubgroupSize`.
+    pub most_lanes: u32,
+    /// `maxComputeWorkGroupSize`. A module that exceeds this or a later limit is refused.
+    pub workgroup_size: [u32; 3],
+    /// `maxComputeWorkGroupInvocations`.
+    pub workgroup_threads: u32,
+    /// The input components of each graphics stage; four for each vertex attribute.
+    pub input_components: [u32; 5],
+    /// The output components of each graphics stage; four for each colour attachment.
+    pub output_components: [u32; 5],
+    /// `maxTessellationPatchSize`.
+    pub patch_vertices: u32,
+    /// `maxTessellationControlPerPatchOutputComponents`.
+    pub patch_components: u32,
+    /// `maxTessellationControlTotalOutputComponents`.
+    pub patch_total_components: u32,
+    /// `maxGeometryOutputVertices`.
+    pub geometry_vertices: u32,
+    /// `maxGeometryShaderInvocations`.
+    pub geometry_invocations: u32,
+    /// `maxGeometryTotalOutputComponents`.
+    pub geometry_total_components: u32,
+    /// `maxTransformFeedbackBuffers`.
+    pub feedback_buffers: u32,
+    /// `maxTransformFeedbackStreams`.
+    pub feedback_streams: u32,
+    /// `maxTransformFeedbackBufferDataStride`.
+    pub feedback_stride: u32,
+    /// `maxTransformFeedbackBufferDataSize`.
+    pub feedback_buffer_bytes: u32,
+    /// `maxTransformFeedbackStreamDataSize`.
+    pub feedback_stream_bytes: u32,
 }
 
 impl HeavisideProfile {
     fn new(profile: &HostProfile) -> Self {
+        let (subgroups, limits) = (&profile.subgroups, &profile.stage_limits);
         Self {
             size: size_of::<Self>(),
             features: profile.features.bits(),
             quirks: profile.quirks.bits(),
             spirv: profile.spirv.code(),
             denormals: profile.denormals.bits(),
-            graphics_lanes: profile.subgroups.graphics_lanes,
-            compute_lanes: profile.subgroups.compute_lanes,
-            subgroup_stages: profile.subgroups.stages,
+            graphics_lanes: subgroups.graphics_lanes,
+            compute_lanes: subgroups.compute_lanes,
+            subgroup_stages: subgroups.stages,
             storage_alignment: profile.storage_alignment,
             clip_distances: profile.clip_distances,
             uniform_bytes: profile.uniform_bytes,
+            shared_memory_bytes: profile.shared_memory_bytes,
+            texel_offsets: profile.texel_offsets.clone().into_inner().into(),
+            gather_offsets: profile.gather_offsets.clone().into_inner().into(),
+            essentials: profile.essentials.bits(),
+            quad_stages: subgroups.quad_stages,
+            varying_stages: subgroups.varying_stages,
+            fewest_lanes: subgroups.fewest_lanes,
+            most_lanes: subgroups.most_lanes,
+            workgroup_size: limits.workgroup_size,
+            workgroup_threads: limits.workgroup_threads,
+            input_components: limits.input_components,
+            output_components: limits.output_components,
+            patch_vertices: limits.patch_vertices,
+            patch_components: limits.patch_components,
+            patch_total_components: limits.patch_total_components,
+            geometry_vertices: limits.geometry_vertices,
+            geometry_invocations: limits.geometry_invocations,
+            geometry_total_components: limits.geometry_total_components,
+            feedback_buffers: limits.feedback_buffers,
+            feedback_streams: limits.feedback_streams,
+            feedback_stride: limits.feedback_stride,
+            feedback_buffer_bytes: limits.feedback_buffer_bytes,
+            feedback_stream_bytes: limits.feedback_stream_bytes,
         }
     }
 
@@ -60,9 +132,33 @@ impl HeavisideProfile {
         profile.subgroups.graphics_lanes = self.graphics_lanes;
         profile.subgroups.compute_lanes = self.compute_lanes;
         profile.subgroups.stages = self.subgroup_stages;
+        profile.subgroups.quad_stages = self.quad_stages;
+        profile.subgroups.varying_stages = self.varying_stages;
+        profile.subgroups.fewest_lanes = self.fewest_lanes;
+        profile.subgroups.most_lanes = self.most_lanes;
         profile.storage_alignment = self.storage_alignment;
         profile.clip_distances = self.clip_distances;
         profile.uniform_bytes = self.uniform_bytes;
+        profile.shared_memory_bytes = self.shared_memory_bytes;
+        [profile.texel_offsets, profile.gather_offsets] =
+            [self.texel_offsets, self.gather_offsets].map(|[least, most]| least..=most);
+        profile.essentials = Essentials::from_bits_truncate(self.essentials);
+        let limits = &mut profile.stage_limits;
+        limits.workgroup_size = self.workgroup_size;
+        limits.workgroup_threads = self.workgroup_threads;
+        limits.input_components = self.input_components;
+        limits.output_components = self.output_components;
+        limits.patch_vertices = self.patch_vertices;
+        limits.patch_components = self.patch_components;
+        limits.patch_total_components = self.patch_total_components;
+        limits.geometry_vertices = self.geometry_vertices;
+        limits.geometry_invocations = self.geometry_invocations;
+        limits.geometry_total_components = self.geometry_total_components;
+        limits.feedback_buffers = self.feedback_buffers;
+        limits.feedback_streams = self.feedback_streams;
+        limits.feedback_stride = self.feedback_stride;
+        limits.feedback_buffer_bytes = self.feedback_buffer_bytes;
+        limits.feedback_stream_bytes = self.feedback_stream_bytes;
         Ok(profile)
     }
 }

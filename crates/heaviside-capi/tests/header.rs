@@ -55,7 +55,7 @@ fn constants() -> String {
     };
     let flags = flags! {
         Features "FEATURE_", Quirks "QUIRK_", DenormalControl "DENORMALS_", Traits "TRAIT_",
-        Differences "DIFFERENCE_",
+        Differences "DIFFERENCE_", Essentials "ESSENTIAL_",
     };
     let sizes = [
         ("HEADER_BYTES", ProgramHeader::BYTES as u32),

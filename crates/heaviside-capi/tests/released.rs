@@ -21,6 +21,7 @@ fn structs_with_a_size_grow_only_at_their_end() {
         HeavisideErrorDetails.word at 24 of 32,
         HeavisideOptions.max_ir_size at 80 of 88,
         HeavisideProfile.uniform_bytes at 52 of 56,
+        HeavisideProfile.feedback_stream_bytes at 192 of 200,
         HeavisideProgramHeader.is_passthrough at 81 of 88,
         HeavisidePushConstants.scaled_textures at 40 of 136,
         HeavisideRecipe.parts at 16 of 32,

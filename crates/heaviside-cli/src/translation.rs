@@ -20,6 +20,12 @@ pub struct TranslationFlags {
     #[arg(long, value_name = "NAME", value_delimiter = ',', ignore_case = true,
           value_parser = one_of(Quirks::all().iter_names()))]
     quirk: Vec<Quirks>,
+    /// The host's workgroup memory
+    #[arg(long, value_name = "BYTES")]
+    max_shared_memory: Option<u32>,
+    /// The host's greatest offset of a gather; the least is -1 minus this
+    #[arg(long, value_name = "TEXELS")]
+    max_gather_offset: Option<u8>,
     /// Leave denormals and the fusing of multiply-adds to the host, or emulate them
     #[arg(long, default_value = "native",
           value_parser = one_of(Precision::ALL.iter().map(|&it| (it.name(), it))))]
@@ -89,6 +95,12 @@ impl TranslationFlags {
         };
         profile.features -= self.without.iter().copied().collect();
         profile.quirks.extend(self.quirk.iter().copied());
+        if let Some(bytes) = self.max_shared_memory {
+            profile.shared_memory_bytes = bytes;
+        }
+        if let Some(most) = self.max_gather_offset.map(i32::from) {
+            profile.gather_offsets = -1 - most..=most;
+        }
         profile
     }
 

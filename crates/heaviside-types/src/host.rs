@@ -1,5 +1,9 @@
 //! What the host's Vulkan device can do, and what it gets wrong.
 
+use std::ops::RangeInclusive;
+
+use crate::{Stage, StageLimits};
+
 bitflags::bitflags! {
     /// Optional abilities of a device. A profile lists those that are enabled, and a
     /// [`Reflection`](crate::Reflection) those that its module uses.
@@ -70,6 +74,36 @@ bitflags::bitflags! {
 }
 
 bitflags::bitflags! {
+    /// Abilities that nearly every device has, and that the translator cannot work around. The
+    /// presets have them all. A module that needs one which its host lacks is refused.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+    pub struct Essentials: u32 {
+        /// `tessellationShader`.
+        const TESSELLATION = 1 << 0;
+        /// `sampleRateShading`.
+        const SAMPLE_SHADING = 1 << 1;
+        /// `dualSrcBlend`.
+        const DUAL_SOURCE_BLEND = 1 << 2;
+        /// `vertexPipelineStoresAndAtomics`.
+        const VERTEX_STORES = 1 << 3;
+        /// `fragmentStoresAndAtomics`.
+        const FRAGMENT_STORES = 1 << 4;
+        /// `imageCubeArray`.
+        const CUBE_ARRAYS = 1 << 5;
+        /// `shaderStorageImageMultisample`.
+        const MULTISAMPLE_IMAGES = 1 << 6;
+        /// `shaderSampledImageArrayDynamicIndexing`.
+        const TEXTURE_INDEXING = 1 << 7;
+        /// `shaderStorageImageArrayDynamicIndexing`.
+        const IMAGE_INDEXING = 1 << 8;
+        /// `shaderUniformTexelBufferArrayDynamicIndexing`, and the same for storage texel buffers.
+        const TEXEL_BUFFER_INDEXING = 1 << 9;
+        /// `transformFeedbackStreamsLinesTriangles`.
+        const STREAMS_OF_STRIPS = 1 << 10;
+    }
+}
+
+bitflags::bitflags! {
     /// Faults of a driver that the translator steers around.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
     pub struct Quirks: u64 {
@@ -134,17 +168,54 @@ bitflags::bitflags! {
 pub struct Subgroups {
     /// The lanes of a subgroup in graphics stages: a power of two from 4 to 128.
     pub graphics_lanes: u32,
-    /// The same in compute. Where the device lets a pipeline require 32, say 32, and require it
-    /// of each module that has [`Traits::SUBGROUPS`](crate::Traits::SUBGROUPS).
+    /// The same in compute. Where the device lets a pipeline require a size, say 32 if that is one,
+    /// and require it of each module that has [`Traits::SUBGROUPS`](crate::Traits::SUBGROUPS).
     pub compute_lanes: u32,
-    /// A bit for each [`Stage`](crate::Stage), by its code, that has ballots, votes and shuffles.
+    /// A bit for each [`Stage`], by its code, that has ballots, votes and shuffles.
     pub stages: u32,
+    /// A bit for each of those stages that also has quad operations.
+    pub quad_stages: u32,
+    /// A bit for each stage in which the driver may pick another size, from `fewest_lanes` to
+    /// `most_lanes`. It may wherever the pipeline requires none.
+    pub varying_stages: u32,
+    /// `minSubgroupSize`.
+    pub fewest_lanes: u32,
+    /// `maxSubgroupSize`.
+    pub most_lanes: u32,
+}
+
+const fn has_stage(stages: u32, stage: Stage) -> bool {
+    stages >> stage.code() & 1 != 0
 }
 
 impl Subgroups {
+    const ALL_STAGES: u32 = (1 << Stage::ALL.len()) - 1;
+
     /// Subgroups of one size in every stage.
     pub const fn with_lanes(lanes: u32) -> Self {
-        Self { graphics_lanes: lanes, compute_lanes: lanes, stages: 0x3f }
+        Self {
+            graphics_lanes: lanes,
+            compute_lanes: lanes,
+            stages: Self::ALL_STAGES,
+            quad_stages: Self::ALL_STAGES,
+            varying_stages: 0,
+            fewest_lanes: lanes,
+            most_lanes: lanes,
+        }
+    }
+
+    /// The sizes that a subgroup may have in `stage`, if that has ballots, votes and shuffles.
+    pub fn lanes(&self, stage: Stage) -> Option<RangeInclusive<u32>> {
+        let usual = if stage == Stage::Compute { self.compute_lanes } else { self.graphics_lanes };
+        has_stage(self.stages, stage).then(|| match has_stage(self.varying_stages, stage) {
+            true => usual.min(self.fewest_lanes)..=usual.max(self.most_lanes),
+            false => usual..=usual,
+        })
+    }
+
+    /// Whether `stage` has quad operations.
+    pub const fn has_quads(&self, stage: Stage) -> bool {
+        has_stage(self.stages & self.quad_stages, stage)
     }
 }
 
@@ -177,6 +248,17 @@ pub struct HostProfile {
     pub clip_distances: u32,
     /// `maxUniformBufferRange`, or 64 KiB if that is smaller.
     pub uniform_bytes: u32,
+    /// `maxComputeSharedMemorySize`. It must hold the guest's shared memory and the translator's own
+    /// words, or the module reports [`SHARED_MEMORY`](crate::Differences::SHARED_MEMORY).
+    pub shared_memory_bytes: u32,
+    /// `minTexelOffset` to `maxTexelOffset`.
+    pub texel_offsets: RangeInclusive<i32>,
+    /// `minTexelGatherOffset` to `maxTexelGatherOffset`.
+    pub gather_offsets: RangeInclusive<i32>,
+    /// The limits of each stage's execution modes and interface.
+    pub stage_limits: StageLimits,
+    /// The common abilities that the frontend has enabled.
+    pub essentials: Essentials,
 }
 
 impl HostProfile {
@@ -218,6 +300,12 @@ impl HostProfile {
             storage_alignment: 16,
             clip_distances: 8,
             uniform_bytes: 0x1_0000,
+            // These cut and refuse nothing, since a frontend that is older does not set them.
+            shared_memory_bytes: 0x1_0000,
+            texel_offsets: -8..=7,
+            gather_offsets: -32..=31,
+            stage_limits: StageLimits::NONE,
+            essentials: Essentials::all(),
         }
     }
 
@@ -269,12 +357,33 @@ impl HostProfile {
             storage_alignment,
             clip_distances,
             uniform_bytes,
+            shared_memory_bytes,
+            ref texel_offsets,
+            ref gather_offsets,
+            stage_limits,
+            essentials,
         } = *self;
-        let Subgroups { graphics_lanes, compute_lanes, stages } = subgroups;
-        let words = [spirv.code(), denormals.bits(), graphics_lanes, compute_lanes, stages];
-        let limits = [storage_alignment, clip_distances, uniform_bytes];
+        let Subgroups {
+            graphics_lanes,
+            compute_lanes,
+            stages,
+            quad_stages,
+            varying_stages,
+            fewest_lanes,
+            most_lanes,
+        } = subgroups;
+        let ends = |range: &RangeInclusive<i32>| [*range.start() as u32, *range.end() as u32];
+        let groups: [&[u32]; _] = [
+            &[spirv.code(), denormals.bits(), essentials.bits()],
+            &[graphics_lanes, compute_lanes, fewest_lanes, most_lanes],
+            &[stages, quad_stages, varying_stages],
+            &[storage_alignment, clip_distances, uniform_bytes, shared_memory_bytes],
+            &ends(texel_offsets),
+            &ends(gather_offsets),
+        ];
         key.extend([features.bits(), quirks.bits()].map(u64::to_le_bytes).as_flattened());
-        words.iter().chain(&limits).for_each(|word| key.extend_from_slice(&word.to_le_bytes()));
+        key.extend(groups.into_iter().flatten().flat_map(|word| word.to_le_bytes()));
+        stage_limits.write_key(key);
     }
 }
 

@@ -19,6 +19,7 @@ mod options;
 mod push_constants;
 mod query;
 mod reflection;
+mod stage_limits;
 mod state;
 mod stored;
 mod texture;
@@ -27,7 +28,9 @@ pub use attributes::{Attribute, AttributeMask};
 pub use environment::Environment;
 pub use error::{CodeLocation, Error, ErrorKind, Limit};
 pub use handle::{CbufSlot, Handle, HandlePart, HandleRecipe, TextureSource};
-pub use host::{DenormalControl, Features, HostProfile, Quirks, SpirvVersion, Subgroups};
+pub use host::{
+    DenormalControl, Essentials, Features, HostProfile, Quirks, SpirvVersion, Subgroups,
+};
 pub use options::{BindingLayout, DescriptorKind, Limits, Options, Precision};
 pub use push_constants::{PushConstants, page_table, specialization};
 pub use query::{Answer, Dependencies, Inquiry, Query};
@@ -35,6 +38,7 @@ pub use reflection::{
     Binding, CodeRange, ConstantBuffer, Differences, Reflection, SamplerPool, StorageBuffer,
     StorageSource, Texture, TextureHandles, TextureUse, Traits,
 };
+pub use stage_limits::StageLimits;
 pub use state::{
     CodePart, CompareFunction, FeedbackSlot, GuestDriver, NumberKind, Stage, Switch, TessDomain,
     TessSpacing, Topology, VertexInput,

@@ -260,6 +260,8 @@ bitflags::bitflags! {
         const HALF_ROUNDING = 1 << 14;
         /// Components of one varying differ in interpolation, and the host may give them all one.
         const MIXED_INTERPOLATION = 1 << 15;
+        /// The guest's shared memory is cut to fit the host's. The rest reads zero, and drops writes.
+        const SHARED_MEMORY = 1 << 16;
     }
 }
 

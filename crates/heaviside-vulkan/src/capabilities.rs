@@ -139,6 +139,8 @@ chain!(PropertyChain: PhysicalDeviceProperties2 {
         = V1_2 | khr::shader_float_controls::NAME,
     size_control: vk::PhysicalDeviceSubgroupSizeControlProperties<'static>
         = V1_3 | ext::subgroup_size_control::NAME,
+    feedback: vk::PhysicalDeviceTransformFeedbackPropertiesEXT<'static>
+        = NEVER | ext::transform_feedback::NAME,
 });
 
 pub(crate) struct Capabilities {

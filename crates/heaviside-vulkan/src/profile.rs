@@ -1,12 +1,16 @@
 //! Describes a physical device to the translator.
 
 use ash::{ext, khr, nv, vk};
-use heaviside::{CbufSlot, DenormalControl, Features, HostProfile, Quirks, SpirvVersion, Stage};
+use heaviside::{
+    CbufSlot, DenormalControl, Essentials, Features, HostProfile, Quirks, SpirvVersion, Stage,
+    StageLimits, Subgroups,
+};
 
 use crate::capabilities::Capabilities;
 use crate::formats::stage_flag;
 
 const WARP_LANES: u32 = 32;
+const QUAD_LANES: u32 = 4;
 
 /// The profile of a device on which every feature that it has is enabled.
 ///
@@ -65,15 +69,69 @@ impl Capabilities {
         profile.features = self.shader_features();
         profile.quirks = self.quirks();
         profile.denormals = self.denormals();
-        let lanes = self.properties.subgroups.subgroup_size;
-        let whole_warps = self.can_require_lanes(vk::ShaderStageFlags::COMPUTE, WARP_LANES);
-        profile.subgroups.graphics_lanes = lanes;
-        profile.subgroups.compute_lanes = if whole_warps { WARP_LANES } else { lanes };
-        profile.subgroups.stages = self.subgroup_stages();
+        profile.subgroups = self.subgroups();
         profile.storage_alignment = limits.min_storage_buffer_offset_alignment as u32;
         profile.clip_distances = limits.max_clip_distances;
         profile.uniform_bytes = limits.max_uniform_buffer_range.min(CbufSlot::BUFFER_BYTES);
+        profile.shared_memory_bytes = limits.max_compute_shared_memory_size;
+        profile.texel_offsets = limits.min_texel_offset..=limits.max_texel_offset as i32;
+        profile.gather_offsets =
+            limits.min_texel_gather_offset..=limits.max_texel_gather_offset as i32;
+        profile.stage_limits = self.stage_limits();
+        profile.essentials = self.essentials();
         profile
+    }
+
+    fn stage_limits(&self) -> StageLimits {
+        let (device, feedback) = (self.limits(), &self.properties.feedback);
+        let mut limits = StageLimits::NONE;
+        limits.workgroup_size = device.max_compute_work_group_size;
+        limits.workgroup_threads = device.max_compute_work_group_invocations;
+        limits.input_components = [
+            device.max_vertex_input_attributes.saturating_mul(4),
+            device.max_tessellation_control_per_vertex_input_components,
+            device.max_tessellation_evaluation_input_components,
+            device.max_geometry_input_components,
+            device.max_fragment_input_components,
+        ];
+        limits.output_components = [
+            device.max_vertex_output_components,
+            device.max_tessellation_control_per_vertex_output_components,
+            device.max_tessellation_evaluation_output_components,
+            device.max_geometry_output_components,
+            device.max_fragment_output_attachments.saturating_mul(4),
+        ];
+        limits.patch_vertices = device.max_tessellation_patch_size;
+        limits.patch_components = device.max_tessellation_control_per_patch_output_components;
+        limits.patch_total_components = device.max_tessellation_control_total_output_components;
+        limits.geometry_vertices = device.max_geometry_output_vertices;
+        limits.geometry_invocations = device.max_geometry_shader_invocations;
+        limits.geometry_total_components = device.max_geometry_total_output_components;
+        limits.feedback_buffers = feedback.max_transform_feedback_buffers;
+        limits.feedback_streams = feedback.max_transform_feedback_streams;
+        limits.feedback_stride = feedback.max_transform_feedback_buffer_data_stride;
+        limits.feedback_buffer_bytes = feedback.max_transform_feedback_buffer_data_size;
+        limits.feedback_stream_bytes = feedback.max_transform_feedback_stream_data_size;
+        limits
+    }
+
+    fn essentials(&self) -> Essentials {
+        let (core, indexing) = (&self.core, &self.features.indexing);
+        flags_if!(Essentials {
+            TESSELLATION: core.tessellation_shader;
+            SAMPLE_SHADING: core.sample_rate_shading;
+            DUAL_SOURCE_BLEND: core.dual_src_blend;
+            VERTEX_STORES: core.vertex_pipeline_stores_and_atomics;
+            FRAGMENT_STORES: core.fragment_stores_and_atomics;
+            CUBE_ARRAYS: core.image_cube_array;
+            MULTISAMPLE_IMAGES: core.shader_storage_image_multisample;
+            TEXTURE_INDEXING: core.shader_sampled_image_array_dynamic_indexing;
+            IMAGE_INDEXING: core.shader_storage_image_array_dynamic_indexing;
+            TEXEL_BUFFER_INDEXING:
+                indexing.shader_uniform_texel_buffer_array_dynamic_indexing,
+                indexing.shader_storage_texel_buffer_array_dynamic_indexing;
+            STREAMS_OF_STRIPS: self.properties.feedback.transform_feedback_streams_lines_triangles;
+        })
     }
 
     fn shader_features(&self) -> Features {
@@ -141,15 +199,35 @@ impl Capabilities {
         })
     }
 
-    fn subgroup_stages(&self) -> u32 {
+    fn subgroups(&self) -> Subgroups {
         type Operations = vk::SubgroupFeatureFlags;
-        let subgroups = &self.properties.subgroups;
-        let needed =
-            Operations::BASIC | Operations::VOTE | Operations::BALLOT | Operations::SHUFFLE;
-        let served = |stage: &&Stage| {
-            subgroups.supported_operations.contains(needed)
-                && subgroups.supported_stages.contains(stage_flag(**stage))
+        let (offer, control) = (&self.properties.subgroups, &self.properties.size_control);
+        let stages = |applies: &dyn Fn(Stage) -> bool| -> u32 {
+            Stage::ALL.iter().filter(|&&stage| applies(stage)).map(|stage| 1 << stage.code()).sum()
         };
-        Stage::ALL.iter().filter(served).map(|stage| 1 << stage.code()).sum()
+        let has = |stage, operations| {
+            offer.supported_operations.contains(Operations::BASIC | operations)
+                && offer.supported_stages.contains(stage_flag(stage))
+        };
+        // Subgroups too small to hold a quad are of no use, and a profile cannot name them.
+        let usual = offer.subgroup_size.max(QUAD_LANES);
+        let exchanges = Operations::VOTE | Operations::BALLOT | Operations::SHUFFLE;
+        let mut subgroups = Subgroups::with_lanes(usual);
+        subgroups.stages = stages(&|stage| has(stage, exchanges) && offer.subgroup_size == usual);
+        subgroups.quad_stages = stages(&|stage| {
+            let is_usual = matches!(stage, Stage::Fragment | Stage::Compute);
+            has(stage, Operations::QUAD) && (is_usual || offer.quad_operations_in_all_stages != 0)
+        });
+        let can_require = |lanes| self.can_require_lanes(vk::ShaderStageFlags::COMPUTE, lanes);
+        if can_require(WARP_LANES) {
+            subgroups.compute_lanes = WARP_LANES;
+        }
+        if control.min_subgroup_size < control.max_subgroup_size {
+            let is_required = can_require(subgroups.compute_lanes);
+            subgroups.varying_stages = stages(&|stage| stage != Stage::Compute || !is_required);
+            subgroups.fewest_lanes = control.min_subgroup_size.max(QUAD_LANES);
+            subgroups.most_lanes = control.max_subgroup_size.max(QUAD_LANES);
+        }
+        subgroups
     }
 }

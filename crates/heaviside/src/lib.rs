@@ -93,12 +93,12 @@ pub use heaviside_types::Stored;
 pub use heaviside_types::{
     Answer, Attribute, AttributeMask, Binding, BindingLayout, CbufSlot, CodeLocation, CodePart,
     CodeRange, CompareFunction, ConstantBuffer, DenormalControl, Dependencies, DescriptorKind,
-    Differences, Environment, Error, ErrorKind, Features, FeedbackSlot, GuestDriver, Handle,
-    HandlePart, HandleRecipe, HostProfile, ImageFormat, Limit, Limits, NumberKind, NumberKinds,
-    Options, Precision, PushConstants, Query, Quirks, Reflection, SamplerPool, SpirvVersion, Stage,
-    StorageBuffer, StorageSource, Subgroups, Switch, TessDomain, TessSpacing, Texture,
-    TextureHandles, TextureSource, TextureType, TextureUse, Topology, Traits, VertexInput,
-    page_table, specialization,
+    Differences, Environment, Error, ErrorKind, Essentials, Features, FeedbackSlot, GuestDriver,
+    Handle, HandlePart, HandleRecipe, HostProfile, ImageFormat, Limit, Limits, NumberKind,
+    NumberKinds, Options, Precision, PushConstants, Query, Quirks, Reflection, SamplerPool,
+    SpirvVersion, Stage, StageLimits, StorageBuffer, StorageSource, Subgroups, Switch, TessDomain,
+    TessSpacing, Texture, TextureHandles, TextureSource, TextureType, TextureUse, Topology, Traits,
+    VertexInput, page_table, specialization,
 };
 pub use observer::{Observer, Phase};
 pub use revision::REVISION;

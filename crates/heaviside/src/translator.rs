@@ -1,12 +1,14 @@
 //! The entry point, which runs the phases in order.
 
+use std::ops::RangeInclusive;
+
 use heaviside_ir::Module;
 use heaviside_lift::{Program, Scratch};
 use heaviside_opt::{Builder, Context, Optimizer, Pass};
 use heaviside_spirv::Writer;
 use heaviside_types::{
     CodePart, CodeRange, Environment, Error, ErrorKind, HostProfile, Inquiry, Options, Query,
-    Stage, Switch, Topology,
+    Stage, Subgroups, Switch, Topology,
 };
 
 use crate::observer::Watch;
@@ -225,14 +227,20 @@ const fn phase_of(pass: Pass) -> Phase {
 
 fn check_profile(profile: &HostProfile) -> Result<(), Error> {
     let is_subgroup = |lanes: u32| lanes.is_power_of_two() && (4..=128).contains(&lanes);
-    let reason = if !is_subgroup(profile.subgroups.graphics_lanes)
-        || !is_subgroup(profile.subgroups.compute_lanes)
+    let Subgroups { graphics_lanes, compute_lanes, fewest_lanes, most_lanes, .. } =
+        profile.subgroups;
+    let holds_zero = |offsets: &RangeInclusive<i32>| offsets.contains(&0);
+    let reason = if ![graphics_lanes, compute_lanes, fewest_lanes, most_lanes]
+        .into_iter()
+        .all(is_subgroup)
     {
         "the profile's subgroups must have a power of two from 4 to 128 lanes"
     } else if !profile.storage_alignment.is_power_of_two() {
         "the profile's storage alignment must be a power of two"
     } else if profile.uniform_bytes < 16 {
         "the profile's uniform buffers must hold at least 16 bytes"
+    } else if !holds_zero(&profile.texel_offsets) || !holds_zero(&profile.gather_offsets) {
+        "the profile's ranges of offsets must hold zero"
     } else {
         return Ok(());
     };

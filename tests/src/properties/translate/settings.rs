@@ -2,8 +2,8 @@
 
 use fastrand::Rng;
 use heaviside::{
-    BindingLayout, CodePart, DenormalControl, Features, HostProfile, Options, Precision, Quirks,
-    SpirvVersion, Stage,
+    BindingLayout, CodePart, DenormalControl, Essentials, Features, HostProfile, Options,
+    Precision, Quirks, SpirvVersion, Stage,
 };
 use heaviside_isa::header::{Header, OutputTopology, PixelInput, ShaderType};
 
@@ -35,6 +35,11 @@ pub(super) fn profile(seed: u32) -> HostProfile {
     profile.storage_alignment = number(&[1, 16, 64, 256], random);
     profile.clip_distances = number(&[0, 1, 4, 8, 8], random);
     profile.uniform_bytes = number(&[16 << 10, 64 << 10], random);
+    profile.shared_memory_bytes = number(&[16 << 10, 32 << 10, 64 << 10], random);
+    profile.gather_offsets = if random.bool() { -8..=7 } else { -32..=31 };
+    profile.essentials = Essentials::from_bits_truncate(!some_bits(random) as u32);
+    profile.subgroups.quad_stages = !some_bits(random) as u32;
+    profile.subgroups.varying_stages = some_bits(random) as u32;
     profile
 }
 
