@@ -91,6 +91,22 @@ impl Code {
         }
     }
 
+    /// The instructions from `start` to before `end`, which discovery has found valid.
+    #[inline]
+    pub(crate) fn run(
+        &self,
+        start: Address,
+        end: Address,
+    ) -> impl Iterator<Item = (Address, Instruction)> {
+        let (words, mut next) = (&self.words[..end.word().min(self.words.len())], start);
+        std::iter::from_fn(move || {
+            let address = next;
+            next = address.next();
+            let word = *words.get(address.word())?;
+            Some((address, Instruction::decode(word).expect("a block ends at a bad word")))
+        })
+    }
+
     #[cold]
     pub(crate) fn missing(&self, address: Address) -> Fault {
         if address.word() >= (self.most_bytes / Address::WORD_BYTES) as usize {

@@ -1,7 +1,7 @@
 //! From Maxwell machine code to IR.
 //!
 //! Control flow is settled first. [`Program::discover`] follows branches and the token stack to a
-//! graph of blocks, with calls inlined. [`Program::structure`] arranges those blocks, each exactly
+//! graph of blocks and loops, with calls inlined. [`Program::structure`] arranges those blocks, each exactly
 //! once, as nested ifs, switches and loops. Only then does [`lift`] run over the instructions, and
 //! build each value once, already in SSA form and simplified.
 

@@ -5,7 +5,7 @@ use heaviside_isa::{Address, Instruction};
 use heaviside_types::{CodePart, Error, ErrorKind, HostProfile, Inquiry, Limits, Quirks, Stage};
 
 use crate::code::Code;
-use crate::flow::{BlockId, Discovery, Forest, Graph, Outline, Plan, Structurizer};
+use crate::flow::{BlockId, Discards, Discovery, Forest, Graph, Outline, Plan, Structurizer};
 
 /// How deeply ifs nest before blocks line up under guards instead. Drivers recurse on nesting.
 const NESTING: usize = 32;
@@ -17,6 +17,7 @@ pub struct Program {
     pub(crate) code: Code,
     outline: Outline,
     discovery: Discovery,
+    discards: Discards,
     pub(crate) graph: Graph,
     pub(crate) forest: Forest,
     structurizer: Structurizer,
@@ -24,7 +25,7 @@ pub struct Program {
 }
 
 impl Program {
-    /// Reads a program, and finds its blocks.
+    /// Reads a program, and finds its blocks and loops.
     pub fn discover(
         &mut self,
         env: &mut Inquiry,
@@ -35,19 +36,33 @@ impl Program {
         self.code.open(env, stage, part, limits.code_bytes)?;
         self.check_header(stage)?;
         self.outline.survey(&mut self.code, env, limits);
+        self.find_graph(env, stage, limits)?;
+        let Self { code, outline, discards, graph, forest, .. } = self;
+        let may_hang = outline.discards() && forest.loops().len() > 1;
+        if may_hang && discards.mark_final(code, graph, forest, outline) {
+            self.find_graph(env, stage, limits)?;
+        }
+        Ok(())
+    }
+
+    fn find_graph(
+        &mut self,
+        env: &mut Inquiry,
+        stage: Stage,
+        limits: &Limits,
+    ) -> Result<(), Error> {
         // These stages leave their results in registers, so every exit runs the same epilogue.
         let exits_meet = matches!(stage, Stage::Vertex | Stage::TessEval | Stage::Fragment)
             || stage == Stage::Geometry && self.code.header.is_passthrough();
-        self.discovery.run(&self.code, &self.outline, env, limits, exits_meet, &mut self.graph)
+        self.discovery.run(&self.code, &self.outline, env, limits, exits_meet, &mut self.graph)?;
+        self.forest.find(&self.code, &self.graph, limits.loop_depth)
     }
 
     /// Arranges the blocks as structured code.
-    pub fn structure(&mut self, profile: &HostProfile, limits: &Limits) -> Result<(), Error> {
-        self.forest.find(&self.graph, self.outline.has_warp_operations(), limits.loop_depth)?;
+    pub fn structure(&mut self, profile: &HostProfile) {
         let shallow = profile.quirks.contains(Quirks::SHALLOW_NESTING);
         let nesting = if shallow { SHALLOW_NESTING } else { NESTING };
         self.structurizer.run(&self.graph, &self.forest, nesting, &mut self.plan);
-        Ok(())
     }
 
     /// The bytes from the start of the program, header included, to the end of all that was read.
@@ -72,19 +87,14 @@ impl Program {
         (&words[..block.end.word().min(words.len())], block.start)
     }
 
-    /// The instructions of a block before its terminator. Discovery has found them all valid.
+    /// The instructions of a block before its terminator.
     #[inline(always)]
     pub(crate) fn instructions_of(
         &self,
         block: BlockId,
     ) -> impl Iterator<Item = (Address, Instruction)> {
-        let (words, mut next) = self.words_of(block);
-        std::iter::from_fn(move || {
-            let address = next;
-            next = address.next();
-            let word = *words.get(address.word())?;
-            Some((address, Instruction::decode(word).expect("a block ends at a bad word")))
-        })
+        let block = self.graph.block(block);
+        self.code.run(block.start, block.end)
     }
 
     /// Whether the program orders its accesses against those of overlapping fragments.

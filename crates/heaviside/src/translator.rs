@@ -157,7 +157,8 @@ impl Translator {
             })
         })?;
         watch.phase(Phase::Structure, || {
-            programs.iter_mut().try_for_each(|program| program.structure(profile, &options.limits))
+            programs.iter_mut().for_each(|program| program.structure(profile));
+            Ok(())
         })?;
         let cx = &mut Context { b: builder, env, profile, options };
         watch.ir_phase(Phase::Lift, cx, |cx| heaviside_lift::lift(cx, stage, programs, lifter))?;

@@ -208,6 +208,19 @@ impl Walk<'_, '_> {
     fn leave(&mut self, id: BlockId, condition: Condition, destination: Destination) -> Lifted {
         let Block { end: address, last_stack: stack, .. } = *self.graph.block(id);
         let taken = match destination {
+            // The end marker is a branch to itself, which only a discarded thread may run into.
+            Destination::Fixed(target)
+                if target == address && condition.is_always() && self.outline.discards() =>
+            {
+                self.exit(address)
+            }
+            Destination::Discard => {
+                let (discard, exit) =
+                    (self.add_block(address, stack, Terminator::Jump), self.exit(address));
+                self.block(discard).end = address.next();
+                self.link(discard, &[exit]);
+                discard
+            }
             Destination::Fixed(target) => self.reach(target, stack)?,
             Destination::Token(kind) => {
                 self.block(id).pops = Some(kind);

@@ -4,14 +4,21 @@
 //! Identifying Loops in Decompilation" (2007), here with an explicit stack. An irreducible loop has
 //! one header like any other; its other ways in are *side entries*.
 //!
-//! A natural loop is then widened by the blocks that only it leads to and that still lie under its
-//! token. In `loop { if mine { vote; break } }` the vote is no part of a cycle, yet on the guest it
-//! runs before the lanes meet again, and so it must here.
+//! The host's lanes meet at the end of a loop. The guest's meet at a token that the loop never pops,
+//! its *base*, or with an empty stack not at all. So a natural loop is then widened by the blocks that
+//! only it leads to and that still lie over its base, whatever instruction will pop that. In
+//! `loop { if mine { unlock; return } }` the store is no part of a cycle, yet on the guest it runs while
+//! the other lanes wait to go round again, and so it must here.
+//!
+//! Code that is moved into a loop costs phis and hinders unrolling, so it stays outside if no lane
+//! could tell.
 
 use heaviside_types::{Error, Limit};
 
 use super::graph::{BlockId, Graph, Terminator};
+use super::outlook::{Acts, Outlook};
 use super::tokens::{Stack, TokenKind};
+use crate::code::Code;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct LoopId(u32);
@@ -38,8 +45,8 @@ pub(crate) struct Loop {
     pub(crate) parent: LoopId,
     pub(super) labels: Labels,
     depth: u32,
-    /// The token that was pushed for leaving it.
-    token: Option<Stack>,
+    /// The shallowest stack of its natural loop.
+    base: Stack,
     next_label: u32,
 }
 
@@ -52,6 +59,8 @@ struct Node {
     is_visited: bool,
     is_header: bool,
     has_side_entry: bool,
+    /// The shallowest stack of the block, or for a header of its natural loop.
+    base: Stack,
     /// The innermost loop that holds all its forward predecessors.
     entered_from: Option<LoopId>,
     innermost: LoopId,
@@ -68,14 +77,15 @@ pub(crate) struct Forest {
     /// The search's path: each block, with the number of its next successor.
     path: Vec<(BlockId, usize)>,
     postorder: Vec<BlockId>,
+    outlook: Outlook,
     most_depth: u32,
 }
 
 impl Forest {
     pub(crate) fn find(
         &mut self,
+        code: &Code,
         graph: &Graph,
-        has_warp_operations: bool,
         most_depth: u32,
     ) -> Result<(), Error> {
         let unvisited = Node {
@@ -84,6 +94,7 @@ impl Forest {
             is_visited: false,
             is_header: false,
             has_side_entry: false,
+            base: Stack::EMPTY,
             entered_from: None,
             innermost: LoopId::ROOT,
             label: 0,
@@ -93,11 +104,13 @@ impl Forest {
         self.loops.clear();
         self.path.clear();
         self.postorder.clear();
+        self.outlook.clear();
         self.most_depth = most_depth;
-        self.add_loop(None, LoopId::ROOT, 0, None);
+        self.add_loop(None, LoopId::ROOT, 0, Stack::EMPTY);
         self.search(graph)?;
         if self.nodes.iter().any(|node| node.is_header) {
-            self.assign_loops(graph, has_warp_operations)?;
+            self.find_bases(graph);
+            self.assign_loops(code, graph)?;
         }
         self.assign_labels();
         Ok(())
@@ -129,6 +142,17 @@ impl Forest {
     pub(super) fn contains(&self, id: LoopId, block: BlockId) -> bool {
         let Labels { first, count } = self.get(id).labels;
         self.label(block).wrapping_sub(first) < count
+    }
+
+    pub(super) fn is_in_cycle(&self, block: BlockId) -> bool {
+        let node = &self.nodes[block.index()];
+        node.is_header || node.enclosing.is_some()
+    }
+
+    pub(super) fn outlook(&mut self, code: &Code, graph: &Graph) -> &Outlook {
+        let enclosing = |block: BlockId| self.nodes[block.index()].enclosing;
+        self.outlook.survey(code, graph, &self.postorder, enclosing);
+        &self.outlook
     }
 
     fn node(&mut self, block: BlockId) -> &mut Node {
@@ -219,37 +243,49 @@ impl Forest {
         header: Option<BlockId>,
         parent: LoopId,
         depth: u32,
-        token: Option<Stack>,
+        base: Stack,
     ) -> LoopId {
         self.loops.push(Loop {
             header,
             parent,
             labels: Labels::default(),
             depth,
-            token,
+            base,
             next_label: 0,
         });
         LoopId(self.loops.len() as u32 - 1)
     }
 
+    fn find_bases(&mut self, graph: &Graph) {
+        for (node, block) in self.nodes.iter_mut().zip(&graph.blocks) {
+            node.base = block.stack;
+        }
+        let depth = |stack| graph.tokens.top(stack).depth;
+        for block in &self.postorder {
+            if let Node { enclosing: Some(header), base, .. } = self.nodes[block.index()]
+                && depth(base) < depth(self.nodes[header.index()].base)
+            {
+                self.nodes[header.index()].base = base;
+            }
+        }
+    }
+
     /// Visits blocks in reverse postorder, so that each comes after its header and its forward
     /// predecessors.
-    fn assign_loops(&mut self, graph: &Graph, has_warp_operations: bool) -> Result<(), Error> {
+    fn assign_loops(&mut self, code: &Code, graph: &Graph) -> Result<(), Error> {
         for place in (0..self.postorder.len()).rev() {
             let block = self.postorder[place];
             let node = self.nodes[block.index()];
             let mut home = node.enclosing.map_or(LoopId::ROOT, |header| self.innermost(header));
-            if !node.is_header || has_warp_operations && !node.has_side_entry {
-                home = self.widened_home(graph, block, home);
+            if !node.has_side_entry {
+                home = self.widened_home(code, graph, block, home);
             }
             if node.is_header {
                 let depth = self.get(home).depth + 1;
                 if depth > self.most_depth {
                     return Err(self.too_deep());
                 }
-                let token = loop_token(graph, block, has_warp_operations)
-                    .filter(|&token| self.get(home).token != Some(token));
-                home = self.add_loop(Some(block), home, depth, token);
+                home = self.add_loop(Some(block), home, depth, node.base);
             }
             self.node(block).innermost = home;
             for edge in graph.successors(block) {
@@ -261,9 +297,15 @@ impl Forest {
         Ok(())
     }
 
-    /// The innermost loop within `natural` that alone leads to `block`, and whose token it is under.
-    fn widened_home(&self, graph: &Graph, id: BlockId, natural: LoopId) -> LoopId {
-        let (block, node) = (graph.block(id), self.nodes[id.index()]);
+    /// The innermost loop within `natural` that alone leads to `block`, and keeps it.
+    fn widened_home(
+        &mut self,
+        code: &Code,
+        graph: &Graph,
+        block: BlockId,
+        natural: LoopId,
+    ) -> LoopId {
+        let node = self.nodes[block.index()];
         let mut candidate = node.entered_from.unwrap_or(natural);
         if candidate == natural || self.common_loop(candidate, natural) != natural {
             return natural;
@@ -271,14 +313,35 @@ impl Forest {
         if node.is_header && self.get(candidate).depth >= WIDENING_DEPTH {
             return natural;
         }
-        let is_under = |token| graph.tokens.rests_on(block.stack, token);
-        while candidate != natural
-            && block.terminator != Terminator::Return
-            && !self.get(candidate).token.is_some_and(is_under)
-        {
+        while candidate != natural && !self.keeps(code, graph, candidate, block) {
             candidate = self.get(candidate).parent;
         }
         candidate
+    }
+
+    /// Whether the lanes that leave a loop for `block` run it before the loop goes on.
+    fn keeps(&mut self, code: &Code, graph: &Graph, id: LoopId, block: BlockId) -> bool {
+        let Loop { header, parent, base, .. } = *self.get(id);
+        let Node { base: stack, is_header, .. } = self.nodes[block.index()];
+        match graph.block(block).terminator {
+            Terminator::Return => return true,
+            Terminator::Finish => return false,
+            _ if !graph.tokens.rests_on(stack, base) => return false,
+            _ => {}
+        }
+        // Over a token that the loop pushed, the other lanes wait within the loop. Before a `BRK`,
+        // widening saves guards.
+        let breaks =
+            graph.tokens.top(base).kind == TokenKind::Break && self.get(parent).base != base;
+        if !is_header && (stack != base || breaks) {
+            return true;
+        }
+        let outlook = self.outlook(code, graph);
+        let may_wait = header.is_some_and(|header| outlook.within(header).may_wait());
+        let ahead = outlook.ahead(block);
+        // A barrier takes whole warps, which proves that the loop has not parted any.
+        !outlook.within(block).contains(Acts::BARRIER)
+            && (ahead.contains(Acts::MEETS_LANES) || may_wait && ahead.contains(Acts::STORES))
     }
 
     fn common_loop(&self, mut a: LoopId, mut b: LoopId) -> LoopId {
@@ -309,15 +372,4 @@ impl Forest {
             *next += 1;
         }
     }
-}
-
-/// The token at whose target the lanes that leave the loop meet again. Without warp operations
-/// nothing can tell where they do, and widening only serves to save guards after a `BRK`.
-fn loop_token(graph: &Graph, header: BlockId, has_warp_operations: bool) -> Option<Stack> {
-    let mut stack = graph.block(header).stack;
-    if graph.tokens.top(stack).kind == TokenKind::Continue {
-        stack = graph.tokens.top(stack).below;
-    }
-    let kind = graph.tokens.top(stack).kind;
-    (kind == TokenKind::Break || kind == TokenKind::Sync && has_warp_operations).then_some(stack)
 }

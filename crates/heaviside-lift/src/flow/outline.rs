@@ -36,19 +36,18 @@ pub(crate) struct Outline {
     tables: Vec<Table>,
     entries: Vec<Entry>,
     end: Address,
-    has_warp_operations: bool,
+    discards: bool,
     takes_ticket: bool,
 }
 
 impl Outline {
     pub(crate) fn survey(&mut self, code: &mut Code, env: &mut Inquiry, limits: &Limits) {
-        let Self { marks, pending, jumps, tables, entries, end, has_warp_operations, takes_ticket } =
-            self;
+        let Self { marks, pending, jumps, tables, entries, end, discards, takes_ticket } = self;
         marks.clear();
         jumps.clear();
         tables.clear();
         entries.clear();
-        (*end, *has_warp_operations, *takes_ticket) = (Address(0), false, false);
+        (*end, *discards, *takes_ticket) = (Address(0), false, false);
         pending.push(Address::ENTRY);
         while let Some(target) = self.pending.pop() {
             self.follow(code, env, limits, target);
@@ -64,8 +63,13 @@ impl Outline {
         self.end
     }
 
-    pub(crate) fn has_warp_operations(&self) -> bool {
-        self.has_warp_operations
+    pub(crate) fn discards(&self) -> bool {
+        self.discards
+    }
+
+    /// Makes the `KIL` at `address` a control instruction.
+    pub(super) fn stop_at(&mut self, address: Address) {
+        self.marks[address.word()] |= STOP;
     }
 
     /// Whether the program reads its place in the order of overlapping fragments.
@@ -150,7 +154,7 @@ impl Outline {
             *mark |= VISITED;
             let instruction = Instruction::decode(word);
             match instruction.map(Instruction::view) {
-                Some(View::Shfl(_) | View::Vote(_)) => self.has_warp_operations = true,
+                Some(View::Kil(_)) => self.discards = true,
                 Some(View::S2r(i)) => {
                     self.takes_ticket |= i.register() == SystemRegister::ORDERING_TICKET
                 }
@@ -184,7 +188,7 @@ impl Outline {
             Transfer::Leave(condition, destination) => {
                 match destination {
                     Destination::Fixed(target) => self.jump(address, target),
-                    Destination::Token(_) => {}
+                    Destination::Token(_) | Destination::Discard => {}
                     Destination::Computed(computed) => {
                         let start = self.entries.len();
                         let slice = table::read(
@@ -226,7 +230,7 @@ fn skip_ordinary(words: &[u64], marks: &mut [u8], from: Address) -> Address {
         let (mut table, mut index) = ([[false; _]; _], 0);
         while index < table.len() {
             let opcode = Opcode::ALL[index];
-            let is_noted = matches!(opcode, Opcode::Shfl | Opcode::Vote | Opcode::S2r);
+            let is_noted = matches!(opcode, Opcode::Kil | Opcode::S2r);
             table[index] = [!is_control(opcode) && !is_noted; _];
             index += 1;
         }

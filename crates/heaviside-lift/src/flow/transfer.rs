@@ -43,6 +43,8 @@ pub(super) enum Destination {
     /// The target of the nearest token of this kind.
     Token(TokenKind),
     Computed(Computed),
+    /// The end of the thread, by way of this `KIL`.
+    Discard,
 }
 
 /// The target `origin + register`, or `origin + c[table + register]`.
@@ -53,7 +55,7 @@ pub(super) struct Computed {
     pub(super) origin: u32,
 }
 
-/// Whether [`transfer`] has something to say of this operation.
+/// Whether this operation is always one for [`transfer`]. A `KIL` is only where it ends its thread.
 #[inline(always)]
 pub(super) const fn is_control(opcode: Opcode) -> bool {
     use Opcode::*;
@@ -107,6 +109,7 @@ pub(super) fn transfer(
         View::Ret(i) => pop(i.condition(), TokenKind::Return),
         View::Longjmp(i) => pop(i.condition(), TokenKind::LongJump),
         View::Exit(i) => pop(i.condition(), TokenKind::Exit),
+        View::Kil(i) => leave(i.condition(), Destination::Discard),
         View::Cal(i) => Transfer::Call(fixed(env, here, i.target())?),
         View::Bra(i) => leave(i.condition(), Destination::Fixed(fixed(env, here, i.target())?)),
         View::Brx(i) => leave(i.condition(), computed(i.a(), here, i.target())),
