@@ -107,6 +107,18 @@ impl Code {
         })
     }
 
+    /// The same, from the last to the first.
+    pub(crate) fn run_backwards(
+        &self,
+        start: Address,
+        end: Address,
+    ) -> impl Iterator<Item = (Address, Instruction)> {
+        let addresses = (start.word()..end.word()).rev().map(Address::of_word);
+        addresses
+            .filter(|address| !address.is_scheduling())
+            .flat_map(|address| self.run(address, address.next()))
+    }
+
     #[cold]
     pub(crate) fn missing(&self, address: Address) -> Fault {
         if address.word() >= (self.most_bytes / Address::WORD_BYTES) as usize {

@@ -2,7 +2,7 @@
 
 use heaviside_isa::header::ShaderType;
 use heaviside_isa::{Address, Instruction};
-use heaviside_types::{CodePart, Error, ErrorKind, HostProfile, Inquiry, Limits, Quirks, Stage};
+use heaviside_types::{CodePart, Error, ErrorKind, HostProfile, Inquiry, Options, Quirks, Stage};
 
 use crate::code::Code;
 use crate::flow::{BlockId, Discards, Discovery, Forest, Graph, Outline, Plan, Structurizer};
@@ -31,16 +31,16 @@ impl Program {
         env: &mut Inquiry,
         stage: Stage,
         part: CodePart,
-        limits: &Limits,
+        options: &Options,
     ) -> Result<(), Error> {
-        self.code.open(env, stage, part, limits.code_bytes)?;
+        self.code.open(env, stage, part, options.limits.code_bytes)?;
         self.check_header(stage)?;
-        self.outline.survey(&mut self.code, env, limits);
-        self.find_graph(env, stage, limits)?;
+        self.outline.survey(&mut self.code, env);
+        self.find_graph(env, stage, options)?;
         let Self { code, outline, discards, graph, forest, .. } = self;
         let may_hang = outline.discards() && forest.loops().len() > 1;
         if may_hang && discards.mark_final(code, graph, forest, outline) {
-            self.find_graph(env, stage, limits)?;
+            self.find_graph(env, stage, options)?;
         }
         Ok(())
     }
@@ -49,13 +49,11 @@ impl Program {
         &mut self,
         env: &mut Inquiry,
         stage: Stage,
-        limits: &Limits,
+        options: &Options,
     ) -> Result<(), Error> {
-        // These stages leave their results in registers, so every exit runs the same epilogue.
-        let exits_meet = matches!(stage, Stage::Vertex | Stage::TessEval | Stage::Fragment)
-            || stage == Stage::Geometry && self.code.header.is_passthrough();
-        self.discovery.run(&self.code, &self.outline, env, limits, exits_meet, &mut self.graph)?;
-        self.forest.find(&self.code, &self.graph, limits.loop_depth)
+        let Self { code, outline, discovery, graph, forest, .. } = self;
+        discovery.run(code, outline, env, stage, options, graph)?;
+        forest.find(code, graph, options.limits.loop_depth)
     }
 
     /// Arranges the blocks as structured code.

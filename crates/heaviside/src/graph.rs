@@ -1,7 +1,7 @@
 //! A picture of a program's control flow.
 
 use heaviside_lift::Program;
-use heaviside_types::{CodePart, Environment, Error, Inquiry, Limits, Stage};
+use heaviside_types::{CodePart, Environment, Error, Inquiry, Options, Stage};
 
 /// The control-flow graph of one program of a stage, in the language of Graphviz.
 ///
@@ -17,6 +17,6 @@ pub fn control_flow_graph(
 ) -> Result<String, Error> {
     let (mut program, mut answers) = (Program::default(), Vec::new());
     let env = &mut Inquiry::new(environment, &mut answers);
-    program.discover(env, stage, part, &Limits::default()).map_err(|it| it.in_stage(stage))?;
+    program.discover(env, stage, part, &Options::default()).map_err(|it| it.in_stage(stage))?;
     Ok(program.graphviz().to_string())
 }

@@ -152,9 +152,10 @@ impl Translator {
             (&mut programs[first..], &[CodePart::VertexA, CodePart::Main][first..]);
 
         watch.phase(Phase::Discover, || {
-            programs.iter_mut().zip(parts).try_for_each(|(program, &part)| {
-                program.discover(env, stage, part, &options.limits)
-            })
+            programs
+                .iter_mut()
+                .zip(parts)
+                .try_for_each(|(program, &part)| program.discover(env, stage, part, options))
         })?;
         watch.phase(Phase::Structure, || {
             programs.iter_mut().for_each(|program| program.structure(profile));

@@ -3,16 +3,20 @@
 //! Pops become jumps, and calls are inlined: a block is keyed by its address and its innermost call.
 //! Paths that meet with different stacks share the block, unless a later pop could tell them apart.
 //! Only then is the walk repeated with the whole stack in the key, which clones code.
+//!
+//! A jump table is read once nothing else is left to walk. Its cases may bring it or another table new
+//! values, so the walk is repeated until none has any.
 
 use std::collections::HashMap;
 
 use ahash::RandomState;
 use heaviside_isa::Address;
-use heaviside_types::{Error, Inquiry, Limit, Limits};
+use heaviside_types::{Error, Inquiry, Limit, Limits, Options, Stage};
 
 use super::dispute::Disputes;
 use super::graph::{Block, BlockId, Edge, Graph, Terminator};
 use super::outline::Outline;
+use super::table::{Setting, Table, Tables};
 use super::tokens::{Stack, TokenKind};
 use super::transfer::{Condition, Destination, Transfer, transfer};
 use crate::code::Code;
@@ -20,6 +24,12 @@ use crate::fault::{Fault, Lifted};
 
 #[derive(Debug, Default)]
 pub(crate) struct Discovery {
+    found: Found,
+    tables: Tables,
+}
+
+#[derive(Debug, Default)]
+struct Found {
     /// The blocks whose key has an empty stack, by word. They count from 1: zeros are quick to fill.
     outermost: Vec<u32>,
     others: HashMap<(Address, Stack), BlockId, RandomState>,
@@ -27,15 +37,18 @@ pub(crate) struct Discovery {
     pushed: Vec<Stack>,
     pending: Vec<BlockId>,
     disputes: Disputes,
+    /// The computed branches that the walk has reached.
+    branches: Vec<Table>,
 }
 
 struct Walk<'a, 'e> {
-    found: &'a mut Discovery,
+    found: &'a mut Found,
     graph: &'a mut Graph,
-    code: &'a Code,
-    outline: &'a Outline,
+    code: &'a mut Code,
+    outline: &'a mut Outline,
     env: &'a mut Inquiry<'e>,
     limits: &'a Limits,
+    knows_workgroup: bool,
     clones: bool,
     /// Whether exits meet, and the block at which they do.
     finish: Option<Option<BlockId>>,
@@ -44,42 +57,44 @@ struct Walk<'a, 'e> {
 impl Discovery {
     pub(crate) fn run(
         &mut self,
-        code: &Code,
-        outline: &Outline,
+        code: &mut Code,
+        outline: &mut Outline,
         env: &mut Inquiry,
-        limits: &Limits,
-        exits_meet: bool,
+        stage: Stage,
+        options: &Options,
         graph: &mut Graph,
     ) -> Result<(), Error> {
-        let finish = exits_meet.then_some(None);
-        let mut walk =
-            Walk { found: self, graph, code, outline, env, limits, clones: false, finish };
-        let shared = walk.run();
+        // These stages leave their results in registers, so every exit runs the same epilogue.
+        let exits_meet = matches!(stage, Stage::Vertex | Stage::TessEval | Stage::Fragment)
+            || stage == Stage::Geometry && code.header.is_passthrough();
+        let mut walk = Walk {
+            found: &mut self.found,
+            graph,
+            code,
+            outline,
+            env,
+            limits: &options.limits,
+            knows_workgroup: stage == Stage::Compute && !options.specialize_sizes,
+            clones: false,
+            finish: exits_meet.then_some(None),
+        };
+        let shared = walk.run(&mut self.tables);
         // A wrong stack can also lead to a fault that no thread meets.
         if walk.found.disputes.is_empty()
             || shared.is_ok() && walk.found.disputes.are_harmless(walk.graph)
         {
             return shared;
         }
-        (walk.clones, walk.finish) = (true, finish);
-        walk.run()
+        walk.clones = true;
+        walk.run(&mut self.tables)
     }
 }
 
 impl Walk<'_, '_> {
-    fn run(&mut self) -> Result<(), Error> {
-        let Discovery { outermost, others, pushed, pending, disputes } = &mut *self.found;
-        outermost.clear();
-        outermost.resize(self.outline.end().word(), 0);
-        others.clear();
-        pushed.clear();
-        pending.clear();
-        disputes.clear();
-        self.graph.clear();
-
-        self.reach(Address::ENTRY, Stack::EMPTY).map_err(|Fault(error)| error)?;
-        while let Some(id) = self.found.pending.pop() {
-            self.scan(id).map_err(|fault| self.code.blame(self.graph.block(id).end, fault))?;
+    fn run(&mut self, tables: &mut Tables) -> Result<(), Error> {
+        self.start()?;
+        if !self.found.branches.is_empty() {
+            self.follow_tables(tables)?;
         }
         for place in 0..self.found.pushed.len() {
             let token = *self.graph.tokens.top(self.found.pushed[place]);
@@ -87,6 +102,76 @@ impl Walk<'_, '_> {
             self.graph.joins.push(join);
         }
         Ok(())
+    }
+
+    /// Walks from the entry, as far as the computed branches.
+    fn start(&mut self) -> Result<(), Error> {
+        let Found { outermost, others, pushed, pending, disputes, branches } = &mut *self.found;
+        outermost.clear();
+        outermost.resize(self.outline.end().word(), 0);
+        others.clear();
+        pushed.clear();
+        pending.clear();
+        disputes.clear();
+        branches.clear();
+        self.graph.clear();
+        self.finish = self.finish.and(Some(None));
+        self.reach(Address::ENTRY, Stack::EMPTY).map_err(|Fault(error)| error)?;
+        self.scan_pending()
+    }
+
+    fn scan_pending(&mut self) -> Result<(), Error> {
+        while let Some(id) = self.found.pending.pop() {
+            self.scan(id).map_err(|fault| self.blame(id, fault))?;
+        }
+        Ok(())
+    }
+
+    fn blame(&self, id: BlockId, fault: Fault) -> Error {
+        self.code.blame(self.graph.block(id).end, fault)
+    }
+
+    /// Ends with a graph in which every table has been read, and had no new entry.
+    #[cold]
+    fn follow_tables(&mut self, tables: &mut Tables) -> Result<(), Error> {
+        tables.clear();
+        loop {
+            let (mut place, mut has_grown) = (0, false);
+            while let Some(&table) = self.found.branches.get(place) {
+                if tables.entries(self.graph.block(table.block).end).is_none() {
+                    has_grown |= self.read_table(tables, table)?;
+                }
+                self.link_table(tables, table.block)
+                    .map_err(|fault| self.blame(table.block, fault))?;
+                self.scan_pending()?;
+                tables.note_edges(self.graph, table.block);
+                place += 1;
+            }
+            if !has_grown {
+                for place in 0..self.found.branches.len() {
+                    has_grown |= self.read_table(tables, self.found.branches[place])?;
+                }
+            }
+            if !has_grown {
+                return Ok(());
+            }
+            let Graph { instructions, cases, .. } = &*self.graph;
+            tables.forget_graph(*instructions as usize + cases.len() + self.outline.end().word());
+            self.start()?;
+        }
+    }
+
+    /// Says whether the table has a new entry.
+    fn read_table(&mut self, tables: &mut Tables, table: Table) -> Result<bool, Error> {
+        let Self { limits, knows_workgroup, .. } = *self;
+        let setting =
+            Setting { code: self.code, graph: self.graph, env: self.env, limits, knows_workgroup };
+        let has_grown =
+            tables.read(setting, table).map_err(|fault| self.blame(table.block, fault))?;
+        for entry in tables.entries(self.graph.block(table.block).end).unwrap_or_default() {
+            self.outline.extend(self.code, self.env, entry.target);
+        }
+        Ok(has_grown)
     }
 
     fn key(&self, stack: Stack) -> Stack {
@@ -232,9 +317,9 @@ impl Walk<'_, '_> {
                 }
             }
             Destination::Computed(computed) => {
-                let table = self.add_block(address, stack, Terminator::Table(computed.register));
-                self.link_table(table)?;
-                table
+                let block = self.add_block(address, stack, Terminator::Table(computed.register));
+                self.found.branches.push(Table { block, computed });
+                block
             }
         };
         if condition.is_always() {
@@ -265,14 +350,21 @@ impl Walk<'_, '_> {
         self.block(id).successors = first..first + targets.len() as u32;
     }
 
-    fn link_table(&mut self, id: BlockId) -> Lifted {
+    fn link_table(&mut self, tables: &Tables, id: BlockId) -> Lifted {
         let Block { end: address, stack, .. } = *self.graph.block(id);
+        let entries = tables.entries(address).unwrap_or_default();
+        // Then no thread gets here.
+        if entries.is_empty() {
+            let exit = self.exit(address);
+            self.link(id, &[exit]);
+            return Ok(());
+        }
         let first = self.graph.edges.len() as u32;
-        for group in self.outline.table(address)?.chunk_by(|a, b| a.target == b.target) {
+        for group in entries.chunk_by(|a, b| a.target == b.target) {
             let target = self.reach(group[0].target, stack)?;
             let cases = &mut self.graph.cases;
             let start = cases.len() as u32;
-            cases.extend(group.chunk_by(|a, b| a.value == b.value).map(|same| same[0].value));
+            cases.extend(group.iter().map(|entry| entry.value));
             self.graph.edges.push(Edge { target, cases: start..cases.len() as u32 });
         }
         self.block(id).successors = first..self.graph.edges.len() as u32;

@@ -104,11 +104,16 @@ impl Graph {
         span(&self.joins, self.block(id).joins.clone()).iter().flatten().copied()
     }
 
+    /// The values that lead a table along an edge.
+    pub(super) fn values(&self, edge: &Edge) -> &[u32] {
+        span(&self.cases, edge.cases.clone())
+    }
+
     /// The values that lead a table to its successor number `successor`. The last successor is the
     /// default, and has none.
     pub(crate) fn cases(&self, id: BlockId, successor: u32) -> &[u32] {
         match &self.successors(id)[successor as usize..] {
-            [edge, _, ..] => span(&self.cases, edge.cases.clone()),
+            [edge, _, ..] => self.values(edge),
             _ => &[],
         }
     }

@@ -1,18 +1,15 @@
 //! Finds where blocks start, by following every target from the entry.
 //!
 //! This ignores the token stack, so each word is visited once however often it is inlined, and
-//! discovery never has to split a block. It may thereby reach words that no thread does. It stops at
-//! anything wrong without complaint: that is an error only if discovery gets there too.
-
-use std::ops::Range;
+//! discovery need not split a block. It may thereby reach words that no thread does. It stops at
+//! anything wrong without complaint: that is an error only if discovery gets there too. The targets of
+//! jump tables come later, as discovery finds them.
 
 use heaviside_isa::{Address, Classifier, Instruction, Opcode, SystemRegister, View};
-use heaviside_types::{Error, Inquiry, Limits};
+use heaviside_types::Inquiry;
 
-use super::table::{self, Entry};
 use super::transfer::{Destination, Transfer, is_control, transfer};
 use crate::code::Code;
-use crate::fault::{Fault, Lifted};
 
 const VISITED: u8 = 1 << 0;
 /// Something leads here besides the instruction before.
@@ -20,41 +17,29 @@ const TARGET: u8 = 1 << 1;
 /// A control instruction, or a word that is no instruction.
 const STOP: u8 = 1 << 2;
 
-#[derive(Debug)]
-struct Table {
-    branch: Address,
-    /// The first instruction of the slice that bounds it, and its entries.
-    found: Result<(Address, Range<usize>), Error>,
-}
-
 #[derive(Debug, Default)]
 pub(crate) struct Outline {
     marks: Vec<u8>,
     pending: Vec<Address>,
-    /// Each target of a branch or call, with that instruction.
-    jumps: Vec<(Address, Address)>,
-    tables: Vec<Table>,
-    entries: Vec<Entry>,
     end: Address,
     discards: bool,
     takes_ticket: bool,
 }
 
 impl Outline {
-    pub(crate) fn survey(&mut self, code: &mut Code, env: &mut Inquiry, limits: &Limits) {
-        let Self { marks, pending, jumps, tables, entries, end, discards, takes_ticket } = self;
+    pub(crate) fn survey(&mut self, code: &mut Code, env: &mut Inquiry) {
+        let Self { marks, pending, end, discards, takes_ticket } = self;
         marks.clear();
-        jumps.clear();
-        tables.clear();
-        entries.clear();
+        pending.clear();
         (*end, *discards, *takes_ticket) = (Address(0), false, false);
-        pending.push(Address::ENTRY);
+        self.extend(code, env, Address::ENTRY);
+    }
+
+    /// Adds a target, and all that it leads to.
+    pub(super) fn extend(&mut self, code: &mut Code, env: &mut Inquiry, target: Address) {
+        self.pending.push(target);
         while let Some(target) = self.pending.pop() {
-            self.follow(code, env, limits, target);
-        }
-        if !self.tables.is_empty() {
-            self.tables.sort_unstable_by_key(|table| table.branch);
-            self.jumps.sort_unstable();
+            self.follow(code, env, target);
         }
     }
 
@@ -99,28 +84,7 @@ impl Outline {
         Address::of_word(from.word() + distance).instruction()
     }
 
-    /// The entries of the computed branch at `branch`, sorted by target.
-    pub(super) fn table(&self, branch: Address) -> Lifted<&[Entry]> {
-        let place = self.tables.binary_search_by_key(&branch, |table| table.branch);
-        let table = &self.tables[place.map_err(|_| table::unbounded())?];
-        let (first, entries) = table.found.clone()?;
-        // The slice was read in the order of addresses, so it holds only for paths that run all of it.
-        let inside = self.jumps.partition_point(|&(target, _)| target <= first);
-        let mut into_slice =
-            self.jumps[inside..].iter().take_while(|&&(target, _)| target <= branch);
-        if into_slice.any(|(_, source)| !(first..=branch).contains(source)) {
-            return Err(table::unbounded());
-        }
-        Ok(&self.entries[entries])
-    }
-
-    fn follow(
-        &mut self,
-        code: &mut Code,
-        env: &mut Inquiry,
-        limits: &Limits,
-        mut address: Address,
-    ) {
+    fn follow(&mut self, code: &mut Code, env: &mut Inquiry, mut address: Address) {
         let mut arrival = TARGET;
         while code.fetch(env, address.word()) {
             self.marks.resize(code.words().len(), 0);
@@ -133,7 +97,7 @@ impl Outline {
                 continue;
             };
             let goes_on = transfer(code, env, address, instruction)
-                .is_ok_and(|transfer| self.note_targets(code, env, limits, address, transfer));
+                .is_ok_and(|transfer| self.note_targets(address, transfer));
             if !goes_on {
                 return;
             }
@@ -169,56 +133,22 @@ impl Outline {
     }
 
     /// Queues the targets of a control instruction, and says whether the next one may run.
-    fn note_targets(
-        &mut self,
-        code: &Code,
-        env: &mut Inquiry,
-        limits: &Limits,
-        address: Address,
-        transfer: Transfer,
-    ) -> bool {
+    fn note_targets(&mut self, address: Address, transfer: Transfer) -> bool {
         match transfer {
             Transfer::Push(_, target) => self.pending.push(target),
             Transfer::Call(target) => {
-                self.jump(address, target);
-                self.pending.push(address.next());
+                self.pending.extend([target, address.next()]);
                 return false;
             }
             Transfer::Leave(condition, _) if condition.is_never() => {}
             Transfer::Leave(condition, destination) => {
-                match destination {
-                    Destination::Fixed(target) => self.jump(address, target),
-                    Destination::Token(_) | Destination::Discard => {}
-                    Destination::Computed(computed) => {
-                        let start = self.entries.len();
-                        let slice = table::read(
-                            code,
-                            env,
-                            limits,
-                            address,
-                            condition.guard,
-                            computed,
-                            &mut self.entries,
-                        );
-                        for place in start..self.entries.len() {
-                            self.jump(address, self.entries[place].target);
-                        }
-                        let found = slice.map(|first| (first, start..self.entries.len()));
-                        self.tables.push(Table {
-                            branch: address,
-                            found: found.map_err(|Fault(error)| error),
-                        });
-                    }
+                if let Destination::Fixed(target) = destination {
+                    self.pending.push(target);
                 }
                 return !condition.is_always();
             }
         }
         true
-    }
-
-    fn jump(&mut self, source: Address, target: Address) {
-        self.jumps.push((target, source));
-        self.pending.push(target);
     }
 }
 

@@ -154,12 +154,16 @@ pub(super) fn landing(address: u32) -> Lifted<Address> {
     Ok(Address(address).instruction())
 }
 
+/// The word that holds a byte of a constant buffer, if there can be one.
+pub(super) fn slot_of(buffer: u8, offset: u32) -> Option<CbufSlot> {
+    (buffer < CbufSlot::BUFFERS && offset < CbufSlot::BUFFER_BYTES)
+        .then(|| CbufSlot::new(buffer, offset as u16 & !3))
+}
+
 /// A word that decides control flow, and so must be known now.
 pub(super) fn constant(env: &mut Inquiry, buffer: u8, offset: u32) -> Lifted<u32> {
-    if buffer >= CbufSlot::BUFFERS || offset >= CbufSlot::BUFFER_BYTES {
-        return Err(Fault::invalid("a branch target lies outside the constant buffers"));
-    }
-    let slot = CbufSlot::new(buffer, offset as u16 & !3);
+    let slot = slot_of(buffer, offset)
+        .ok_or_else(|| Fault::invalid("a branch target lies outside the constant buffers"))?;
     env.constant(slot).ok_or_else(|| {
         Error::new(
             ErrorKind::InvalidState,

@@ -110,7 +110,7 @@ fn lifted(code: &[u64], inputs: &[u32], optimize: bool) -> Option<Vec<u32>> {
     (options.precision, options.optimize) = (Precision::Exact, optimize);
     let (mut answers, mut b, mut program) = (Vec::new(), Builder::default(), Program::default());
     let env = &mut Inquiry::new(&code, &mut answers);
-    program.discover(env, Stage::Compute, CodePart::Main, &options.limits).unwrap();
+    program.discover(env, Stage::Compute, CodePart::Main, &options).unwrap();
     program.structure(&profile);
     let cx = &mut Context { b: &mut b, env, profile: &profile, options: &options };
     lift(cx, Stage::Compute, &[program], &mut Scratch::default()).ok()?;

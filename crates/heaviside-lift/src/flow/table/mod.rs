@@ -1,0 +1,205 @@
+//! Finds the targets of a computed branch, from the values that can reach its register.
+//!
+//! ```text
+//!     ISETP.LT.U32.AND P0, PT, R1, 0x3, PT      P0 = x < 3
+//! @P0 SHL R2, R1, 0x2                           R2 = P0 ? x << 2 : y
+//! @P0 LDC R2, c[0x1][R2+0x10]                   R2 = P0 ? c[1][(x << 2) + 16] : y
+//! @!P0 BRA other                                P0 holds, so x is one of three
+//!     BRX R2, 0x0                               and R2 is one of three words
+//! ```
+//!
+//! A [`slice`] goes back over the graph for the instructions that matter. [`arrivals`] runs them
+//! forward as [`term`]s, with what each [`path`] has tested, and the [`solver`] lists the values. All that
+//! comes from outside the slice is unknown, so a short slice may fail but does not err, and a longer one
+//! is tried. A branch whose values cannot be listed is refused.
+//!
+//! The switch goes by the register itself. A value that never comes costs a case, and does no harm.
+
+mod arrivals;
+mod meaning;
+mod path;
+mod slice;
+mod solver;
+mod span;
+mod term;
+
+use std::collections::HashMap;
+use std::ops::Range;
+
+use ahash::RandomState;
+use heaviside_isa::Address;
+use heaviside_types::{Error, Inquiry, Limit, Limits};
+
+use super::graph::{BlockId, Graph};
+use super::transfer::{Computed, landing};
+use crate::code::Code;
+use crate::fault::{Fault, Lifted};
+use arrivals::Arrivals;
+use slice::{Slice, Sources};
+use solver::{Memory, Solver};
+
+/// The words of the first slice that goes past one block. Each next one has four times as many.
+const FIRST_SLICE_WORDS: usize = 256;
+/// The steps that a program may take for its tables. Long slices get none past half of them, so that
+/// they cannot use up those of the short ones.
+const MOST_STEPS: u64 = 1 << 26;
+
+/// A value of the branch's register, and where it leads.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Entry {
+    pub(super) target: Address,
+    pub(super) value: u32,
+}
+
+/// The block that stands for a computed branch.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Table {
+    pub(super) block: BlockId,
+    pub(super) computed: Computed,
+}
+
+/// What tables are read from.
+pub(super) struct Setting<'a, 'e> {
+    pub(super) code: &'a Code,
+    pub(super) graph: &'a Graph,
+    pub(super) env: &'a mut Inquiry<'e>,
+    pub(super) limits: &'a Limits,
+    pub(super) knows_workgroup: bool,
+}
+
+/// The entries that have been found. Inlined copies of a branch share theirs.
+#[derive(Debug, Default)]
+pub(super) struct Tables {
+    by_branch: HashMap<Address, Range<usize>, RandomState>,
+    entries: Vec<Entry>,
+    sources: Sources,
+    slice: Slice,
+    arrivals: Arrivals,
+    memory: Memory,
+    values: Vec<u32>,
+    /// The entries that the latest slice gave.
+    found: Vec<Entry>,
+}
+
+#[cold]
+fn unbounded() -> Fault {
+    Fault::unsupported("an indirect branch has no jump table of a known length")
+}
+
+impl Tables {
+    pub(super) fn clear(&mut self) {
+        self.by_branch.clear();
+        self.entries.clear();
+        self.memory.clear();
+        self.sources.clear();
+    }
+
+    /// Forgets the graph, which is about to be built again at a cost of `steps`.
+    pub(super) fn forget_graph(&mut self, steps: usize) {
+        self.memory.spend(steps);
+        self.sources.clear();
+    }
+
+    /// Takes note of the edges that a table has got.
+    pub(super) fn note_edges(&mut self, graph: &Graph, table: BlockId) {
+        self.sources.catch_up(graph, Some(table));
+    }
+
+    /// The entries of the branch at `branch`, sorted by target, if it has been read.
+    pub(super) fn entries(&self, branch: Address) -> Option<&[Entry]> {
+        self.by_branch.get(&branch).map(|range| &self.entries[range.clone()])
+    }
+
+    /// Adds the entries that the graph so far leads to, and says whether any is new.
+    pub(super) fn read(&mut self, setting: Setting, table: Table) -> Lifted<bool> {
+        let Setting { code, graph, env, limits, knows_workgroup } = setting;
+        self.sources.catch_up(graph, None);
+        let mut memory = std::mem::take(&mut self.memory);
+        let most_entries = limits.table_entries;
+        let mut solver = Solver {
+            memory: &mut memory,
+            env,
+            knows_workgroup,
+            most_entries,
+            most_steps: MOST_STEPS,
+        };
+        let outcome = self.find_entries(&mut solver, code, graph, table);
+        self.memory = memory;
+        outcome?;
+
+        let known = self.by_branch.entry(graph.block(table.block).end).or_default();
+        self.memory.spend(known.len());
+        self.found.extend_from_slice(&self.entries[known.clone()]);
+        self.found.sort_unstable();
+        self.found.dedup();
+        if self.found.len() == known.len() {
+            return Ok(false);
+        }
+        *known = self.entries.len()..self.entries.len() + self.found.len();
+        if self.found.len() > most_entries as usize {
+            return Err(Error::over_limit(Limit::TableEntries, most_entries).into());
+        }
+        if known.end > limits.inlined_instructions as usize {
+            return Err(
+                Error::over_limit(Limit::InlinedInstructions, limits.inlined_instructions).into()
+            );
+        }
+        self.entries.extend_from_slice(&self.found);
+        Ok(true)
+    }
+
+    /// One block is enough if it states the table's length. Otherwise its entries may run past the
+    /// table's end, so it is only the second choice.
+    fn find_entries(
+        &mut self,
+        solver: &mut Solver,
+        code: &Code,
+        graph: &Graph,
+        table: Table,
+    ) -> Lifted {
+        let try_slice = |tables: &mut Self, solver: &mut Solver, words| {
+            solver.most_steps = if words == 0 { MOST_STEPS } else { MOST_STEPS / 2 };
+            tables.slice.find(solver, (code, graph, &tables.sources), table.block, words)?;
+            let outcome = tables.list_entries(solver, graph, table);
+            Lifted::Ok((outcome, tables.slice.is_cut))
+        };
+        self.slice.find(solver, (code, graph, &self.sources), table.block, 0)?;
+        if self.slice.states_length(&solver.memory.terms)
+            && self.list_entries(solver, graph, table).is_ok()
+        {
+            return Ok(());
+        }
+        let mut words = FIRST_SLICE_WORDS;
+        let (mut outcome, mut is_cut) =
+            try_slice(self, solver, words).unwrap_or_else(|spent| (Err(spent), false));
+        if outcome.is_err() && try_slice(self, solver, 0)?.0.is_ok() {
+            return Ok(());
+        }
+        while outcome.is_err() && is_cut {
+            words *= 4;
+            (outcome, is_cut) = try_slice(self, solver, words)?;
+        }
+        outcome
+    }
+
+    fn list_entries(&mut self, solver: &mut Solver, graph: &Graph, table: Table) -> Lifted {
+        let Self { slice, arrivals, values, found, .. } = self;
+        values.clear();
+        arrivals.list(solver, graph, slice, values)?;
+        values.sort_unstable();
+        values.dedup();
+        found.clear();
+        for &value in &*values {
+            let distance = match table.computed.table {
+                Some(word) => solver
+                    .word(word.buffer, value.wrapping_add_signed((word.offset as i16).into()))?,
+                None => value,
+            };
+            found.push(Entry {
+                target: landing(table.computed.origin.wrapping_add(distance))?,
+                value,
+            });
+        }
+        Ok(())
+    }
+}
