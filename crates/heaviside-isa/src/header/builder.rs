@@ -102,6 +102,11 @@ impl HeaderBuilder {
         self.set(LOCAL_LOW_BYTES, bytes)
     }
 
+    /// Sets [`Header::call_stack_bytes`].
+    pub fn call_stack_bytes(self, bytes: u32) -> Self {
+        self.set(CALL_STACK_BYTES, bytes)
+    }
+
     /// Sets [`Header::patch_attributes`].
     pub fn patch_attributes(self, count: u32) -> Self {
         self.set(PATCH_ATTRIBUTES, count)

@@ -67,6 +67,7 @@ const LOCAL_LOW_BYTES: Place = (32, 24);
 const PATCH_ATTRIBUTES: Place = (56, 8);
 const LOCAL_HIGH_BYTES: Place = (64, 24);
 const THREADS_PER_PRIMITIVE: Place = (88, 8);
+const CALL_STACK_BYTES: Place = (96, 24);
 const OUTPUT_TOPOLOGY: Place = (120, 4);
 const MAX_OUTPUT_VERTICES: Place = (128, 12);
 const COLOR_MASK: Place = (576, 32);
@@ -137,6 +138,11 @@ impl Header {
     /// The bytes of local memory that a thread has.
     pub fn local_memory_bytes(&self) -> u32 {
         self.bits(LOCAL_LOW_BYTES) + self.bits(LOCAL_HIGH_BYTES)
+    }
+
+    /// The bytes that a thread has for its control stack, beside its local memory.
+    pub fn call_stack_bytes(&self) -> u32 {
+        self.bits(CALL_STACK_BYTES)
     }
 
     /// The 32-bit components that a tessellation control program writes for each patch.
