@@ -74,6 +74,16 @@ impl GuestDriver {
         Some(CbufSlot::new(0, offsets[stage as usize]))
     }
 
+    /// The first and the count of the descriptors, laid out as those are, through which a stage
+    /// reads the uniform blocks that have no constant buffer.
+    #[doc(hidden)]
+    pub const fn uniform_descriptors(self, stage: Stage) -> Option<(CbufSlot, u16)> {
+        match (self, stage) {
+            (Self::Nvn, Stage::Compute) => Some((CbufSlot::new(0, 0x260), 9)),
+            _ => None,
+        }
+    }
+
     /// The first of three words: base vertex, base instance and draw index.
     pub const fn draw_parameters(self) -> Option<CbufSlot> {
         match self {
