@@ -66,7 +66,7 @@ impl Expansion {
             return integers::division(cx, op, [operands[0], operands[1]]);
         }
         let is_routine = match self.method {
-            Method::Integers => integers::is_routine(op),
+            Method::Integers => integers::is_routine(&self.inst),
             Method::OrderedZeros | Method::RoundRaised | Method::Or => false,
             Method::Flushing | Method::Undirected | Method::Narrow => false,
             _ => true,

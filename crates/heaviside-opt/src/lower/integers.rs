@@ -1,9 +1,9 @@
 //! Each operation as 32-bit integer operations on the words of its operands.
 
-use heaviside_ir::{FloatMode, Inst, Op, Value};
+use heaviside_ir::{FloatMode, Inst, Op, Rounding, Value};
 
 use super::expansion::{Expansion, result_words};
-use super::format::{self, Format};
+use super::format::{self, Format, SIGN};
 use super::soft::Number;
 use super::wide::Wide;
 use crate::{Builder, Context};
@@ -46,16 +46,51 @@ pub(super) fn expand(b: &mut Builder, inst: &Inst, operands: [Wide; 3]) -> Wide 
         Op::LEq => one(x.equals(b, y)),
         Op::LULt | Op::LSLt => one(x.is_below(b, y, inst.op == Op::LSLt)),
         Op::LUDivRem => divide(b, x, y),
+        _ if is_directed_conversion(inst) => one(directed_single(b, inst, x)),
         _ => rounded(b, inst, operands),
     }
 }
 
 /// Whether the expansion is long enough to be a routine.
-pub(super) fn is_routine(op: Op) -> bool {
+pub(super) fn is_routine(inst: &Inst) -> bool {
     use Op::*;
+    let op = inst.op;
     let is_bits = matches!(op, FNeg | DNeg | FAbs | DAbs | FSat | FMin | FMax | FCmp | DCmp);
     let is_words = matches!(op, LAdd | LSub | LMul | LSign | LShl | LUShr | LSShr);
-    !(is_bits || is_words || matches!(op, Select | LEq | LULt | LSLt))
+    let is_test = matches!(op, Select | LEq | LULt | LSLt);
+    !(is_bits || is_words || is_test || is_directed_conversion(inst))
+}
+
+/// Whether it rounds an integer to a single in a direction, as each integer division begins by doing.
+fn is_directed_conversion(inst: &Inst) -> bool {
+    matches!(inst.op, Op::SToF | Op::UToF | Op::LSToF | Op::LUToF)
+        && inst.float_mode().has(FloatMode::ROUNDING)
+}
+
+/// Such a conversion, which can neither overflow nor tie.
+fn directed_single(b: &mut Builder, inst: &Inst, integer: Wide) -> Value {
+    const FRACTION_BITS: u32 = Format::SINGLE.fraction_bits;
+    const DROPPED_BITS: u32 = u32::BITS - 1 - FRACTION_BITS;
+    let is_signed = matches!(inst.op, Op::SToF | Op::LSToF);
+    let is_negative = if is_signed { integer.is_negative(b) } else { Value::FALSE };
+    let magnitude = integer.negated_if(b, is_negative);
+    let zeros = magnitude.leading_zeros(b);
+    let top = magnitude.shifted_left(b, zeros).resized(b, 1)[0];
+    // The leading bit adds one to the exponent, and so does a fraction that rounds up past its end.
+    let exponent = b.isub(Format::SINGLE.bias() + integer.bits() - 2, zeros);
+    let (exponent, fraction) = (b.shl(exponent, FRACTION_BITS), b.ushr(top, DROPPED_BITS));
+    let truncated = b.iadd(exponent, fraction);
+    let grows = match inst.float_mode().rounding() {
+        Rounding::Up => b.not(is_negative),
+        Rounding::Down => is_negative,
+        _ => Value::FALSE,
+    };
+    let dropped = b.iand(top, (1 << DROPPED_BITS) - 1);
+    let step = b.umin(dropped, 1);
+    let step = b.select(grows, step, 0);
+    let (rounded, sign) = (b.iadd(truncated, step), b.select(is_negative, SIGN, 0));
+    let (signed, is_zero) = (b.ior(rounded, sign), integer.is_zero(b));
+    b.select(is_zero, 0, signed)
 }
 
 /// An operation that rounds once to a single or a double.
