@@ -51,7 +51,12 @@ pub fn interpret(case: &Case) -> Outcome<Vec<u32>> {
 pub fn evaluate(machine: Machine, module: &Module, case: &Case) -> Outcome<Vec<u32>> {
     let data = case.memory[0].data.to_vec();
     let range = Range { address: STORAGE_ADDRESS, bytes: data.len() as u64 };
-    assert!(module.buffers.iter().all(|source| *source != StorageSource::WindowTable));
+    let bound = |source: &StorageSource| {
+        let StorageSource::Descriptor(slot) = source else { panic!("{source:?} is not bound") };
+        let descriptor = &case.stages[0].cbufs[&slot.buffer][slot.offset.into()..];
+        let address = u64::from_le_bytes(*descriptor.first_chunk().unwrap()) & !15;
+        Range { address, bytes: range.address + range.bytes - address }
+    };
 
     let (place, _) = page_table::indices(STORAGE_ADDRESS).expect("the address is in range");
     let mut root = vec![0; page_table::ROOT_ENTRIES * size_of::<u64>()];
@@ -64,7 +69,7 @@ pub fn evaluate(machine: Machine, module: &Module, case: &Case) -> Outcome<Vec<u
         constants: constants.collect(),
         push_constants: words(&ROOT_ADDRESS.to_le_bytes()),
         mapped: [(ROOT_ADDRESS, root), (LEAF_ADDRESS, leaf), (STORAGE_ADDRESS, data)].into(),
-        buffers: vec![range; module.buffers.len()],
+        buffers: module.buffers.iter().map(bound).collect(),
     };
     machine.dispatch(module, [1; 3], &mut memory)?;
     Ok(words(&memory.mapped[&STORAGE_ADDRESS]))

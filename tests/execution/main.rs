@@ -7,6 +7,7 @@ mod drivers;
 mod engines;
 mod helpers;
 mod instruction;
+mod pointers;
 mod program;
 mod random;
 mod warps;
@@ -14,6 +15,12 @@ mod warps;
 use heaviside_tests::run_trials;
 
 fn main() {
-    let groups = [random::trials(), warps::trials(), drivers::trials(), helpers::trials()];
+    let groups = [
+        random::trials(),
+        pointers::trials(),
+        warps::trials(),
+        drivers::trials(),
+        helpers::trials(),
+    ];
     run_trials(groups.into_iter().flatten())
 }

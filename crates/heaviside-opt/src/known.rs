@@ -1,6 +1,6 @@
-//! Facts about a word that follow from the few instructions before it.
+//! Facts about a value that follow from the few instructions before it.
 
-use heaviside_ir::{Function, Op, Value};
+use heaviside_ir::{Function, Inst, Op, PortKind, Properties, Value};
 use heaviside_types::CbufSlot;
 
 /// How far into operands a question looks.
@@ -34,6 +34,54 @@ pub(crate) fn cbuf_slot(function: &Function, value: Value) -> Option<CbufSlot> {
     let result = &function[value];
     let row = &function[(result.op == Op::Result).then_some(result.args[0])?];
     (row.op == Op::CbufRow).then(|| CbufSlot::new(row.mods, row.imm * 16 + result.imm * 4))
+}
+
+/// The comparison that holds exactly when `inst` does not.
+pub(crate) fn inverse_comparison(inst: Inst) -> Option<Inst> {
+    let [a, b, _] = inst.args;
+    Some(match inst.op {
+        Op::IEq => Inst::new(Op::INe, [a, b]),
+        Op::INe => Inst::new(Op::IEq, [a, b]),
+        Op::ULt => Inst::new(Op::ULe, [b, a]),
+        Op::ULe => Inst::new(Op::ULt, [b, a]),
+        Op::SLt => Inst::new(Op::SLe, [b, a]),
+        Op::SLe => Inst::new(Op::SLt, [b, a]),
+        Op::FCmp | Op::DCmp => inst.with_imm(inst.comparison().complement().bits().into()),
+        _ => return None,
+    })
+}
+
+/// Whether one condition is plainly the negation of the other.
+#[inline(always)]
+pub(crate) fn are_inverse(function: &Function, a: Value, b: Value) -> bool {
+    let (first, second) = (&function[a], &function[b]);
+    match (first.op, second.op) {
+        (Op::Not, _) => first.args[0] == b,
+        (_, Op::Not) => second.args[0] == a,
+        _ => {
+            second.args[..2].contains(&first.args[0]) && inverse_comparison(*first) == Some(*second)
+        }
+    }
+}
+
+/// Whether `value` is the fragment's interpolated `1 / w`.
+pub(crate) fn is_reciprocal_w(function: &Function, value: Value) -> bool {
+    function[value] == PortKind::FragCoord.at(3).inst(Op::Input, [])
+}
+
+/// Whether `value` is made of constants and constant buffers alone, and so the same in all threads.
+pub(crate) fn is_uniform(function: &Function, value: Value) -> bool {
+    is_uniform_within(function, value, DEPTH)
+}
+
+fn is_uniform_within(function: &Function, value: Value, depth: u32) -> bool {
+    let inst = &function[value];
+    let mut operands = inst.args.into_iter().filter_map(Value::present);
+    inst.op == Op::Const
+        || cbuf_slot(function, value).is_some()
+        || (inst.op.is(Properties::FOLDS)
+            && depth > 0
+            && operands.all(|operand| is_uniform_within(function, operand, depth - 1)))
 }
 
 /// How many low bits of `value` are sure to be zero.

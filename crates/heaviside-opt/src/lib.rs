@@ -15,6 +15,7 @@ mod liveness;
 mod lower;
 mod optimizer;
 mod passes;
+mod paths;
 mod resources;
 mod rewrite;
 mod routine;

@@ -7,7 +7,7 @@ use crate::copy::{Copier, CopyBuffers};
 use crate::lower::{self, Lowering};
 use crate::passes::control::ControlRewrites;
 use crate::passes::promote::Promotion;
-use crate::passes::resolve::{self, Lineage};
+use crate::passes::resolve::{self, Resolution};
 use crate::warps::Warps;
 use crate::{Builder, Context, Liveness};
 
@@ -18,7 +18,7 @@ pub enum Pass {
     PromoteLocals,
     /// Rewrites ifs and loop phis.
     RewriteControl,
-    /// Finds the buffers and textures that lifting could not.
+    /// Finds the buffers, textures and interpolated inputs that lifting could not.
     ResolveResources,
     /// Rewrites the arithmetic that the host lacks.
     Lower,
@@ -45,7 +45,7 @@ pub struct Optimizer {
     copy: CopyBuffers,
     promotion: Promotion,
     control: ControlRewrites,
-    lineages: Vec<Lineage>,
+    resolution: Resolution,
     lowering: Lowering,
     warps: Warps,
 }
@@ -90,7 +90,7 @@ impl Optimizer {
         match pass {
             Pass::PromoteLocals => self.promotion.run(cx.b, copier),
             Pass::RewriteControl => self.control.run(cx.b, copier),
-            Pass::ResolveResources => resolve::run(cx, copier, &mut self.lineages),
+            Pass::ResolveResources => self.resolution.run(cx, copier),
             Pass::Lower => self.lowering.run(cx, copier),
             Pass::Warps => self.warps.run(cx, copier)?,
         }

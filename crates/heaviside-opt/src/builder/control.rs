@@ -7,6 +7,7 @@ use super::loops::LoopMark;
 use super::regions::Region;
 use super::variables::Mark;
 use crate::Rewrite;
+use crate::known::are_inverse;
 use crate::simplify::Subject;
 
 /// An open construct.
@@ -237,7 +238,9 @@ impl Builder {
         let mut related = near.iter().rev().filter(|frame| frame.subject == subject);
         let known = related.find_map(|frame| match frame.kind {
             Kind::If { condition: tested, arm } if tested == condition => Some(arm == Arm::Then),
-            Kind::If { condition: tested, arm } if self.are_inverse(tested, condition) => {
+            Kind::If { condition: tested, arm }
+                if are_inverse(self.function(), tested, condition) =>
+            {
                 Some(arm != Arm::Then)
             }
             _ => None,

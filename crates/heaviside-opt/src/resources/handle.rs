@@ -2,22 +2,24 @@
 //!
 //! A handle that is the OR of up to two words, each perhaps shifted and masked, is a recipe. If those
 //! words are loaded at one run-time index, it is an array. Several recipes that meet in phis and
-//! selects are a choice. Anything else indexes the whole pools, so giving up costs speed, never
+//! selects, on [paths](crate::paths) that reach the access, are a choice. Anything else indexes the whole pools, so giving up costs speed, never
 //! correctness.
 
 use arrayvec::ArrayVec;
-use heaviside_ir::{Function, Op, Value};
+use heaviside_ir::{Function, Inst, Op, Value};
 use heaviside_types::{CbufSlot, HandlePart, HandleRecipe, Inquiry};
 
 use super::constant::{LOG2_ROW_BYTES, ROW_BYTES};
 use crate::Context;
 use crate::known::{self, with_constant};
+use crate::paths::{Path, Paths, is_choice};
 
 const DEPTH: u32 = 6;
 pub(super) const MOST_CHOICES: usize = 8;
-const MOST_VISITS: usize = 64;
 /// A longer array goes through the pools.
-const MOST_ELEMENTS: u32 = 256;
+const MOST_ELEMENTS: u32 = 1024;
+/// A longer one is cut to the size of its constant buffer, which the module then depends on.
+const MOST_UNCUT_ELEMENTS: u32 = 256;
 /// The buffer of the compiler's own constants, which are part of the program.
 const COMPILER_CONSTANTS: u8 = 1;
 
@@ -38,7 +40,7 @@ pub(crate) enum Origin {
 }
 
 /// A recipe so far. A part with a stride is loaded from `slot + stride * index`.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 struct Traced {
     recipe: HandleRecipe,
     index: Option<Value>,
@@ -49,8 +51,15 @@ impl Traced {
         Self { recipe: HandleRecipe::new([Some(part), None], 0), index }
     }
 
-    /// `(self << shift) & mask`.
-    fn shifted_and_masked(mut self, shift: u32, mask: u32) -> Option<Self> {
+    fn origin(self, function: &Function, env: &mut Inquiry) -> Option<Origin> {
+        match self.index {
+            None => Some(Origin::Fixed(self.recipe)),
+            Some(index) => array(function, env, self.recipe, index),
+        }
+    }
+
+    /// What it contributes as the value of a term.
+    fn within(mut self, Term { shift, mask, .. }: Term) -> Option<Self> {
         for part in self.recipe.parts.iter_mut().flatten() {
             part.shift =
                 u8::try_from(u32::from(part.shift) + shift).ok().filter(|&total| total < 32)?;
@@ -72,59 +81,23 @@ impl Traced {
     }
 }
 
+/// An operand that goes into a handle as `(value << shift) & mask`.
+#[derive(Clone, Copy, Debug)]
+struct Term {
+    value: Value,
+    shift: u32,
+    mask: u32,
+}
+
+/// All that a handle can be.
+type Alternatives = ArrayVec<Traced, MOST_CHOICES>;
+
 /// The origin of a handle that is plainly one recipe or one array.
 pub(super) fn trace(function: &Function, env: &mut Inquiry, handle: Value) -> Option<Origin> {
     if let Some(slot) = known::cbuf_slot(function, handle) {
         return Some(Origin::Fixed(HandleRecipe::word(slot)));
     }
-    match trace_within(function, env, handle, DEPTH)? {
-        Traced { recipe, index: None } => Some(Origin::Fixed(recipe)),
-        Traced { recipe, index: Some(index) } => array(function, env, recipe, index),
-    }
-}
-
-/// The origin of any handle of a whole function. A path on which it is zero, as an unwritten register
-/// is, does not count.
-pub(crate) fn trace_through_joins(function: &Function, cx: &mut Context, handle: Value) -> Origin {
-    trace(function, cx.env, handle)
-        .or_else(|| choices(function, cx, handle))
-        .unwrap_or(Origin::Pool)
-}
-
-fn choices(function: &Function, cx: &mut Context, handle: Value) -> Option<Origin> {
-    let mut visited = ArrayVec::<Value, MOST_VISITS>::from_iter([handle]);
-    let mut recipes = ArrayVec::<HandleRecipe, MOST_CHOICES>::new();
-    let mut next = 0;
-    while let Some(&value) = visited.get(next) {
-        next += 1;
-        let inst = &function[value];
-        let sources = match inst.op {
-            Op::Phi => function.list(inst),
-            Op::Select => &inst.args[1..],
-            // Every lane has the same words to choose from.
-            Op::Shuffle | Op::QuadSwap | Op::QuadBroadcast => &inst.args[..1],
-            _ => {
-                let Traced { recipe, index: None } = trace_within(function, cx.env, value, DEPTH)?
-                else {
-                    return None;
-                };
-                if value != Value::ZERO && !recipes.contains(&recipe) {
-                    recipes.try_push(recipe).ok()?;
-                }
-                continue;
-            }
-        };
-        for source in sources {
-            if !visited.contains(source) {
-                visited.try_push(*source).ok()?;
-            }
-        }
-    }
-    match recipes[..] {
-        [] => None,
-        [only] => Some(Origin::Fixed(only)),
-        _ => Some(Origin::Choice(cx.b.spare_choices.list(&recipes))),
-    }
+    trace_within(function, env, handle, DEPTH)?.origin(function, env)
 }
 
 fn trace_within(
@@ -133,35 +106,132 @@ fn trace_within(
     value: Value,
     depth: u32,
 ) -> Option<Traced> {
-    if let Some(slot) = known::cbuf_slot(function, value) {
-        return Some(Traced::of_part(HandlePart::word(slot), None));
+    // An offset that is chosen may have a stride and a bound, which only its paths show.
+    let plain =
+        |offset| Some(offset).filter(|&it| !is_choice(function, it) || has_bound(function, it));
+    if let Some(word) = word(function, value, plain) {
+        return Some(word);
+    }
+    let depth = depth.checked_sub(1)?;
+    terms(function, env, value)?.into_iter().try_fold(Traced::default(), |handle, term| {
+        handle.or(trace_within(function, env, term.value, depth)?.within(term)?)
+    })
+}
+
+/// The origin of a handle on `path`, through selects, phis and shuffles.
+pub(crate) fn trace_through_joins(
+    function: &Function,
+    cx: &mut Context,
+    paths: &mut Paths,
+    path: Path,
+    handle: Value,
+) -> Origin {
+    let mut found = Alternatives::new();
+    let origin = gather(function, cx.env, paths, path, handle, &mut found).and_then(|()| {
+        match &found[..] {
+            // No thread gets here.
+            [] => Some(Origin::Fixed(HandleRecipe::default())),
+            [only] => only.origin(function, cx.env),
+            several => several.iter().all(|it| it.index.is_none()).then(|| {
+                let recipes: ArrayVec<_, MOST_CHOICES> = found.iter().map(|it| it.recipe).collect();
+                Origin::Choice(cx.b.spare_choices.list(&recipes))
+            }),
+        }
+    });
+    origin.unwrap_or(Origin::Pool)
+}
+
+/// Adds all that `value` can be on `path`.
+fn gather(
+    function: &Function,
+    env: &mut Inquiry,
+    paths: &mut Paths,
+    path: Path,
+    value: Value,
+    found: &mut Alternatives,
+) -> Option<()> {
+    let narrowed = |offset| Some(paths.only_source(function, path, offset).1);
+    if let Some(word) = word(function, value, narrowed) {
+        return word.index.is_none_or(|it| paths.is_current(path, it)).then(|| add(found, word))?;
+    }
+    if let Some(terms) = terms(function, env, value) {
+        let mut handles = Alternatives::from_iter([Traced::default()]);
+        for term in terms {
+            let (mut operands, path) = (Alternatives::new(), paths.detour(path)?);
+            gather(function, env, paths, path, term.value, &mut operands)?;
+            for handle in std::mem::take(&mut handles) {
+                operands
+                    .iter()
+                    .try_for_each(|it| add(&mut handles, handle.or(it.within(term)?)?))?;
+            }
+        }
+        return handles.into_iter().try_for_each(|handle| add(found, handle));
     }
     let inst = &function[value];
-    let [a, b, c] = inst.args;
-    let depth = depth.checked_sub(1)?;
-    let operand = |env: &mut Inquiry, value| trace_within(function, env, value, depth);
+    match inst.op {
+        Op::Shuffle | Op::QuadSwap | Op::QuadBroadcast => {
+            let path = paths.in_other_lane(path, value)?;
+            gather(function, env, paths, path, inst.args[0], found)
+        }
+        Op::Select | Op::Phi => paths.for_each_source(function, path, value, |paths, path, it| {
+            gather(function, env, paths, path, it, found)
+        }),
+        _ => None,
+    }
+}
+
+fn add(found: &mut Alternatives, handle: Traced) -> Option<()> {
+    if found.contains(&handle) { Some(()) } else { found.try_push(handle).ok() }
+}
+
+/// A constant, or a word of a constant buffer. `narrowed` gives what stands for a run-time offset.
+fn word(
+    function: &Function,
+    value: Value,
+    narrowed: impl FnMut(Value) -> Option<Value>,
+) -> Option<Traced> {
+    let inst = &function[value];
     match inst.op {
         Op::Const => Some(Traced {
             recipe: HandleRecipe::new([None; 2], known::word(function, value)?),
             index: None,
         }),
-        Op::CbufWord => indexed_word(function, inst.mods, a, b),
-        Op::IOr => operand(env, a)?.or(operand(env, b)?),
-        Op::Shl => operand(env, a)?.shifted_and_masked(known::word(function, b)?, u32::MAX),
+        Op::CbufWord => indexed_word(function, inst, narrowed),
+        _ => Some(Traced::of_part(HandlePart::word(known::cbuf_slot(function, value)?), None)),
+    }
+}
+
+/// The operands that `value` is the OR of.
+fn terms(function: &Function, env: &mut Inquiry, value: Value) -> Option<ArrayVec<Term, 2>> {
+    let inst = &function[value];
+    let [a, b, c] = inst.args;
+    let whole = |value| Term { value, shift: 0, mask: u32::MAX };
+    let only = |term| Some(ArrayVec::from_iter([term]));
+    match inst.op {
+        Op::IOr => Some([whole(a), whole(b)].into()),
+        Op::Shl => only(Term { shift: known::word(function, b)?, ..whole(a) }),
         Op::IAnd => [(a, b), (b, a)].into_iter().find_map(|(masked, mask)| {
-            let mask = program_constant(function, env, mask)?;
-            operand(env, masked)?.shifted_and_masked(0, mask)
+            only(Term { mask: program_constant(function, env, mask)?, ..whole(masked) })
         }),
         Op::Insert => {
-            let field =
-                (1u64.checked_shl(inst.imm.into())? - 1).checked_shl(inst.mods.into())? as u32;
-            let base = operand(env, a)?.shifted_and_masked(0, !field)?;
-            base.or(operand(env, b)?.shifted_and_masked(inst.mods.into(), field)?)
+            let (shift, length) = (inst.mods.into(), inst.imm.into());
+            let mask = (1u64.checked_shl(length)? - 1).checked_shl(shift)? as u32;
+            Some([Term { mask: !mask, ..whole(a) }, Term { value: b, shift, mask }].into())
         }
-        // The test that some hosts need of an indexed load's bounds.
-        Op::Select if c == Value::ZERO && function[b].op == Op::CbufWord => operand(env, b),
+        Op::Select if c == Value::ZERO && is_bounds_test(function, a, b) => only(whole(b)),
         _ => None,
     }
+}
+
+/// Whether `condition` is the test that some hosts need of an indexed load's bounds.
+fn is_bounds_test(function: &Function, condition: Value, load: Value) -> bool {
+    let load = &function[load];
+    load.op == Op::CbufWord
+        && with_constant(function, condition, Op::ULt).is_some_and(|(row, _)| row == load.args[0])
+}
+
+fn has_bound(function: &Function, index: Value) -> bool {
+    known::upper_bound(function, index) <= i32::MAX as u32
 }
 
 fn program_constant(function: &Function, env: &mut Inquiry, value: Value) -> Option<u32> {
@@ -173,7 +243,12 @@ fn program_constant(function: &Function, env: &mut Inquiry, value: Value) -> Opt
 }
 
 /// Undoes the split of a byte offset into a row and a component.
-fn indexed_word(function: &Function, buffer: u8, row: Value, component: Value) -> Option<Traced> {
+fn indexed_word(
+    function: &Function,
+    load: &Inst,
+    mut narrowed: impl FnMut(Value) -> Option<Value>,
+) -> Option<Traced> {
+    let [row, component, _] = load.args;
     let (offset, mut addend) = match with_constant(function, row, Op::UShr) {
         Some((offset, LOG2_ROW_BYTES)) if function[component].args[0] == offset => (offset, 0),
         _ => {
@@ -190,6 +265,7 @@ fn indexed_word(function: &Function, buffer: u8, row: Value, component: Value) -
     };
     let (mut index, mut stride) = (offset, 1u32);
     for _ in 0..DEPTH {
+        index = narrowed(index)?;
         if let Some((term, constant)) = with_constant(function, index, Op::IAdd) {
             (index, addend) = (term, addend.wrapping_add(constant.wrapping_mul(stride)));
         } else if let Some((term, count)) = with_constant(function, index, Op::Shl) {
@@ -198,7 +274,7 @@ fn indexed_word(function: &Function, buffer: u8, row: Value, component: Value) -
             (index, stride) = (term, stride.checked_mul(factor)?);
         }
     }
-    let slot = CbufSlot::new(buffer, addend.try_into().ok()?);
+    let slot = CbufSlot::new(load.mods, addend.try_into().ok()?);
     let stride = u16::try_from(stride).ok().filter(|&stride| stride != 0)?;
     Some(Traced::of_part(HandlePart { stride, ..HandlePart::word(slot) }, Some(index)))
 }
@@ -222,8 +298,10 @@ fn array(
     }
     let bound = known::upper_bound(function, index) >> shift;
     let (mut first, mut count) = (0, bound.saturating_add(1));
-    if bound >= MOST_ELEMENTS {
-        first = parts.iter().map(|part| part.slot.offset / part.stride).min()?;
+    if count > MOST_UNCUT_ELEMENTS {
+        if !has_bound(function, index) {
+            first = parts.iter().map(|part| part.slot.offset / part.stride).min()?;
+        }
         for part in &mut parts {
             part.slot.offset -= first * part.stride;
             let bytes =

@@ -20,5 +20,5 @@ pub(crate) use global::global_signature;
 pub(crate) use handle::{Origin, trace_through_joins};
 pub use memory::Location;
 pub(crate) use memory::Place;
-pub(crate) use storage::descriptor_word;
+pub(crate) use storage::{AddressWord, Descriptors, masked_word};
 pub use texture::Texel;

@@ -12,6 +12,7 @@
 
 use arrayvec::ArrayVec;
 use heaviside_ir::{BufferId, Function, Op, Space, Value};
+use heaviside_types::page_table::ADDRESS_BITS;
 use heaviside_types::{CbufSlot, GuestDriver, StorageSource};
 
 use super::Place;
@@ -19,55 +20,100 @@ use crate::{Context, Rewrite, known};
 
 /// How many terms of a sum are looked at.
 const MOST_TERMS: usize = 12;
+const DESCRIPTOR_BYTES: u16 = GuestDriver::STORAGE_DESCRIPTOR_BYTES;
+/// An address may have this many low bits set or cleared, and stay in its buffer.
+const ALIGNMENT_BITS: u32 = 12;
 
-/// The slot of `value` if it is the low or the high word of one of the descriptors from `first` on.
-pub(crate) fn descriptor_word(
-    function: &Function,
-    first: CbufSlot,
-    value: Value,
-) -> Option<CbufSlot> {
-    let slot = known::cbuf_slot(function, value).filter(|slot| slot.buffer == first.buffer)?;
-    let distance = slot.offset.checked_sub(first.offset)?;
-    let (index, field) = (
-        distance / GuestDriver::STORAGE_DESCRIPTOR_BYTES,
-        distance % GuestDriver::STORAGE_DESCRIPTOR_BYTES,
-    );
-    (index < GuestDriver::STORAGE_DESCRIPTORS && field < 8).then_some(slot)
+/// Where a stage's driver keeps the descriptors of buffers. They are numbered from 0, with those of
+/// storage buffers first.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Descriptors([(CbufSlot, u16); 2]);
+
+/// The low or the high word of the address in a descriptor.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct AddressWord {
+    pub(crate) descriptor: u16,
+    pub(crate) is_high: bool,
 }
 
-/// The only descriptor word among the terms of `sum`.
-fn base_of_sum(function: &Function, first: CbufSlot, sum: Value) -> Option<CbufSlot> {
-    let mut terms = ArrayVec::<Value, MOST_TERMS>::new();
-    terms.push(sum);
-    let (mut next, mut base) = (0, None);
-    while let Some(&term) = terms.get(next) {
-        next += 1;
-        let inst = &function[term];
-        match inst.op {
-            Op::IAdd => terms.try_extend_from_slice(&inst.args[..2]).ok()?,
-            Op::ISub => terms.try_push(inst.args[0]).ok()?,
-            _ => match (descriptor_word(function, first, term), base) {
-                (Some(_), Some(_)) => return None,
-                (found, _) => base = base.or(found),
-            },
+impl Descriptors {
+    /// The word at `slot`, if it is one.
+    pub(crate) fn word_at(&self, slot: CbufSlot) -> Option<AddressWord> {
+        let mut earlier = 0;
+        for (first, count) in self.0 {
+            let distance = slot.offset.wrapping_sub(first.offset);
+            let (place, field) = (distance / DESCRIPTOR_BYTES, distance % DESCRIPTOR_BYTES);
+            if slot.buffer == first.buffer && place < count && field < 8 {
+                return Some(AddressWord { descriptor: earlier + place, is_high: field >= 4 });
+            }
+            earlier += count;
+        }
+        None
+    }
+
+    pub(crate) fn slot(&self, descriptor: u16) -> CbufSlot {
+        let [(storage, count), (uniform, _)] = self.0;
+        match descriptor.checked_sub(count) {
+            None => storage.plus(descriptor * DESCRIPTOR_BYTES),
+            Some(place) => uniform.plus(place * DESCRIPTOR_BYTES),
         }
     }
-    base
+
+    /// The only address word among the terms of `sum`.
+    fn base_of_sum(&self, function: &Function, sum: Value) -> Option<AddressWord> {
+        let mut terms = ArrayVec::<Value, MOST_TERMS>::new();
+        terms.push(sum);
+        let (mut next, mut base) = (0, None);
+        while let Some(&term) = terms.get(next) {
+            next += 1;
+            let inst = &function[term];
+            match inst.op {
+                Op::IAdd => terms.try_extend_from_slice(&inst.args[..2]).ok()?,
+                Op::ISub => terms.try_push(inst.args[0]).ok()?,
+                _ => match (known::cbuf_slot(function, term).and_then(|it| self.word_at(it)), base)
+                {
+                    (Some(_), Some(_)) => return None,
+                    (found, _) => base = base.or(found),
+                },
+            }
+        }
+        base
+    }
+}
+
+/// The operand of a mask that leaves an address word in its buffer: it aligns the low word, or keeps
+/// all the bits that the high word has.
+pub(crate) fn masked_word(function: &Function, value: Value, is_high: bool) -> Option<Value> {
+    let inst = &function[value];
+    let changed = match inst.op {
+        Op::IAnd => !known::word(function, inst.args[1])?,
+        Op::IOr if !is_high => known::word(function, inst.args[1])?,
+        _ => return None,
+    };
+    let stays = if is_high {
+        changed.trailing_zeros() >= ADDRESS_BITS - 32
+    } else {
+        changed >> ALIGNMENT_BITS == 0
+    };
+    stays.then_some(inst.args[0])
 }
 
 impl Context<'_, '_> {
-    /// The first of the stage's storage descriptors, if addresses are traced to them.
-    pub(crate) fn storage_descriptors(&mut self) -> Option<CbufSlot> {
+    /// The stage's descriptors, if addresses are traced to them.
+    pub(crate) fn buffer_descriptors(&mut self) -> Option<Descriptors> {
         let stage = self.b.module.interface.stage;
-        self.options.track_storage.then(|| self.env.driver().storage_descriptors(stage))?
+        let driver = self.options.track_storage.then(|| self.env.driver())?;
+        let storage = driver.storage_descriptors(stage)?;
+        let uniform = driver.uniform_descriptors(stage).unwrap_or((storage, 0));
+        Some(Descriptors([(storage, GuestDriver::STORAGE_DESCRIPTORS), uniform]))
     }
 
     /// The descriptor that an address is plainly based on.
     pub fn plain_descriptor(&mut self, [low, high]: [Value; 2]) -> Option<CbufSlot> {
-        let first = self.storage_descriptors()?;
-        let function = self.b.function();
-        let descriptor = base_of_sum(function, first, low).filter(|slot| slot.offset % 8 == 0)?;
-        (base_of_sum(function, first, high)? == descriptor.plus(4)).then_some(descriptor)
+        let (descriptors, function) = (self.buffer_descriptors()?, self.b.function());
+        let base = descriptors.base_of_sum(function, low).filter(|word| !word.is_high)?;
+        (descriptors.base_of_sum(function, high)? == AddressWord { is_high: true, ..base })
+            .then(|| descriptors.slot(base.descriptor))
     }
 
     /// The place in a descriptor's buffer of the address whose low word is `low + addend`.

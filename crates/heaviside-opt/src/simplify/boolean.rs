@@ -5,21 +5,7 @@ use std::num::NonZeroU32;
 use heaviside_ir::{Inst, Op, Size, Value, evaluate};
 
 use crate::Builder;
-
-/// The comparison that holds exactly when `inst` does not.
-fn inverse_comparison(inst: Inst) -> Option<Inst> {
-    let [a, b, _] = inst.args;
-    Some(match inst.op {
-        Op::IEq => Inst::new(Op::INe, [a, b]),
-        Op::INe => Inst::new(Op::IEq, [a, b]),
-        Op::ULt => Inst::new(Op::ULe, [b, a]),
-        Op::ULe => Inst::new(Op::ULt, [b, a]),
-        Op::SLt => Inst::new(Op::SLe, [b, a]),
-        Op::SLe => Inst::new(Op::SLt, [b, a]),
-        Op::FCmp | Op::DCmp => inst.with_imm(inst.comparison().complement().bits().into()),
-        _ => return None,
-    })
-}
+use crate::known::{are_inverse, inverse_comparison};
 
 /// A number that a condition shares with its plain inverse, and with few other conditions.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -35,20 +21,6 @@ impl Builder {
         Subject(NonZeroU32::MIN | ((a.index() + b.index()) << 1) as u32)
     }
 
-    /// Whether one condition is plainly the negation of the other.
-    #[inline(always)]
-    pub(crate) fn are_inverse(&self, a: Value, b: Value) -> bool {
-        let (first, second) = (&self.function()[a], &self.function()[b]);
-        match (first.op, second.op) {
-            (Op::Not, _) => first.args[0] == b,
-            (_, Op::Not) => second.args[0] == a,
-            _ => {
-                second.args[..2].contains(&first.args[0])
-                    && inverse_comparison(*first) == Some(*second)
-            }
-        }
-    }
-
     pub(super) fn simplify_not(&mut self, a: Value) -> Option<Value> {
         match self.matches(a, Op::Not) {
             Some([original, ..]) => Some(original),
@@ -62,7 +34,7 @@ impl Builder {
             (Op::And, Value::FALSE) | (Op::Or, Value::TRUE) => Some(b),
             (Op::Xor, Value::TRUE) => Some(self.not(a)),
             _ if a == b => Some(if op == Op::Xor { Value::FALSE } else { a }),
-            _ => self.are_inverse(a, b).then(|| Value::of_bool(op != Op::And)),
+            _ => are_inverse(self.function(), a, b).then(|| Value::of_bool(op != Op::And)),
         }
     }
 

@@ -21,7 +21,7 @@
 
 use std::ops::Range;
 
-use heaviside_ir::{Function, Inst, Op, Properties, Usage, Value, evaluate};
+use heaviside_ir::{Access, Function, Inst, Op, Properties, Space, Usage, Value, evaluate};
 
 use super::{Task, after, arm, copy_arm};
 use crate::copy::Copier;
@@ -248,7 +248,7 @@ impl Splits {
     }
 
     /// The `if` to peel. The arm that moves before the loop cannot jump within it. The other can hold
-    /// control flow, or a write that may become a loop, only if the end of the body is the one way to
+    /// control flow, or an access that may become some, only if the end of the body is the one way to
     /// the back edge.
     fn initial_if(&self, copier: &Copier, opener: Value) -> Option<Peeled> {
         let (continuing, end) = (copier.closer(opener), copier.end(opener));
@@ -268,9 +268,10 @@ impl Splits {
         };
         let ((entry_arm, _), (back_arm, _)) =
             (arm(copier, peeled, first), arm(copier, peeled, !first));
-        let is_straight = !copier
-            .live_in(back_arm)
-            .any(|(_, inst)| inst.op.is(Properties::CONTROL) || inst.op.is_write());
+        let is_straight = !copier.live_in(back_arm).any(|(_, inst)| {
+            let is_untraced = inst.op == Op::Load && Access::of(inst).space == Space::Global;
+            inst.op.is(Properties::CONTROL) || inst.op.is_write() || is_untraced
+        });
         let is_movable = !jumps_to(entry_arm.clone(), end)
             && !jumps_to(entry_arm, continuing)
             && (is_straight || !jumps_to(opener..continuing, continuing));
