@@ -108,6 +108,7 @@ impl Environment for Scrambled<'_> {
         texture_pool_size() -> u32 = Query::TexturePoolSize;
         sampler_pool_size() -> u32 = Query::SamplerPoolSize;
         vertex_input(location: u8) -> VertexInput = Query::VertexInput(location);
+        patch_words() -> u32 = Query::PatchWords;
         topology() -> Topology = Query::Topology;
         tess_domain() -> TessDomain = Query::TessDomain;
         tess_spacing() -> TessSpacing = Query::TessSpacing;

@@ -1,6 +1,6 @@
 //! Geometry programs, layers and viewports.
 
-use heaviside::{Attribute, Features, HostProfile, Stage};
+use heaviside::{Attribute, Features, HostProfile, Stage, Translator};
 use heaviside_case::{Case, DepthRange, Draw, DrawTopology, Expectation, Place, Program};
 use heaviside_isa::header::{Header, HeaderBuilder, OutputTopology, PixelInput, ShaderType};
 use heaviside_tests::{Outcome, build, check_case, check_case_with, spirv_val, trials};
@@ -19,6 +19,7 @@ pub fn trials() -> Vec<Trial> {
         a_vertex_stage_chooses_the_layer_and_the_viewport,
         depth_is_halved_once_at_each_emitted_vertex,
         each_emitted_point_has_a_size,
+        a_skipped_clip_distance_is_cleared_for_each_vertex,
         a_split_quad_is_one_primitive,
     ])
 }
@@ -156,5 +157,21 @@ fn a_split_quad_is_one_primitive() -> Outcome {
         check_case(&case(&[plain_vertex(), shower.clone()], draw.clone(), reds(&ids)))?;
         check_case(&case(&[plain_vertex(), forwarder.clone(), shower.clone()], draw, reds(&ids)))?;
     }
+    Ok(())
+}
+
+fn a_skipped_clip_distance_is_cleared_for_each_vertex() -> Outcome {
+    const OP_STORE: u32 = 3 << 16 | 62;
+    const OP_EMIT_VERTEX: u32 = 1 << 16 | 218;
+    let stores_by_vertex = |distance: u8| -> Outcome<Vec<usize>> {
+        let vertex = format!("output clip_distance[{distance}], 1.0\nemit_vertex 0\n");
+        let module = format!(".stage geometry\n.max_vertices 2\n{vertex}{vertex}").parse()?;
+        let shader = Translator::default().compile_ir(&module)?;
+        spirv_val(&shader)?;
+        let vertices = shader.spirv().split(|&word| word == OP_EMIT_VERTEX).take(2);
+        Ok(vertices.map(|words| words.iter().filter(|&&word| word == OP_STORE).count()).collect())
+    };
+    assert_eq!(stores_by_vertex(0)?, [1, 1]);
+    assert_eq!(stores_by_vertex(2)?, [3, 3]);
     Ok(())
 }

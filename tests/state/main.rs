@@ -5,10 +5,14 @@
 mod feedback;
 mod fragment;
 mod geometry;
+mod gradients;
 mod linking;
+mod memory;
 mod resources;
 mod scaling;
 mod support;
+mod tessellation;
+mod textures;
 mod vertex;
 
 fn main() {
@@ -19,6 +23,10 @@ fn main() {
         geometry::trials(),
         fragment::trials(),
         scaling::trials(),
+        memory::trials(),
+        tessellation::trials(),
+        textures::trials(),
+        gradients::trials(),
         resources::trials(),
     ];
     heaviside_tests::run_trials(groups.into_iter().flatten())

@@ -30,6 +30,7 @@ pub(crate) enum Fact {
     AlphaTest = 22,
     AlphaReference = 23,
     PointSize = 24,
+    PatchWords = 25,
 }
 
 impl Fact {
@@ -42,8 +43,11 @@ impl Fact {
     }
 }
 
+/// What [`Fact::PatchWords`] is where a recording lacks it.
+pub(crate) const ALL_PATCH_WORDS: u32 = 128;
+
 /// One more than the highest number of a [`Fact`].
-const KNOWN: usize = Fact::PointSize as usize + 1;
+const KNOWN: usize = Fact::PatchWords as usize + 1;
 
 /// The words of one stage, with any that only a later release knows.
 #[derive(Clone, Debug, PartialEq, Eq)]

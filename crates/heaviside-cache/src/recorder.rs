@@ -14,7 +14,7 @@ use heaviside::{
 use heaviside_isa::{Address, Instruction};
 
 use crate::RecordedStage;
-use crate::facts::{Fact, Facts};
+use crate::facts::{ALL_PATCH_WORDS, Fact, Facts};
 
 /// How far past the last fetch of a failed translation the end marker is looked for.
 const UNREAD_CODE_BYTES: u32 = 1 << 20;
@@ -165,6 +165,10 @@ fn listed_state(stage: Stage, env: &dyn Environment) -> Vec<(u32, u32)> {
             let inputs: [_; 32] = std::array::from_fn(|it| env.vertex_input(it as u8).encode());
             add(Fact::VertexInput, &inputs);
         }
+        // The default is left out, so that a pipeline keeps the label that older recordings give it.
+        Stage::TessEval if env.patch_words() != ALL_PATCH_WORDS => {
+            add(Fact::PatchWords, &[env.patch_words()]);
+        }
         Stage::Geometry => add(Fact::PassthroughExclusions, &env.passthrough_exclusions().words()),
         Stage::Fragment => {
             let targets: [_; 8] = std::array::from_fn(|it| env.target_kind(it as u8).encode());
@@ -222,6 +226,7 @@ impl Environment for Recorder<'_> {
         vertex_input(location: u8) -> VertexInput;
         previous_outputs() -> Option<AttributeMask>;
         next_inputs() -> AttributeMask;
+        patch_words() -> u32;
         topology() -> Topology;
         passthrough_exclusions() -> AttributeMask;
         tess_domain() -> TessDomain;

@@ -7,7 +7,7 @@ use heaviside::{
 };
 use twox_hash::XxHash3_128;
 
-use crate::facts::{Fact, Facts};
+use crate::facts::{ALL_PATCH_WORDS, Fact, Facts};
 use crate::frame::Frame;
 
 const ID_BYTES: usize = 16;
@@ -228,6 +228,10 @@ impl Environment for RecordedStage {
 
     fn next_inputs(&self) -> AttributeMask {
         self.next_inputs
+    }
+
+    fn patch_words(&self) -> u32 {
+        self.single(Fact::PatchWords, ALL_PATCH_WORDS)
     }
 
     fn topology(&self) -> Topology {

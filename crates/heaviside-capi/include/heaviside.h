@@ -53,6 +53,8 @@
 #define HEAVISIDE_SWITCH_TRANSFORM_FEEDBACK 13u
 #define HEAVISIDE_SWITCH_QUADS_SPLIT 14u
 #define HEAVISIDE_SWITCH_DITHERED_ALPHA_TO_COVERAGE 15u
+#define HEAVISIDE_SWITCH_TEXTURE_TABLE 16u
+#define HEAVISIDE_SWITCH_RECTANGLES_IN_TABLE 17u
 
 // heaviside::Topology
 #define HEAVISIDE_TOPOLOGY_POINTS 0u
@@ -277,6 +279,10 @@
 #define HEAVISIDE_PAGE_TABLE_PAGE_BITS 12u
 #define HEAVISIDE_PAGE_TABLE_LEAF_BITS 14u
 
+// heaviside::texture_table
+#define HEAVISIDE_TEXTURE_TABLE_RECTANGLE 16u
+#define HEAVISIDE_TEXTURE_TABLE_SCALED 32u
+
 // heaviside::specialization
 #define HEAVISIDE_SPECIALIZATION_WORKGROUP_X 0u
 #define HEAVISIDE_SPECIALIZATION_WORKGROUP_Y 1u
@@ -316,6 +322,10 @@ typedef enum HeavisideStorageSource {
     HEAVISIDE_STORAGE_SOURCE_WINDOW = 1,
     // Sixteen bytes for each window: its 64-bit guest address, its 32-bit size, and four spare.
     HEAVISIDE_STORAGE_SOURCE_WINDOW_TABLE = 2,
+    // With `HEAVISIDE_SWITCH_TEXTURE_TABLE`, a 32-bit entry for each element of each texture that has
+    // a `table_offset`: 0 for no guest texture, or else its `HEAVISIDE_TEXTURE_` type plus one, with
+    // the bits `HEAVISIDE_TEXTURE_TABLE_RECTANGLE` and `HEAVISIDE_TEXTURE_TABLE_SCALED`.
+    HEAVISIDE_STORAGE_SOURCE_TEXTURE_TABLE = 3,
 } HeavisideStorageSource;
 
 // A SPIR-V module with its reflection and dependencies. It may outlive its translator.
@@ -420,6 +430,10 @@ typedef struct HeavisideEnvironment {
     float alpha_reference;
     // The point size register. Read only with `bake_state`.
     float point_size;
+    // Not read. It is padding in a struct of the first release.
+    uint32_t reserved;
+    // The `patch_words` in the header of the control stage, for an evaluation stage.
+    uint32_t patch_words;
 } HeavisideEnvironment;
 
 // The header before the code of a graphics program. Its masks link the stages of a pipeline.
@@ -438,6 +452,8 @@ typedef struct HeavisideProgramHeader {
     bool emits_points;
     // Whether it is a passthrough geometry program, which also passes its inputs on.
     bool is_passthrough;
+    // The words of patch data that a control program writes.
+    uint32_t patch_words;
 } HeavisideProgramHeader;
 
 // The push constants that all stages of a draw share. Start from `heaviside_push_constants_init`.
@@ -591,6 +607,9 @@ typedef struct HeavisideTexture {
     bool read;
     // Whether the module writes it.
     bool written;
+    // The entry of the texture table for its first element, or `HEAVISIDE_UNKNOWN`. A texture that
+    // has one may be scaled without a `scale_bit`.
+    uint32_t table_offset;
 } HeavisideTexture;
 
 // The device that modules are for. Start from a preset, and change its fields.

@@ -133,6 +133,10 @@ pub struct HeavisideEnvironment {
     pub alpha_reference: f32,
     /// The point size register. Read only with `bake_state`.
     pub point_size: f32,
+    /// Not read. It is padding in a struct of the first release.
+    pub reserved: u32,
+    /// The `patch_words` in the header of the control stage, for an evaluation stage.
+    pub patch_words: u32,
 }
 
 /// Gives the defaults of the Rust interface.
@@ -176,6 +180,8 @@ impl Default for HeavisideEnvironment {
             alpha_test: Defaults.alpha_test().code(),
             alpha_reference: Defaults.alpha_reference(),
             point_size: Defaults.point_size(),
+            reserved: 0,
+            patch_words: Defaults.patch_words(),
         }
     }
 }
@@ -286,7 +292,7 @@ impl Environment for Guest {
     plain_fields! {
         bound_constant_buffers: u32, workgroup_size: [u32; 3], shared_memory_bytes: u32,
         local_memory_bytes: u32, texture_pool_size: u32, sampler_pool_size: u32,
-        alpha_reference: f32, point_size: f32
+        alpha_reference: f32, point_size: f32, patch_words: u32
     }
 
     fn code(&self, part: CodePart, offset: u32) -> &[u8] {

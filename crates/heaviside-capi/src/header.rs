@@ -23,6 +23,8 @@ pub struct HeavisideProgramHeader {
     pub emits_points: bool,
     /// Whether it is a passthrough geometry program, which also passes its inputs on.
     pub is_passthrough: bool,
+    /// The words of patch data that a control program writes.
+    pub patch_words: u32,
 }
 
 /// Reads the header from a program's first bytes: at least `HEAVISIDE_HEADER_BYTES` of them.
@@ -48,6 +50,7 @@ pub unsafe extern "C" fn heaviside_program_header(
             outputs: parsed.outputs().words(),
             emits_points: parsed.emits_points(),
             is_passthrough: parsed.is_passthrough(),
+            patch_words: parsed.patch_words(),
         };
         // SAFETY: the caller's promise.
         unsafe { sized::write(header, ours, "header") }

@@ -89,6 +89,10 @@ pub enum HeavisideStorageSource {
     Window = 1,
     /// Sixteen bytes for each window: its 64-bit guest address, its 32-bit size, and four spare.
     WindowTable = 2,
+    /// With `HEAVISIDE_SWITCH_TEXTURE_TABLE`, a 32-bit entry for each element of each texture that has
+    /// a `table_offset`: 0 for no guest texture, or else its `HEAVISIDE_TEXTURE_` type plus one, with
+    /// the bits `HEAVISIDE_TEXTURE_TABLE_RECTANGLE` and `HEAVISIDE_TEXTURE_TABLE_SCALED`.
+    TextureTable = 3,
 }
 
 /// A storage buffer.
@@ -142,6 +146,9 @@ pub struct HeavisideTexture {
     pub read: bool,
     /// Whether the module writes it.
     pub written: bool,
+    /// The entry of the texture table for its first element, or `HEAVISIDE_UNKNOWN`. A texture that
+    /// has one may be scaled without a `scale_bit`.
+    pub table_offset: u32,
 }
 
 /// Fills the caller's struct from a shader's reflection.
@@ -242,6 +249,7 @@ pub unsafe extern "C" fn heaviside_shader_storage_buffer(
             StorageSource::Descriptor(slot) => (HeavisideStorageSource::Descriptor, slot, 0),
             StorageSource::Window(window) => (HeavisideStorageSource::Window, no_slot, window),
             StorageSource::WindowTable => (HeavisideStorageSource::WindowTable, no_slot, 0),
+            StorageSource::TextureTable => (HeavisideStorageSource::TextureTable, no_slot, 0),
             _ => return Err(Failure::Internal("a storage source has no counterpart in C")),
         };
         Ok(HeavisideStorageBuffer {
@@ -284,6 +292,7 @@ pub unsafe extern "C" fn heaviside_shader_texture(
             compared: texture.compared,
             read: texture.read,
             written: texture.written,
+            table_offset: texture.table_offset.unwrap_or(HEAVISIDE_UNKNOWN),
         })
     };
     // SAFETY: the caller's promise.

@@ -67,6 +67,10 @@ fn constants() -> String {
         ("PAGE_TABLE_PAGE_BITS", page_table::PAGE_BITS),
         ("PAGE_TABLE_LEAF_BITS", page_table::LEAF_BITS),
     ];
+    let entries = [
+        ("TEXTURE_TABLE_RECTANGLE", texture_table::RECTANGLE),
+        ("TEXTURE_TABLE_SCALED", texture_table::SCALED),
+    ];
     let ids = [
         ("SPECIALIZATION_WORKGROUP_X", specialization::WORKGROUP_SIZE[0]),
         ("SPECIALIZATION_WORKGROUP_Y", specialization::WORKGROUP_SIZE[1]),
@@ -77,6 +81,7 @@ fn constants() -> String {
     let rest = [
         numbers("Sizes", &sizes),
         numbers("heaviside::page_table", &table),
+        numbers("heaviside::texture_table", &entries),
         numbers("heaviside::specialization", &ids),
     ];
     codes + &flags + rest.concat().trim_end()

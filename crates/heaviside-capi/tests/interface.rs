@@ -116,6 +116,8 @@ fn mirror(stage: &StageEnvironment) -> HeavisideEnvironment {
         alpha_test: stage.alpha_test().code(),
         alpha_reference: stage.alpha_reference(),
         point_size: stage.point_size(),
+        reserved: 0,
+        patch_words: stage.patch_words(),
     }
 }
 

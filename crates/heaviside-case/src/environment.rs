@@ -127,6 +127,10 @@ impl Case {
         })
     }
 
+    fn mixes_rectangles(&self) -> bool {
+        self.textures.windows(2).any(|pair| pair[0].rectangle != pair[1].rectangle)
+    }
+
     fn switch(&self, switch: Switch, draw: &Draw, program: &Program, links: &Links) -> bool {
         match switch {
             Switch::VertexA => program.vertex_a.is_some(),
@@ -145,6 +149,11 @@ impl Case {
             Switch::TransformFeedback => links.transform_feedback,
             Switch::QuadsSplit => draw.quads_split,
             Switch::DitheredAlphaToCoverage => draw.dithered_alpha_to_coverage,
+            Switch::TextureTable => {
+                let differ = |pair: &[Texture]| pair[0].texture_type != pair[1].texture_type;
+                self.is_scaled() || self.mixes_rectangles() || self.textures.windows(2).any(differ)
+            }
+            Switch::RectanglesInTable => self.mixes_rectangles(),
             _ => false,
         }
     }
@@ -264,6 +273,10 @@ impl Environment for StageEnvironment {
 
     fn next_inputs(&self) -> AttributeMask {
         self.links.next_inputs
+    }
+
+    fn patch_words(&self) -> u32 {
+        self.links.patch_words
     }
 
     fn topology(&self) -> Topology {

@@ -322,6 +322,10 @@ impl Environment for Linked {
         self.links.next_inputs
     }
 
+    fn patch_words(&self) -> u32 {
+        self.links.patch_words
+    }
+
     fn topology(&self) -> Topology {
         self.draw.topology
     }

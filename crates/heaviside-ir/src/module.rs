@@ -34,19 +34,23 @@ pub struct Module {
     /// The inputs that a passthrough geometry stage copies, on a host that can do so itself.
     #[doc(hidden)]
     pub passthrough: Vec<Port>,
+    /// The outputs that the next stage may read, which must exist even if they are never written.
+    #[doc(hidden)]
+    pub promised: Vec<Port>,
 }
 
 impl Module {
     /// Empties the module, and keeps its memory.
     #[doc(hidden)]
     pub fn reset(&mut self, stage: Stage) {
-        let Self { function, interface, buffers, textures, feedback, passthrough } = self;
+        let Self { function, interface, buffers, textures, feedback, passthrough, promised } = self;
         function.clear();
         *interface = Interface { stage, ..Interface::default() };
         buffers.clear();
         textures.clear();
         feedback.clear();
         passthrough.clear();
+        promised.clear();
     }
 }
 

@@ -16,7 +16,8 @@ named_enum! {
         SintAttribute = 3 "sint_attribute",
         /// A vertex input of unsigned integers.
         UintAttribute = 4 "uint_attribute",
-        /// A float of the whole patch, placed likewise among the patch's own locations.
+        /// A float of the whole patch, placed likewise among the patch's own locations. The guest has
+        /// port 0 at 0x20, and [the last two](Port::PATCH_WRAP) just before it.
         Patch = 5 "patch",
         /// Component `index % 4` of colour target `index / 4`, which holds floats.
         Color = 6 "color",
@@ -109,7 +110,7 @@ impl PortKind {
         match self {
             Self::Varying | Self::FlatVarying | Self::LinearVarying => 128,
             Self::SintAttribute | Self::UintAttribute => 128,
-            Self::Patch => 120,
+            Self::Patch => 122,
             Self::Color | Self::SintColor | Self::UintColor => 32,
             Self::PushConstant => 28,
             Self::ClipDistance => 8,
@@ -137,6 +138,9 @@ pub struct Port {
 }
 
 impl Port {
+    /// The index of the [`PortKind::Patch`] that follows the tessellation levels in the guest's patch.
+    pub const PATCH_WRAP: u8 = 120;
+
     /// The port of an instruction that has one.
     #[inline(always)]
     pub fn of(inst: &Inst) -> Self {

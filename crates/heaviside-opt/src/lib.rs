@@ -26,7 +26,7 @@ pub use builder::{Builder, Operand, Variable};
 pub use context::Context;
 pub use liveness::Liveness;
 pub use optimizer::{Optimizer, Pass};
-pub use resources::{Location, Texel};
+pub use resources::{Location, Offset, Texel};
 pub use rewrite::Rewrite;
 pub use routine::Words;
 

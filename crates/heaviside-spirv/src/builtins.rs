@@ -114,14 +114,14 @@ impl Sweep<'_> {
             self.asm.decorate(id, Decoration::SpecId, [number]);
             id
         };
-        self.memory.lengths =
-            [specialization::SHARED_WORDS, specialization::LOCAL_WORDS].map(&mut declare);
+        let lengths = [specialization::SHARED_WORDS, specialization::LOCAL_WORDS].map(&mut declare);
         if self.stage == Stage::Compute {
             let size = specialization::WORKGROUP_SIZE.map(declare);
             let whole = self.asm.constant_of(Spv::SpecConstantComposite, vector(UINT, 3), &size);
             self.asm.decorate(whole, Decoration::BuiltIn, [BuiltIn::WorkgroupSize as u32]);
             self.ports.builtins.workgroup_size = size;
         }
+        self.specialize_lengths(lengths);
     }
 
     /// Notes an access to a port, and gives the port's place among those used.

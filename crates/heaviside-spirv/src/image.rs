@@ -7,11 +7,11 @@ use spirv::{ImageOperands, Op as Spv, Scope, StorageClass};
 
 use crate::assembler::Id;
 use crate::capabilities::Need;
-use crate::malformed;
 use crate::sweep::Sweep;
 use crate::textures::{Reached, texel_type};
 use crate::types::{BOOL, FLOAT, SINT, UINT, vector};
 use crate::values::Form;
+use crate::{malformed, unsupported};
 
 /// The operands of an image instruction, after its result.
 type Operands = ArrayVec<u32, 10>;
@@ -48,6 +48,7 @@ impl Sweep<'_> {
         let texture = self.module.textures.get(usize::from(id.0));
         let texture = texture.ok_or_else(|| malformed("there is no such texture"))?;
         access.fits(texture, self.stage, self.function).map_err(malformed)?;
+        self.check_offsets(access)?;
         let words = access.result_words(texture.texture_type);
         if usize::from(inst.mods) != words + usize::from(access.sparse) {
             return Err(malformed("an image access has the wrong number of results"));
@@ -75,6 +76,19 @@ impl Sweep<'_> {
             _ => self.read_texels(value, access, texture, words, image.id),
         }
         Ok(())
+    }
+
+    /// Binding fits a guest's offsets to the host. A frontend's own module may still have others.
+    fn check_offsets(&self, access: &ImageAccess) -> Result<(), Error> {
+        let range = match access.op {
+            ImageOp::Gather(_) => &self.profile.gather_offsets,
+            _ => &self.profile.texel_offsets,
+        };
+        let mut constants = access.offsets.iter().filter_map(|&it| self.function.constant(it));
+        if constants.all(|offset| range.contains(&(offset as i32))) {
+            return Ok(());
+        }
+        Err(unsupported("a texel offset is out of the host's range"))
     }
 
     fn query(&mut self, value: Value, access: &ImageAccess, words: usize, image: Id) {

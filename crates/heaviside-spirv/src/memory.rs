@@ -3,17 +3,20 @@
 //! A storage buffer has a variable for each type of element through which it is reached, all on one
 //! binding. Shared, local and scratch memory are arrays of words.
 
-use heaviside_ir::{Access, AtomicOp, Inst, Space, Value, Width};
-use heaviside_types::{DescriptorKind, Error, Features, Quirks, Stage, StorageBuffer, Traits};
+use arrayvec::ArrayVec;
+use heaviside_ir::{Access, AtomicOp, Inst, Interface, Space, Value, Width};
+use heaviside_types::{
+    DescriptorKind, Differences, Error, Features, Quirks, Stage, StorageBuffer, Traits,
+};
 use spirv::{Decoration, MemoryAccess, Op as Spv, Scope, StorageClass};
 
 use crate::assembler::Id;
 use crate::bindings::Bindings;
 use crate::capabilities::Need;
-use crate::malformed;
 use crate::sweep::Sweep;
-use crate::types::{FLOAT, PAIR, UBYTE, UINT, ULONG, USHORT, vector};
+use crate::types::{BOOL, FLOAT, PAIR, UBYTE, UINT, ULONG, USHORT, vector};
 use crate::values::Form;
+use crate::{malformed, unsupported};
 
 /// The types of element that a buffer can be seen as, with their sizes.
 const VIEWS: [(Id, u32); 9] = [
@@ -63,6 +66,31 @@ fn not_lowered(access: Access) -> Error {
 }
 
 impl Sweep<'_> {
+    /// The lengths of shared and local memory, given the specialization constants that state them.
+    /// The interface has the lengths that stand in for 0.
+    pub fn specialize_lengths(&mut self, [shared, local]: [Id; 2]) {
+        let Interface { shared_words, local_words, scratch_words, .. } = *self.interface;
+        let [shared, local] =
+            [(shared, shared_words), (local, local_words)].map(|(stated, assumed)| {
+                let (zero, assumed) = (self.asm.uint(0), self.asm.uint(assumed.max(1)));
+                let is_unstated = self.specialized(Spv::IEqual, BOOL, [stated, zero]);
+                self.specialized(Spv::Select, UINT, [is_unstated, assumed, stated])
+            });
+        let room = (self.profile.shared_memory_bytes / 4).saturating_sub(scratch_words);
+        if shared_words > room {
+            self.reflection.differences |= Differences::SHARED_MEMORY;
+        }
+        let room = self.asm.uint(room.max(1));
+        let fits = self.specialized(Spv::ULessThan, BOOL, [shared, room]);
+        self.memory.lengths = [self.specialized(Spv::Select, UINT, [fits, shared, room]), local];
+    }
+
+    /// A constant that follows from specialization constants.
+    fn specialized<const N: usize>(&mut self, op: Spv, ty: Id, operands: [Id; N]) -> Id {
+        let words: ArrayVec<u32, 4> = [op as u32].into_iter().chain(operands).collect();
+        self.asm.constant_of(Spv::SpecConstantOp, ty, &words)
+    }
+
     /// A pointer to the `ty` at the address that starts `operands`.
     fn address(
         &mut self,
@@ -123,9 +151,23 @@ impl Sweep<'_> {
                 _ => self.asm.array(UINT, words.max(1)),
             };
             self.memory.arrays[place] = self.asm.id();
+            self.check_workgroup_memory()?;
             self.asm.variable(self.memory.arrays[place], class, array);
         }
         Ok((class, self.memory.arrays[place]))
+    }
+
+    /// A guest's shared memory has been cut to fit. That of a frontend's own module has not.
+    fn check_workgroup_memory(&self) -> Result<(), Error> {
+        let ([shared, _, scratch], interface) = (self.memory.arrays, self.interface);
+        let words =
+            |variable: Id, words: u32| if variable == 0 { 0 } else { u64::from(words.max(1)) };
+        let shared_words = if interface.specialized { 1 } else { interface.shared_words };
+        let bytes = 4 * (words(shared, shared_words) + words(scratch, interface.scratch_words));
+        if bytes > self.profile.shared_memory_bytes.into() {
+            return Err(unsupported("the host has too little shared memory"));
+        }
+        Ok(())
     }
 
     /// The memory operands of a load or store: none, a mask, or a mask and an alignment.

@@ -3,7 +3,7 @@
 //! Each component of a location is a scalar variable, so that an access is one instruction and
 //! stages that are translated apart always agree on the types.
 
-use heaviside_ir::{Inst, Port, PortKind, Value};
+use heaviside_ir::{Inst, Op, Port, PortKind, Value};
 use heaviside_types::{Attribute, Error, Stage};
 use spirv::{Decoration, GlslStd450Op as Glsl, Op as Spv, StorageClass};
 
@@ -21,10 +21,17 @@ use crate::values::Form;
 pub const COMPONENTS: usize = 128;
 /// The length of a tessellation stage's inputs, which Vulkan lets be longer than the patch.
 const MAX_PATCH_VERTICES: u32 = 32;
-const PATCH_LOCATIONS: u32 = PortKind::Patch.count() as u32 / 4;
 /// Vulkan gives patch variables locations of their own, but older validators see them collide with
 /// those of vertices. So they count down from here, which leaves room for the built-ins above.
 const FIRST_PATCH_LOCATION: u32 = 27;
+
+/// The location and the component of a patch's port. They go in the order of the guest's addresses,
+/// since a host need only have room for 120 of the 122.
+fn patch_place(index: u8) -> (u32, u32) {
+    let count = PortKind::Patch.count();
+    let place = u32::from((u16::from(index) + count - u16::from(Port::PATCH_WRAP)) % count);
+    (FIRST_PATCH_LOCATION.checked_sub(place / 4).unwrap_or(place / 4), place % 4)
+}
 
 /// Whether a port is an input or an output.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -51,6 +58,8 @@ pub struct Ports {
     pub output_locations: u32,
     /// Components of the position that are written, but not yet stored.
     position: Option<[Id; 4]>,
+    /// A bit for each clip distance that the module writes, once that has been asked.
+    clip_distances: Option<u8>,
     pub helper: Id,
     pub front_facing: Id,
     pub builtins: Builtins,
@@ -64,6 +73,7 @@ impl Ports {
             located,
             output_locations,
             position,
+            clip_distances,
             helper,
             front_facing,
             builtins,
@@ -73,6 +83,7 @@ impl Ports {
         places.resize(3 * COMPONENTS, 0);
         located.clear();
         (*output_locations, *position, *helper, *front_facing) = (0, None, 0, 0);
+        *clip_distances = None;
         builtins.reset();
         feedback.reset();
     }
@@ -136,6 +147,11 @@ impl Sweep<'_> {
         }
     }
 
+    /// Declares the outputs that the next stage may read, whether or not they are written.
+    pub fn declare_promised_outputs(&mut self) -> Result<(), Error> {
+        self.module.promised.iter().try_for_each(|&port| self.located(port, Side::Output).map(drop))
+    }
+
     fn declare_located(&mut self, port: Port, side: Side) -> Result<Id, Error> {
         self.check_port(port, side)?;
         let mut ty = port_type(port.kind);
@@ -145,12 +161,13 @@ impl Sweep<'_> {
         if self.is_blend_source(port) {
             ty = vector(ty, 4);
         }
-        let (variable, mut location) = (self.asm.id(), u32::from(port.index / 4));
+        let variable = self.asm.id();
+        let (mut location, mut component) = (u32::from(port.index / 4), u32::from(port.index % 4));
         self.asm.variable(variable, side.class(), ty);
         match port.kind {
             PortKind::Patch => {
                 self.asm.decorate(variable, Decoration::Patch, []);
-                location = (PATCH_LOCATIONS + FIRST_PATCH_LOCATION - location) % PATCH_LOCATIONS;
+                (location, component) = patch_place(port.index);
             }
             PortKind::Color | PortKind::SintColor | PortKind::UintColor => {
                 if self.is_blend_source(port) {
@@ -170,7 +187,7 @@ impl Sweep<'_> {
                 self.reflect(Attribute::GENERIC.plus(port.index), side);
             }
         }
-        self.locate(variable, location, u32::from(port.index % 4));
+        self.locate(variable, location, component);
         Ok(variable)
     }
 
@@ -276,8 +293,29 @@ impl Sweep<'_> {
         self.asm.code.put(Spv::Store, [pointer, id]);
         if is_color(port.kind) {
             self.reflection.color_mask |= 1 << port.index;
+        } else if port.kind == PortKind::ClipDistance && self.stage == Stage::Geometry {
+            self.clear_skipped_clip_distances(port);
         }
         Ok(())
+    }
+
+    /// Vulkan clips by every element of the array, and emitting a vertex leaves them all undefined. So
+    /// those that the module never writes are cleared along with the last one.
+    fn clear_skipped_clip_distances(&mut self, stored: Port) {
+        let written = *self.ports.clip_distances.get_or_insert_with(|| {
+            let outputs = self.function.insts().iter().filter(|inst| inst.op == Op::Output);
+            let distances = outputs.map(Port::of).filter(|port| port.kind == stored.kind);
+            distances.fold(0, |written, port| written | 1 << (port.index % 8))
+        });
+        if written >> stored.index != 1 {
+            return;
+        }
+        let variable = self.ports.builtins.variable(stored.kind, Side::Output);
+        for skipped in (0..stored.index).filter(|index| written >> index & 1 == 0) {
+            let (index, zero) = (self.asm.uint(skipped.into()), self.asm.constant(FLOAT, 0));
+            let pointer = self.asm.element(StorageClass::Output, FLOAT, [variable, index]);
+            self.asm.code.put(Spv::Store, [pointer, zero]);
+        }
     }
 
     /// Stores the position, before its block ends or anything can see it. Waiting lets its four

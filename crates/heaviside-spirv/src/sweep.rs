@@ -114,6 +114,7 @@ impl<'a> Sweep<'a> {
         self.write_routines(end)?;
         self.patch_back_edges();
 
+        self.declare_promised_outputs()?;
         self.declare_builtins();
         self.place_feedback_copies()?;
         let mut bindings = Bindings::new(layout, self.stage);

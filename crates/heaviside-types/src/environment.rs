@@ -67,12 +67,14 @@ pub trait Environment {
         [1, 1, 1]
     }
 
-    /// The bytes of shared memory that a compute workgroup has.
+    /// The bytes of shared memory that a compute workgroup has. For 0, a program that uses it
+    /// all the same gets 48 KiB.
     fn shared_memory_bytes(&self) -> u32 {
         0
     }
 
-    /// The bytes of local memory that a compute thread has. Graphics programs state their own.
+    /// The bytes of local memory that a compute thread has, with those of its call stack. Graphics
+    /// programs state their own. For 0, a program that uses it all the same gets 4 KiB.
     fn local_memory_bytes(&self) -> u32 {
         0
     }
@@ -126,6 +128,14 @@ pub trait Environment {
     /// Before a passthrough geometry program keep the default: it copies more than its map lists.
     fn next_inputs(&self) -> AttributeMask {
         AttributeMask::ALL
+    }
+
+    /// The words of patch data in the header of the control stage, with the six of the levels.
+    ///
+    /// Asked when an evaluation stage reads its patch at a run-time index. With the default, that
+    /// stage has inputs which the control stage lacks, and Vulkan forbids that.
+    fn patch_words(&self) -> u32 {
+        128
     }
 
     /// The primitives that reach the geometry stage.

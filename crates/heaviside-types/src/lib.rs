@@ -45,7 +45,7 @@ pub use state::{
 };
 #[doc(hidden)]
 pub use stored::Stored;
-pub use texture::{ImageFormat, NumberKinds, TextureType};
+pub use texture::{ImageFormat, NumberKinds, TextureType, texture_table};
 
 #[doc(hidden)]
 pub const SOURCE_HASH: u128 = include!(concat!(env!("OUT_DIR"), "/source_hash.rs"));

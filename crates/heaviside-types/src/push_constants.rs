@@ -129,8 +129,9 @@ pub mod page_table {
 pub mod specialization {
     /// The workgroup's size along x, y and z.
     pub const WORKGROUP_SIZE: [u32; 3] = [0, 1, 2];
-    /// The length of shared memory in 32-bit words, at least 1.
+    /// The length of shared memory in 32-bit words, as the guest states it. The module sees to a
+    /// length of 0, and to one that the host has no room for.
     pub const SHARED_WORDS: u32 = 3;
-    /// The length of local memory in 32-bit words, at least 1.
+    /// The length of local memory, likewise.
     pub const LOCAL_WORDS: u32 = 4;
 }

@@ -151,6 +151,8 @@ queries! { env;
         { env.previous_outputs().unwrap_or(AttributeMask::ALL).contains(attribute) }
     /// Whether [`Environment::next_inputs`] holds the attribute.
     NextReads(attribute: Attribute) = next_reads -> bool { env.next_inputs().contains(attribute) }
+    /// [`Environment::patch_words`].
+    PatchWords = patch_words -> u32 { env.patch_words() }
     /// [`Environment::topology`].
     Topology = topology -> Topology { env.topology() }
     /// Whether [`Environment::passthrough_exclusions`] holds the attribute.

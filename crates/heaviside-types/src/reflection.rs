@@ -114,6 +114,8 @@ reflected! {
         /// Sixteen bytes for each window: its 64-bit guest address, its 32-bit size (a multiple of
         /// 16, and 0 if unused), and four spare bytes.
         WindowTable,
+        /// The stage's [texture table](crate::texture_table).
+        TextureTable,
     }
 
     /// A descriptor, or an array of them, through which the module reaches guest textures.
@@ -144,8 +146,11 @@ reflected! {
         /// Whether the module writes it.
         pub written: bool,
         /// With resolution scaling, the bit that [marks it as scaled](crate::PushConstants::mark_scaled).
-        /// `None` says that the module needs the texture at its guest size.
+        /// With neither this nor a `table_offset`, the module needs the texture at its guest size.
         pub scale_bit: Option<u8>,
+        /// The entry for its first element in the [texture table](crate::texture_table). The module
+        /// has that table only if it turns out to need it.
+        pub table_offset: Option<u32>,
     }
 
     /// The guest textures behind the elements of a descriptor array.
@@ -334,6 +339,7 @@ impl Texture {
             read: false,
             written: false,
             scale_bit: None,
+            table_offset: None,
         }
     }
 }

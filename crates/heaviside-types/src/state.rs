@@ -132,6 +132,11 @@ coded_enum! {
         QuadsSplit = 14 "quads_split",
         /// Alpha to coverage is on with dithering, which the shader then does itself.
         DitheredAlphaToCoverage = 15 "dithered_alpha_to_coverage",
+        /// The textures of an array, a choice or the pool may differ in type, or be scaled. The frontend
+        /// then binds a [table](crate::texture_table) that describes each of them.
+        TextureTable = 16 "texture_table",
+        /// Some textures in that table may be rectangles. Each 2D sample of such a set then tests for it.
+        RectanglesInTable = 17 "rectangles_in_table",
     }
 }
 

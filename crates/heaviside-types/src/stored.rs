@@ -161,5 +161,6 @@ enums! {
         27 AlphaTest,
         28 AlphaReference,
         29 PointSize,
+        30 PatchWords,
     }
 }

@@ -65,6 +65,28 @@ impl TextureType {
     }
 }
 
+/// The table in which a shader looks up a texture that it picks at run time.
+///
+/// Only a frontend that turns on [`Switch::TextureTable`](crate::Switch::TextureTable) has to bind one.
+/// It is a [storage buffer](crate::StorageSource::TextureTable) of 32-bit entries. For each texture with
+/// a [`table_offset`](crate::Texture::table_offset), entry `table_offset + n` describes the guest texture
+/// behind element `n`, whether or not that fits the binding. It is 0 if there is none.
+pub mod texture_table {
+    use super::TextureType;
+
+    /// The bits of an entry that hold the code of the texture's type, plus one.
+    pub const TYPE: u32 = 0xf;
+    /// The bit of a rectangle texture.
+    pub const RECTANGLE: u32 = 1 << 4;
+    /// The bit of a texture that is [scaled](crate::PushConstants::texture_scale).
+    pub const SCALED: u32 = 1 << 5;
+
+    /// The entry for a texture that has neither of those bits.
+    pub const fn entry(texture_type: TextureType) -> u32 {
+        texture_type.code() + 1
+    }
+}
+
 bitflags::bitflags! {
     /// The kinds of number that a set of textures holds.
     #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -12,7 +12,7 @@ use crate::buffer::Buffer;
 use crate::error::{Error, Result, need};
 use crate::layout::{Descriptor, descriptor_type};
 use crate::memory::GuestMemory;
-use crate::textures::{Pools, fitting_format};
+use crate::textures::{self, Pools, fitting_format};
 
 /// The host's copy of a case's data, and the descriptors and push constants that lead to it.
 pub(crate) struct Resources<'a> {
@@ -107,6 +107,10 @@ impl<'a> Resources<'a> {
                 }
                 StorageSource::Window(index) => windows.get(index as usize).copied(),
                 StorageSource::WindowTable => Some(self.buffer(table.len(), &table)?),
+                StorageSource::TextureTable => {
+                    let table = textures::table(self.case, program, &module.textures);
+                    Some(self.buffer(table.len(), &table)?)
+                }
                 _ => return Err(Error::Misfit("a storage buffer has an unknown source")),
             };
             let info = match mapped {
@@ -126,16 +130,12 @@ impl<'a> Resources<'a> {
         let case = self.case;
         let combined = descriptor_type(wanted) == vk::DescriptorType::COMBINED_IMAGE_SAMPLER;
         let (mut elements, mut dummy) = (Vec::new(), None);
-        for element in 0..wanted.handles.count() {
-            let (texture, sampler) =
-                wanted.handles.recipe(element).map_or((element, 0), |recipe| {
-                    case.split_handle(recipe.evaluate(|slot| read(program, slot)))
-                });
+        for (texture, sampler) in textures::elements(case, program, wanted) {
             let fitting =
                 case.texture(texture).and_then(|it| Some((it, fitting_format(it, wanted)?)));
             let mut descriptor = match (fitting, dummy) {
                 (Some((texture, format)), _) => {
-                    if texture.scaled {
+                    if texture.scaled && wanted.table_offset.is_none() {
                         let unscalable =
                             Error::Misfit("a scaled texture is needed at its guest size");
                         self.constants

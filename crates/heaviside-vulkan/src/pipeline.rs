@@ -218,7 +218,7 @@ pub(crate) fn compute_pipeline<'d>(
 }
 
 fn specialize(sizes: ComputeSizes) -> (Vec<vk::SpecializationMapEntry>, Vec<u8>) {
-    let words = |bytes: u32| bytes.div_ceil(4).max(1);
+    let words = |bytes: u32| bytes.div_ceil(4);
     let values = specialization::WORKGROUP_SIZE.into_iter().zip(sizes.workgroup).chain([
         (specialization::SHARED_WORDS, words(sizes.shared_bytes)),
         (specialization::LOCAL_WORDS, words(sizes.local_bytes)),

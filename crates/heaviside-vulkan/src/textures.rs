@@ -7,8 +7,10 @@
 use std::collections::hash_map::{Entry, HashMap};
 
 use ash::vk::{self, ComponentSwizzle as Swizzle, ImageUsageFlags as Usage};
-use heaviside::{CompareFunction, NumberKind, Texture as Wanted, TextureType, TextureUse};
-use heaviside_case::{Case, Filter, MipFilter, Sampler, Texture, TextureFormat, Wrap};
+use heaviside::{
+    CompareFunction, NumberKind, Texture as Wanted, TextureType, TextureUse, texture_table,
+};
+use heaviside_case::{Case, Filter, MipFilter, Program, Sampler, Texture, TextureFormat, Wrap};
 
 use crate::buffer::Buffer;
 use crate::commands::Commands;
@@ -86,6 +88,37 @@ pub(crate) fn fitting_format(texture: &Texture, wanted: &Wanted) -> Option<Textu
         (own, _) => (own.kind() == wanted.kind).then_some(own),
     };
     format.filter(|_| shape_fits)
+}
+
+/// The pool entries of the texture and the sampler behind each element of a binding.
+pub(crate) fn elements<'a>(
+    case: &'a Case,
+    program: &'a Program,
+    wanted: &'a Wanted,
+) -> impl Iterator<Item = (u32, u32)> + 'a {
+    (0..wanted.handles.count()).map(|element| {
+        wanted.handles.recipe(element).map_or((element, 0), |recipe| {
+            case.split_handle(recipe.evaluate(|slot| program.constant(slot.buffer, slot.offset)))
+        })
+    })
+}
+
+/// The bytes of a module's [`texture_table`].
+pub(crate) fn table(case: &Case, program: &Program, textures: &[Wanted]) -> Vec<u8> {
+    let describe = |texture: &Texture| {
+        let rectangle = if texture.rectangle { texture_table::RECTANGLE } else { 0 };
+        let scaled = if texture.scaled { texture_table::SCALED } else { 0 };
+        texture_table::entry(texture.texture_type) | rectangle | scaled
+    };
+    let mut entries = Vec::new();
+    for wanted in textures {
+        let Some(offset) = wanted.table_offset else { continue };
+        for (place, (texture, _)) in (offset as usize..).zip(elements(case, program, wanted)) {
+            entries.resize(entries.len().max(place + 1), 0);
+            entries[place] = case.texture(texture).map_or(0, describe);
+        }
+    }
+    entries.into_iter().flat_map(u32::to_le_bytes).collect()
 }
 
 /// `sampled` is the swizzle of a sampled view. A storage view cannot have one.

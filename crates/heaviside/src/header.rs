@@ -42,6 +42,12 @@ impl ProgramHeader {
         AttributeMask::from_words(self.0.outputs())
     }
 
+    /// The words of patch data that a control program writes, which is the evaluation stage's answer
+    /// to [`patch_words`](crate::Environment::patch_words).
+    pub fn patch_words(&self) -> u32 {
+        self.0.patch_attributes()
+    }
+
     /// Whether a geometry program emits points, which decides
     /// [`Switch::RasterizesPoints`](crate::Switch::RasterizesPoints).
     pub fn emits_points(&self) -> bool {

@@ -98,7 +98,7 @@ pub use heaviside_types::{
     NumberKinds, Options, Precision, PushConstants, Query, Quirks, Reflection, SamplerPool,
     SpirvVersion, Stage, StageLimits, StorageBuffer, StorageSource, Subgroups, Switch, TessDomain,
     TessSpacing, Texture, TextureHandles, TextureSource, TextureType, TextureUse, Topology, Traits,
-    VertexInput, page_table, specialization,
+    VertexInput, page_table, specialization, texture_table,
 };
 pub use observer::{Observer, Phase};
 pub use revision::REVISION;

@@ -1,9 +1,10 @@
 //! The answers that a graphics stage takes from its neighbours, for the crates that read pipelines
 //! from files.
 
-use heaviside_types::{AttributeMask, Stage, Topology};
+use heaviside_types::{AttributeMask, Environment, Stage, Topology};
 
 use crate::ProgramHeader;
+use crate::translator::NoGuest;
 
 /// What linking must know of one stage.
 #[derive(Clone, Copy, Debug)]
@@ -43,6 +44,7 @@ impl Unlinked<'_> {
 pub struct Links {
     pub previous_outputs: Option<AttributeMask>,
     pub next_inputs: AttributeMask,
+    pub patch_words: u32,
     pub geometry_follows: bool,
     pub rasterizes_points: bool,
     pub transform_feedback: bool,
@@ -53,6 +55,9 @@ pub fn link(stages: &[Unlinked], topology: Topology, has_feedback: bool) -> Vec<
     let emitter =
         stages.iter().find(|it| it.stage == Stage::Geometry).and_then(Unlinked::own_header);
     let rasterizes_points = emitter.map_or(topology == Topology::Points, |it| it.emits_points());
+    let control =
+        stages.iter().find(|it| it.stage == Stage::TessControl).and_then(Unlinked::header);
+    let patch_words = control.map_or(NoGuest.patch_words(), |it| it.patch_words());
     let mut outputs = None;
     let links = stages.iter().enumerate().map(|(index, this)| {
         let (previous_outputs, next) = (outputs, stages.get(index + 1));
@@ -64,6 +69,7 @@ pub fn link(stages: &[Unlinked], topology: Topology, has_feedback: bool) -> Vec<
         Links {
             previous_outputs,
             next_inputs: reader.map_or(AttributeMask::ALL, |it| it.inputs()),
+            patch_words,
             geometry_follows,
             rasterizes_points,
             transform_feedback: has_feedback && !geometry_follows && this.stage < Stage::Fragment,

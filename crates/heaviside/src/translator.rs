@@ -38,7 +38,7 @@ struct BackEnd {
 }
 
 /// The state of a module that is no guest's.
-struct NoGuest;
+pub(crate) struct NoGuest;
 
 impl Environment for NoGuest {
     fn code(&self, _: CodePart, _: u32) -> &[u8] {

@@ -55,6 +55,7 @@ pub(super) fn directive(module: &mut Module, name: &str, line: &mut Tokens<'_>) 
             let (offset, stride) = (line.field("offset")?, line.field("stride")?);
             module.feedback.push((port, FeedbackSlot { buffer, stream, offset, stride }));
         }
+        "promise" => module.promised.push(line.port()?),
         "passthrough" => module.passthrough.push(line.port()?),
         _ => return Err(format!("unknown directive `.{name}`")),
     }
@@ -71,7 +72,10 @@ fn source(line: &mut Tokens<'_>) -> Parsed<StorageSource> {
         Some("descriptor") => StorageSource::Descriptor(line.group(Tokens::slot)?),
         Some("window") => StorageSource::Window(line.group(Tokens::number)?),
         Some("window_table") => StorageSource::WindowTable,
-        _ => return Err("expected `descriptor`, `window` or `window_table`".into()),
+        Some("texture_table") => StorageSource::TextureTable,
+        _ => {
+            return Err("expected `descriptor`, `window`, `window_table` or `texture_table`".into());
+        }
     })
 }
 
@@ -94,6 +98,7 @@ fn texture(line: &mut Tokens<'_>) -> Parsed<Texture> {
     }
     texture.compared = line.eat("compared");
     texture.scale_bit = line.optional_field("scale_bit")?;
+    texture.table_offset = line.optional_field("table_offset")?;
     Ok(texture)
 }
 

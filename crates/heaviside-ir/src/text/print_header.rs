@@ -16,6 +16,7 @@ pub(super) fn header(f: &mut Formatter<'_>, module: &Module) -> fmt::Result {
             StorageSource::Descriptor(slot) => writeln!(f, "descriptor({slot})")?,
             StorageSource::Window(window) => writeln!(f, "window({window})")?,
             StorageSource::WindowTable => writeln!(f, "window_table")?,
+            StorageSource::TextureTable => writeln!(f, "texture_table")?,
             other => writeln!(f, "{other:?}")?,
         }
     }
@@ -27,6 +28,7 @@ pub(super) fn header(f: &mut Formatter<'_>, module: &Module) -> fmt::Result {
         write!(f, ".feedback {port}, buffer({buffer}), stream({stream}), ")?;
         writeln!(f, "offset({offset}), stride({stride})")?;
     }
+    module.promised.iter().try_for_each(|port| writeln!(f, ".promise {port}"))?;
     module.passthrough.iter().try_for_each(|port| writeln!(f, ".passthrough {port}"))
 }
 
@@ -96,6 +98,9 @@ fn texture(f: &mut Formatter<'_>, texture: &Texture) -> fmt::Result {
     }
     if let Some(bit) = texture.scale_bit {
         write!(f, ", scale_bit({bit})")?;
+    }
+    if let Some(offset) = texture.table_offset {
+        write!(f, ", table_offset({offset})")?;
     }
     writeln!(f)
 }

@@ -30,6 +30,13 @@ pub(super) fn check(module: &Module) -> Check {
         rule(slot.stream == 0 || stage == Stage::Geometry, "only a geometry stage has streams")?;
         slot.fits(module.feedback[..place].iter().map(|&(_, earlier)| earlier))?;
     }
+    for &port in &module.promised {
+        let has_location = matches!(port.kind, PortKind::Varying | PortKind::Patch);
+        rule(
+            has_location && port.kind.is_output_of(stage) && exists(port),
+            "the stage cannot promise the port",
+        )?;
+    }
     for &port in &module.passthrough {
         let passes = stage == Stage::Geometry && module.interface.geometry.passthrough;
         rule(

@@ -220,10 +220,7 @@ impl Lifter<'_, '_> {
         let listed = match side {
             Side::Input => self.io.inputs,
             Side::Output => self.io.outputs,
-            Side::Patch if self.stage == Stage::TessControl => (0..self.header.patch_attributes())
-                .map(|index| Attribute::from_index(index as u8))
-                .collect(),
-            Side::Patch => AttributeMask::ALL,
+            Side::Patch => self.patch_attributes(),
         };
         let could_name = self.b.possible_values(address);
         let candidates = listed

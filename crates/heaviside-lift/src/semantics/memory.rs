@@ -11,6 +11,7 @@ use heaviside_types::{CbufSlot, Differences, Stage};
 use super::require_stage;
 use crate::fault::Lifted;
 use crate::lifter::Lifter;
+use crate::stage::Memory;
 use crate::variables;
 
 /// A generic address within one of these windows is a shared or a local one.
@@ -75,13 +76,13 @@ impl Lifter<'_, '_> {
         if is_pair { self.regs(base) } else { [self.reg(base), Value::ZERO] }
     }
 
-    pub(super) fn shared(&self, base: Reg) -> Lifted<Location> {
+    pub(super) fn shared(&mut self, base: Reg) -> Lifted<Location> {
         require_stage(self.stage == Stage::Compute)?;
-        Ok(Location::Shared(self.reg(base)))
+        Ok(self.location_in(Memory::Shared, self.reg(base)))
     }
 
-    pub(super) fn local(&self, base: Reg) -> Location {
-        Location::Local(self.reg(base))
+    pub(super) fn local(&mut self, base: Reg) -> Location {
+        self.location_in(Memory::Local, self.reg(base))
     }
 
     pub(super) fn words(&self, first: Reg, width: Width) -> Words {
@@ -191,11 +192,10 @@ impl Lifter<'_, '_> {
         } else {
             Value::FALSE
         };
-        for (is_there, location) in
-            [(in_shared, Location::Shared(within)), (in_local, Location::Local(within))]
-        {
+        for (is_there, memory) in [(in_shared, Memory::Shared), (in_local, Memory::Local)] {
             self.b.begin_if(is_there);
             if self.b.is_reachable() {
+                let location = self.generic_location_in(memory, within);
                 access(self, location, 0);
             }
             self.b.begin_else();

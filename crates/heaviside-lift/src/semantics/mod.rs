@@ -15,6 +15,7 @@ mod integer;
 mod logic;
 mod memory;
 mod predicate;
+mod quad;
 mod surface;
 mod system;
 mod texture;
@@ -24,6 +25,7 @@ mod warp;
 mod wide;
 
 pub(crate) use flags::Flags;
+pub(crate) use quad::Quad;
 pub(crate) use usual::Classified;
 
 use heaviside_isa::modifiers::LoadCache;
@@ -127,13 +129,21 @@ impl Lifter<'_, '_> {
                 self.store(self.global(i.base(), i.e()), i.offset(), i.size(), i.data());
             }
             View::Ldl(i) => {
-                self.load(i.d(), self.local(i.base()), i.offset(), i.size(), LoadCache::All);
+                let location = self.local(i.base());
+                self.load(i.d(), location, i.offset(), i.size(), LoadCache::All);
             }
-            View::Stl(i) => self.store(self.local(i.base()), i.offset(), i.size(), i.data()),
+            View::Stl(i) => {
+                let location = self.local(i.base());
+                self.store(location, i.offset(), i.size(), i.data());
+            }
             View::Lds(i) => {
-                self.load(i.d(), self.shared(i.base())?, i.offset(), i.size(), LoadCache::All);
+                let location = self.shared(i.base())?;
+                self.load(i.d(), location, i.offset(), i.size(), LoadCache::All);
             }
-            View::Sts(i) => self.store(self.shared(i.base())?, i.offset(), i.size(), i.data()),
+            View::Sts(i) => {
+                let location = self.shared(i.base())?;
+                self.store(location, i.offset(), i.size(), i.data());
+            }
             View::Ld(i) => self.ld(i),
             View::St(i) => self.st(i),
             View::Atom(i) => {
@@ -185,12 +195,14 @@ impl Lifter<'_, '_> {
 
             View::Shfl(i) => self.shfl(i),
             View::Vote(i) => self.vote(i)?,
+            View::Sam(_) => self.io.quad.wake(),
+            View::Ram(_) => self.io.quad.rest(),
             View::Bar(i) => self.bar(i)?,
             View::B2r(i) => self.b2r(i)?,
 
-            // Scheduling, caches, culling and helper lanes are the host's own business.
+            // Scheduling, caches and culling are the host's own business.
             View::Nop(_) | View::Depbar(_) | View::Stp(_) | View::VoteVtg(_) => {}
-            View::Cctl(_) | View::Cctll(_) | View::Cctlt(_) | View::Sam(_) | View::Ram(_) => {}
+            View::Cctl(_) | View::Cctll(_) | View::Cctlt(_) => {}
             // Discovery has dealt with these. One that is left in a block pushes a token, or is never taken.
             View::Ssy(_)
             | View::Pbk(_)

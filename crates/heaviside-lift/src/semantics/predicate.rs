@@ -60,7 +60,7 @@ impl Lifter<'_, '_> {
         let mut value = self.source(i.b());
         if i.lanes() != WHOLE_QUAD {
             // The mask is repeated for each quad of the warp.
-            let lane = self.b.op(Op::LaneId, []);
+            let lane = self.lane();
             let lanes = self.b.ushr(i.lanes() * 0x1111_1111, lane);
             let moves = self.bit(lanes, 0);
             value = self.b.select(moves, value, self.reg(i.d()));

@@ -88,7 +88,7 @@ impl Lifter<'_, '_> {
             (Sr::Y_DIRECTION, _) => {
                 self.b.float(if self.env.switch(Switch::YNegated) { -1.0 } else { 1.0 })
             }
-            (Sr::LOCAL_LOW_SIZE, _) => self.b.word(self.header.local_memory_bytes()),
+            (Sr::LOCAL_LOW_SIZE, _) => self.b.word(self.program.code.header.local_memory_bytes()),
             (Sr::INVOCATION_ID, Stage::TessControl | Stage::Geometry) => {
                 self.b.input(PortKind::InvocationId)
             }
@@ -101,7 +101,6 @@ impl Lifter<'_, '_> {
             (Sr::INVOCATION_INFO, Stage::Geometry) => {
                 self.b.word(self.b.module().interface.geometry.input.vertices() << 16)
             }
-            (Sr::LANE_ID, Stage::TessControl) => self.b.input(PortKind::InvocationId),
             (Sr::THREAD_KILL, Stage::Fragment) => {
                 let is_helper = self.b.op(Op::IsHelper, []);
                 let is_killed = self.b.or(is_helper, self.b.get(variables::discarded()));
@@ -113,7 +112,7 @@ impl Lifter<'_, '_> {
 
     fn lane_register(&mut self, register: Sr) -> Option<Value> {
         let (lowest, complement) = match register {
-            Sr::LANE_ID => return Some(self.b.op(Op::LaneId, [])),
+            Sr::LANE_ID => return Some(self.lane()),
             Sr::EQ_MASK => (1, false),
             Sr::GE_MASK | Sr::LT_MASK => (u32::MAX, register == Sr::LT_MASK),
             Sr::GT_MASK | Sr::LE_MASK => (u32::MAX << 1, register == Sr::LE_MASK),

@@ -11,13 +11,13 @@ use heaviside_isa::modifiers::{
 };
 use heaviside_isa::{Cbuf, Pred, Reg, views};
 use heaviside_opt::Texel;
-use heaviside_types::{Differences, TextureType};
+use heaviside_types::{Differences, Stage, TextureType};
 
 use crate::fault::{Fault, Lifted, refuse_if};
 use crate::lifter::Lifter;
 
 /// The texture unit's own arithmetic.
-const UNIT: FloatMode = FloatMode::IEEE.with(FloatMode::FLUSH | FloatMode::HOST);
+pub(super) const UNIT: FloatMode = FloatMode::IEEE.with(FloatMode::FLUSH | FloatMode::HOST);
 /// Levels are fixed-point numbers with this many steps to the level.
 const LEVEL_STEPS: f32 = 256.0;
 const LEVEL_CLAMP_BITS: u32 = 12;
@@ -90,7 +90,9 @@ impl Lifter<'_, '_> {
             self.offsets(&mut access, shape, b, NIBBLES)?;
         }
         access.reference = i.dc().then(|| self.take(b));
-        self.finish_vector(access, i.d(), i.mask(), i.sparse());
+        access.sparse = i.sparse() != Pred::TRUE;
+        let texel = self.filter(access, shape, i.ndv());
+        self.set_texel(texel, i.d(), i.mask(), i.sparse());
         Ok(())
     }
 
@@ -121,7 +123,8 @@ impl Lifter<'_, '_> {
                 Level::Explicit(if has_level { self.take(operands) } else { Value::ZERO });
         }
         access.reference = compares.then(|| self.take(operands));
-        self.finish_scalar(access, [i.d(), i.second()], i.mask()?, i.full());
+        let texel = self.filter(access, shape, false);
+        self.set_scalar(texel, [i.d(), i.second()], i.mask()?, i.full());
         Ok(())
     }
 
@@ -170,7 +173,8 @@ impl Lifter<'_, '_> {
             self.offsets(&mut access, shape, operands, NIBBLES)?;
         }
         access.sample = shape.is_multisample().then(|| self.take(operands));
-        self.finish_scalar(access, [i.d(), i.second()], i.mask()?, i.full());
+        let texel = self.context().image(access);
+        self.set_scalar(texel, [i.d(), i.second()], i.mask()?, i.full());
         Ok(())
     }
 
@@ -216,7 +220,8 @@ impl Lifter<'_, '_> {
             self.offsets(&mut access, shape, operands, GATHER_BYTES)?;
         }
         access.reference = i.dc().then(|| self.take(operands));
-        self.finish_scalar(access, [i.d(), i.second()], 0xf, !i.f16());
+        let texel = self.context().image(access);
+        self.set_scalar(texel, [i.d(), i.second()], 0xf, !i.f16());
         Ok(())
     }
 
@@ -258,7 +263,7 @@ impl Lifter<'_, '_> {
             self.take(a);
         }
         self.coordinates(&mut access, shape, None, a);
-        let [used, unclamped, ..] = self.context().image(access).words;
+        let [used, unclamped, ..] = self.filter(access, shape, i.ndv()).words;
         let [unclamped, used] = [unclamped, used].map(|level| {
             let steps = self.b.fmul(UNIT, level, LEVEL_STEPS);
             let above = self.b.fmax(UNIT, steps, f32::from(i16::MIN));
@@ -392,25 +397,31 @@ impl Lifter<'_, '_> {
         self.set_regs(d, &masked(mask, words));
     }
 
+    /// Makes an access that may take derivatives. `.NDV` takes them in any stage.
+    fn filter(&mut self, access: ImageAccess, shape: TextureType, ndv: bool) -> Texel {
+        let lacks_quad = self.io.quad.is_awake || ndv && self.stage != Stage::Fragment;
+        if lacks_quad && access.is_convergent() {
+            return self.access_across_quad(access, shape.coordinates());
+        }
+        self.context().image(access)
+    }
+
     fn finish_vector(&mut self, access: ImageAccess, d: Reg, mask: u32, missing: Pred) {
-        let sparse = missing != Pred::TRUE;
-        let Texel { words, resident } = self.context().image(ImageAccess { sparse, ..access });
+        let texel = self.context().image(ImageAccess { sparse: missing != Pred::TRUE, ..access });
+        self.set_texel(texel, d, mask, missing);
+    }
+
+    fn set_texel(&mut self, Texel { words, resident }: Texel, d: Reg, mask: u32, missing: Pred) {
         self.set_masked(d, mask, words);
-        if sparse {
+        if missing != Pred::TRUE {
             let is_missing = self.b.not(resident);
             self.set_pred(missing, is_missing);
         }
     }
 
     /// Each destination takes two components: as two words, or as two halves of one.
-    fn finish_scalar(
-        &mut self,
-        access: ImageAccess,
-        destinations: [Reg; 2],
-        mask: u32,
-        is_full: bool,
-    ) {
-        let words = masked(mask, self.context().image(access).words);
+    fn set_scalar(&mut self, texel: Texel, destinations: [Reg; 2], mask: u32, is_full: bool) {
+        let words = masked(mask, texel.words);
         for (d, pair) in destinations.into_iter().zip(words.chunks(2)) {
             if is_full {
                 self.set_regs(d, pair);

@@ -1,6 +1,6 @@
 //! Instructions by which threads work together: shuffles, votes, derivatives and barriers.
 
-use heaviside_ir::{Inst, Op, Value};
+use heaviside_ir::{FloatMode, Inst, Op, PortKind, Value};
 use heaviside_isa::modifiers::{
     BarrierMode, BarrierState, MemoryScope, Reduction, ShuffleMode, VoteMode,
 };
@@ -14,9 +14,10 @@ use crate::fault::Lifted;
 use crate::lifter::Lifter;
 use crate::variables;
 
-const LAST_LANE: u32 = 31;
-/// The bounds of a shuffle whose segments are quads.
+pub(super) const LAST_LANE: u32 = 31;
+/// The bounds of a shuffle whose segments are quads, and the bits of them that then count.
 const QUAD_BOUNDS: u32 = 0x1c03;
+const QUAD_BOUNDS_MASK: u32 = 0x1f03;
 /// For a swap along x and along y, the signs that subtract the earlier lane from the later one.
 const DERIVATIVES: [(u16, u32, Op); 2] = [(1, 0x99, Op::Ddx), (2, 0xa5, Op::Ddy)];
 
@@ -25,8 +26,18 @@ impl Lifter<'_, '_> {
         let value = self.reg_of_all_lanes(i.a());
         let (distance, bounds) = (self.source(i.lane()), self.source(i.bounds()));
         let distance = self.b.iand(distance, LAST_LANE);
-        let in_quad = self.stage == Stage::Fragment && self.b.as_word(bounds) == Some(QUAD_BOUNDS);
-        let (result, in_range) = match (i.mode(), self.b.as_word(distance).filter(|_| in_quad)) {
+        let in_quad = self.b.as_word(bounds).is_some_and(|it| it & QUAD_BOUNDS_MASK == QUAD_BOUNDS);
+        let quad_distance = self.b.as_word(distance).filter(|_| in_quad);
+        if let (true, ShuffleMode::Index, Some(lane)) =
+            (self.io.quad.is_awake, i.mode(), quad_distance)
+        {
+            let result = self.broadcast_in_quad(value, lane as usize % 4);
+            self.set_reg(i.d(), result);
+            return self.set_pred(i.p(), Value::TRUE);
+        }
+        self.report_woken_lanes();
+        let quad_distance = quad_distance.filter(|_| self.stage == Stage::Fragment);
+        let (result, in_range) = match (i.mode(), quad_distance) {
             (ShuffleMode::Butterfly, Some(mask @ 1..4)) => {
                 (self.b.emit(Inst::new(Op::QuadSwap, [value]).with_imm(mask as u16)), Value::TRUE)
             }
@@ -41,6 +52,26 @@ impl Lifter<'_, '_> {
         };
         self.set_reg(i.d(), result);
         self.set_pred(i.p(), in_range);
+    }
+
+    /// An exchange after `SAM` also sees lanes that stay inactive on the host.
+    fn report_woken_lanes(&mut self) {
+        if self.io.quad.is_awake {
+            self.b.report(Differences::NARROW_WARP);
+        }
+    }
+
+    /// The lane, as the program knows it. Each patch is the first of a warp of its own.
+    pub(super) fn lane(&mut self) -> Value {
+        match self.stage {
+            Stage::TessControl => self.b.input(PortKind::InvocationId),
+            _ => self.b.op(Op::LaneId, []),
+        }
+    }
+
+    pub(super) fn place_in_quad(&mut self) -> Value {
+        let lane = self.lane();
+        self.b.iand(lane, 3)
     }
 
     /// The lane that a shuffle reads, which is its own if the one named is out of range.
@@ -67,6 +98,7 @@ impl Lifter<'_, '_> {
 
     /// A lane that the guard leaves out is there, and abstains.
     pub(super) fn vote(&mut self, i: views::Vote) -> Lifted {
+        self.report_woken_lanes();
         let (vote, takes_part) = (self.pred(i.vote()), self.takes_part());
         let yes = self.b.and(takes_part, vote);
         let not_no = self.b.select(takes_part, vote, Value::TRUE);
@@ -89,21 +121,33 @@ impl Lifter<'_, '_> {
         let sum = match self.derivative(a, self.reg_of_all_lanes(i.b()), i.signs()) {
             Some(derivative) => derivative,
             None => {
-                // Two bits for each lane, lane 0 highest: a + b, b - a, a - b, or b.
-                let lane = self.b.op(Op::LaneId, []);
-                let place = self.b.iand(lane, 3);
-                let from_top = self.b.ixor(place, 3);
-                let start = self.b.shl(from_top, 1);
-                let code = self.b.uextract(i.signs(), start, 2);
-                let [negates_a, negates_b, drops_a] =
-                    [1, 2, 3].map(|wanted| self.b.ieq(code, wanted));
-                let (minus_a, minus_b) = (self.b.fneg(a), self.b.fneg(b));
-                let a = self.b.select(negates_a, minus_a, a);
-                let (a, b) = (self.b.select(drops_a, 0, a), self.b.select(negates_b, minus_b, b));
-                self.b.fadd(float_mode(i.rounding(), i.ftz()), a, b)
+                let (mode, place) = (float_mode(i.rounding(), i.ftz()), self.place_in_quad());
+                let sum = self.swizzled_add(mode, [a, b], i.signs(), place);
+                if self.io.quad.is_awake {
+                    self.note_swizzled_add(sum, mode, [a, b], i.signs());
+                }
+                sum
             }
         };
         self.finish_single(i.d(), i.cc(), sum);
+    }
+
+    /// `signs` has two bits for each place in the quad, place 0 highest: a + b, b - a, a - b, or b.
+    pub(super) fn swizzled_add(
+        &mut self,
+        mode: FloatMode,
+        [a, b]: [Value; 2],
+        signs: u32,
+        place: Value,
+    ) -> Value {
+        let from_top = self.b.ixor(place, 3);
+        let start = self.b.shl(from_top, 1);
+        let code = self.b.uextract(signs, start, 2);
+        let [negates_a, negates_b, drops_a] = [1, 2, 3].map(|wanted| self.b.ieq(code, wanted));
+        let (minus_a, minus_b) = (self.b.fneg(a), self.b.fneg(b));
+        let a = self.b.select(negates_a, minus_a, a);
+        let (a, b) = (self.b.select(drops_a, 0, a), self.b.select(negates_b, minus_b, b));
+        self.b.fadd(mode, a, b)
     }
 
     /// The difference between `own` and `swapped`, its copy from the next lane, is a derivative.

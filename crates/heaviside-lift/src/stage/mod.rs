@@ -5,6 +5,7 @@ mod carrier;
 mod fragment;
 mod geometry;
 mod inputs;
+mod memory;
 mod outputs;
 
 use heaviside_ir::{PortKind, Tessellation, Value};
@@ -14,13 +15,16 @@ use heaviside_types::{Attribute, AttributeMask, Error, ErrorKind, Stage, Switch,
 use crate::Program;
 use crate::fault::{Fault, Lifted};
 use crate::lifter::Lifter;
+use crate::semantics::Quad;
 use crate::variables;
+use memory::Memories;
+pub(crate) use memory::Memory;
 pub(crate) use outputs::patch_port;
 
 const MOST_WORKGROUP_THREADS: u64 = 1024;
 const MOST_PATCH_VERTICES: u32 = 32;
 
-/// What the headers say of a stage's attributes.
+/// What the headers say of a stage's attributes and memory.
 pub(crate) struct StageState {
     /// The attributes that it reads, and those that it writes. The hardware moves no others.
     pub(crate) inputs: AttributeMask,
@@ -29,6 +33,8 @@ pub(crate) struct StageState {
     holds_outputs: bool,
     /// The outputs of vertex A, and the first of the variables in which vertex B finds them.
     from_vertex_a: Option<(AttributeMask, Variable)>,
+    memories: Memories,
+    pub(crate) quad: Quad,
 }
 
 impl StageState {
@@ -52,6 +58,8 @@ impl StageState {
             },
             holds_outputs: matches!(stage, Stage::Vertex | Stage::TessEval | Stage::Geometry),
             from_vertex_a: None,
+            memories: Memories::new(programs),
+            quad: Quad::default(),
         }
     }
 
@@ -70,11 +78,6 @@ fn defaults_to_one(attribute: Attribute) -> bool {
 impl Lifter<'_, '_> {
     /// Sets the stage's modes, and the state in which its first instruction starts.
     pub(crate) fn prologue(&mut self) -> Result<(), Error> {
-        if self.stage != Stage::Compute {
-            // One word is spare, for accesses out of range.
-            self.b.module_mut().interface.local_words =
-                self.header.local_memory_bytes().div_ceil(4) + 1;
-        }
         if self.io.holds_outputs {
             let position_w = Attribute::POSITION.plus(3);
             for attribute in self
@@ -111,6 +114,7 @@ impl Lifter<'_, '_> {
             );
         }
         self.io.from_vertex_a = Some((written, first));
+        self.io.memories.next_program();
     }
 
     /// Runs once the program has ended.
@@ -162,6 +166,7 @@ impl Lifter<'_, '_> {
                     "a patch must have from 1 to 32 vertices",
                 ));
             }
+            self.promise_control_outputs().map_err(|Fault(error)| error)?;
         } else {
             // Vulkan's domain has its origin at the upper left, which turns GLSL's winding around.
             let clockwise = !self.env.switch(Switch::TessClockwise);

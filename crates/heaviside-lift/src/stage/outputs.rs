@@ -24,6 +24,7 @@ pub(crate) fn patch_port(attribute: Attribute) -> Option<Port> {
     match attribute.index() {
         level @ 0..4 => Some(PortKind::TessOuter.at(level)),
         level @ 4..6 => Some(PortKind::TessInner.at(level - 4)),
+        first @ 6..8 => Some(PortKind::Patch.at(Port::PATCH_WRAP + first - 6)),
         generic @ 8..128 => Some(PortKind::Patch.at(generic - 8)),
         _ => None,
     }
@@ -37,6 +38,27 @@ impl Lifter<'_, '_> {
         } else {
             Ok(None)
         }
+    }
+
+    /// The words of patch data that an indexed access can reach: those that the control stage lists.
+    pub(crate) fn patch_attributes(&mut self) -> AttributeMask {
+        let words = match self.stage {
+            Stage::TessControl => self.header.patch_attributes(),
+            _ => self.env.patch_words(),
+        };
+        (0..=u8::MAX).take(words as usize).map(Attribute::from_index).collect()
+    }
+
+    /// The evaluation stage may read all that a control stage's header lists. Vulkan wants an output
+    /// for each input.
+    pub(super) fn promise_control_outputs(&mut self) -> Lifted {
+        for attribute in self.io.outputs.iter() {
+            let port = self.control_point_port(attribute)?;
+            self.b.module_mut().promised.extend(port.filter(|it| it.kind == PortKind::Varying));
+        }
+        let patch = self.patch_attributes().iter().filter_map(patch_port);
+        self.b.module_mut().promised.extend(patch.filter(|it| it.kind == PortKind::Patch));
+        Ok(())
     }
 
     fn carrier_of_output(&mut self, attribute: Attribute) -> Lifted<u8> {

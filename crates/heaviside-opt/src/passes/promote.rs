@@ -38,16 +38,22 @@ fn local_index(function: &Function, inst: &Inst) -> Option<Value> {
     is_local.then(|| function.list(inst)[0])
 }
 
-/// The words that an index may name. One that is clamped may also name the spare word, which holds
-/// nothing.
+/// The words that an index may name. One that is kept in range is a clamped sum plus a constant.
 fn range_of(function: &Function, index: Value) -> RangeInclusive<u32> {
-    let unclamped =
-        known::with_constant(function, index, Op::UMin).map_or(index, |(inner, _)| inner);
-    let (base, addend) = known::split_addend(function, unclamped);
-    match known::upper_bound(function, base).checked_add(addend) {
-        Some(last) => addend..=last,
+    let shifted = |range: RangeInclusive<u32>, addend: u32| match range.end().checked_add(addend) {
+        Some(last) => range.start() + addend..=last,
         None => 0..=u32::MAX,
-    }
+    };
+    let of_sum = |sum: Value| {
+        let (base, addend) = known::split_addend(function, sum);
+        shifted(0..=known::upper_bound(function, base), addend)
+    };
+    let (base, addend) = known::split_addend(function, index);
+    let Some((sum, last)) = known::with_constant(function, base, Op::UMin) else {
+        return of_sum(index);
+    };
+    let (lowest, highest) = of_sum(sum).into_inner();
+    shifted(lowest.min(last)..=highest.min(last), addend)
 }
 
 impl Promotion {

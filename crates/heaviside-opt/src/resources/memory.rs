@@ -1,13 +1,13 @@
 //! Loads and stores of any width, in terms of those that the host has.
 //!
-//! Like the guest, an access ignores the address bits below its own size. Shared and local memory
-//! have one spare word, which takes every access out of range.
+//! Like the guest, an access ignores the address bits below its own size.
 
 use arrayvec::ArrayVec;
-use heaviside_ir::{Access, AtomicOp, BufferId, Op, PortKind, Space, Value, Width};
+use heaviside_ir::{Access, AtomicOp, BufferId, Op, Space, Value, Width};
 use heaviside_types::{Features, Quirks};
 
 use super::atomic::Cell;
+use super::bounds::Bound;
 use crate::routine::Words;
 use crate::{Context, known};
 
@@ -15,11 +15,20 @@ use crate::{Context, known};
 #[derive(Clone, Copy, Debug)]
 pub enum Location {
     /// In the workgroup's shared memory.
-    Shared(Value),
+    Shared(Offset),
     /// In the thread's local memory.
-    Local(Value),
+    Local(Offset),
     /// In global memory: the low and the high word.
     Global([Value; 2]),
+}
+
+/// A byte address in shared or local memory.
+#[derive(Clone, Copy, Debug)]
+pub struct Offset {
+    /// The address.
+    pub address: Value,
+    /// The size of that memory. Where sizes are specialized, it counts if the launch states none.
+    pub memory_bytes: u32,
 }
 
 /// A byte address, as near to the host's as is known.
@@ -41,14 +50,18 @@ impl Context<'_, '_> {
     /// Loads the words at `location + offset`. A narrow load is filled with zeros.
     pub fn load(&mut self, location: Location, offset: i32, width: Width, volatile: bool) -> Words {
         self.b.module.interface.coherent |= volatile;
-        let place = self.place(location, offset);
-        self.load_at(place, width, volatile)
+        match self.place(location, offset, width) {
+            (place, None) => self.load_at(place, width, volatile),
+            (place, Some(bound)) => self.load_within(bound, place, width, volatile),
+        }
     }
 
     /// Stores words there, or the low bits of one.
     pub fn store(&mut self, location: Location, offset: i32, width: Width, words: &[Value]) {
-        let place = self.place(location, offset);
-        self.store_at(place, width, words);
+        match self.place(location, offset, width) {
+            (place, None) => self.store_at(place, width, words),
+            (place, Some(bound)) => self.store_within(bound, place, width, words),
+        }
     }
 
     /// Updates one or two words there, and gives the old ones. A compare-exchange takes the expected
@@ -61,36 +74,41 @@ impl Context<'_, '_> {
         op: AtomicOp,
         operands: &[Value],
     ) -> Words {
-        let place = self.place(location, offset);
-        self.atomic_at(Cell::Memory(place), width, op, operands)
+        let (place, bound) = self.place(location, offset, width);
+        let update = |cx: &mut Self| cx.atomic_at(Cell::Memory(place), width, op, operands);
+        let Some(bound) = bound else { return update(self) };
+        let old = self.b.variables(Value::ZERO, width.words());
+        self.if_within(bound, place, width, |cx| {
+            (0..).zip(update(cx)).for_each(|(number, word)| cx.b.set(old.plus(number), word));
+        });
+        (0..width.words()).map(|number| self.b.get(old.plus(number))).collect()
     }
 
-    fn place(&mut self, location: Location, offset: i32) -> Place {
-        let (space, address) = match location {
-            Location::Shared(address) => (Space::Shared, address),
-            Location::Local(address) => (Space::Local, address),
-            Location::Global(address) => {
-                if let Some(descriptor) = self.plain_descriptor(address) {
-                    return self.storage_place(descriptor, address[0], offset as u32);
-                }
-                let offset = [offset, offset >> 31].map(|word| self.b.word(word as u32));
-                return Place::Global(self.b.add_words(address, offset));
-            }
+    /// The place of an access, and the bound that it must be tested against.
+    fn place(&mut self, location: Location, offset: i32, width: Width) -> (Place, Option<Bound>) {
+        let (space, Offset { address, memory_bytes }) = match location {
+            Location::Shared(within) => (Space::Shared, within),
+            Location::Local(within) => (Space::Local, within),
+            Location::Global(address) => return (self.global_place(address, offset), None),
         };
         let (base, addend) = known::split_addend(self.b.function(), address);
-        Place::Indexed {
-            space,
-            buffer: BufferId(0),
-            base,
-            addend: addend.wrapping_add_signed(offset),
+        let addend = addend.wrapping_add_signed(offset);
+        let place = Place::Indexed { space, buffer: BufferId(0), base, addend };
+        (place, self.bound(place, width, memory_bytes))
+    }
+
+    fn global_place(&mut self, address: [Value; 2], offset: i32) -> Place {
+        if let Some(descriptor) = self.plain_descriptor(address) {
+            return self.storage_place(descriptor, address[0], offset as u32);
         }
+        let offset = [offset, offset >> 31].map(|word| self.b.word(word as u32));
+        Place::Global(self.b.add_words(address, offset))
     }
 
     pub(crate) fn load_at(&mut self, place: Place, width: Width, volatile: bool) -> Words {
         if width < Width::B32 && !matches!(place, Place::Global(_)) {
             let word = self.load_at(place, Width::B32, volatile)[0];
-            let start = self.first_bit(place, width);
-            return Words::from_iter([self.b.uextract(word, start, width.bytes() * 8)]);
+            return Words::from_iter([self.narrow(place, width, word)]);
         }
         let unit = self.unit(place, width);
         let mut words = Words::new();
@@ -156,6 +174,12 @@ impl Context<'_, '_> {
         if has_views && has_type { width } else { Width::B32 }
     }
 
+    /// The part of its word that a narrow load gives.
+    pub(super) fn narrow(&mut self, place: Place, width: Width, word: Value) -> Value {
+        let start = self.first_bit(place, width);
+        self.b.uextract(word, start, width.bytes() * 8)
+    }
+
     /// Where a narrow access lies within its word.
     fn first_bit(&mut self, place: Place, width: Width) -> Value {
         let address = match place {
@@ -197,38 +221,8 @@ impl Context<'_, '_> {
         addend &= alignment.bytes().wrapping_neg();
         // The shift keeps the sign, since the addend may make up for a negative base.
         let first = self.b.sshr(base, unit.log2_bytes());
-        let mut index =
+        let index =
             self.b.iadd(first, ((addend as i32 >> unit.log2_bytes()) as u32).wrapping_add(piece));
-        if space != Space::Storage {
-            let last = self.last_word(space);
-            index = self.b.umin(index, last);
-        }
         (Access { buffer, ..Access::new(space, unit) }, ArrayVec::from_iter([index]))
     }
-
-    /// The index of the last word of shared or local memory. A specialized length has no spare one.
-    fn last_word(&mut self, space: Space) -> Value {
-        let interface = &mut self.b.module.interface;
-        let (words, port) = match space {
-            Space::Shared => (&mut interface.shared_words, PortKind::SharedWords),
-            _ => (&mut interface.local_words, PortKind::LocalWords),
-        };
-        if interface.specialized {
-            let length = self.b.input(port);
-            return self.b.isub(length, 1);
-        }
-        if *words == 0 {
-            let bytes = if space == Space::Shared {
-                self.env.shared_memory_bytes()
-            } else {
-                self.env.local_memory_bytes()
-            };
-            *words = bytes.min(MOST_BYTES).div_ceil(4) + 1;
-        }
-        let last = *words - 1;
-        self.b.word(last)
-    }
 }
-
-/// An offset into shared or local memory has 24 bits.
-const MOST_BYTES: u32 = 1 << 24;

@@ -5,8 +5,10 @@
 
 mod adopt;
 mod atomic;
+mod bounds;
 mod choices;
 mod constant;
+mod elements;
 mod global;
 mod handle;
 mod memory;
@@ -15,10 +17,11 @@ mod storage;
 mod texture;
 
 pub(crate) use atomic::LOCK_WORD;
+pub(crate) use bounds::cut_shared_words;
 pub(crate) use choices::SpareChoices;
 pub(crate) use global::global_signature;
 pub(crate) use handle::{Origin, trace_through_joins};
-pub use memory::Location;
 pub(crate) use memory::Place;
+pub use memory::{Location, Offset};
 pub(crate) use storage::{AddressWord, Descriptors, masked_word};
 pub use texture::Texel;

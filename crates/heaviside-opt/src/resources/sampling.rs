@@ -1,10 +1,12 @@
 //! Fits the operands of a bound access to what Vulkan allows, and to the texture's true size.
 
+use std::ops::RangeInclusive;
+
 use arrayvec::ArrayVec;
 use heaviside_ir::{FloatMode, ImageAccess, ImageOp, Level, Op, PortKind, Rounding, Value};
-use heaviside_types::{Differences, Features, PushConstants, Quirks, Stage};
+use heaviside_types::{Differences, Features, PushConstants, Quirks, Stage, texture_table};
 
-use super::texture::{Texel, View};
+use super::texture::{ScaleMark, Texel, View};
 use crate::Context;
 
 /// Arithmetic of the translator's own, which no denormal reaches.
@@ -71,14 +73,16 @@ impl Context<'_, '_> {
 
     /// The factor by which the texture is scaled in this draw, if it can be.
     fn scale(&mut self, view: View) -> Option<Value> {
-        let bit = view.scale_bit?;
         let word = |offset: u16| PortKind::PushConstant.at((offset / 4) as u8);
-        let marks =
-            PushConstants::scaled_textures(self.b.module.interface.stage) + u16::from(bit / 32) * 4;
-        let (marks, factor) =
-            (self.b.input(word(marks)), self.b.input(word(PushConstants::TEXTURE_SCALE)));
-        let mark = self.b.iand(marks, 1 << (bit % 32));
-        let is_scaled = self.b.ine(mark, 0);
+        let is_scaled = match view.scale_mark? {
+            ScaleMark::Pushed(bit) => {
+                let first = PushConstants::scaled_textures(self.b.module.interface.stage);
+                let marks = self.b.input(word(first + u16::from(bit / 32) * 4));
+                self.has_bit(marks, 1 << (bit % 32))
+            }
+            ScaleMark::Listed(entry) => self.has_bit(entry, texture_table::SCALED),
+        };
+        let factor = self.b.input(word(PushConstants::TEXTURE_SCALE));
         Some(self.b.select(is_scaled, factor, 1.0))
     }
 
@@ -90,7 +94,7 @@ impl Context<'_, '_> {
         if clamp
             || scale.is_some()
             || !view.texture_type.has_levels()
-            || !self.are_constant(&access.offsets)
+            || !self.takes_texel_offsets(&access.offsets)
         {
             for (coord, offset) in access.coords.iter_mut().zip(access.offsets.take()) {
                 *coord = self.b.iadd(*coord, offset);
@@ -135,7 +139,7 @@ impl Context<'_, '_> {
             }
             access.level = Level::Explicit(Value::ZERO);
         }
-        if view.is_rectangle {
+        if view.is_rectangle != Value::FALSE {
             self.normalize(&mut access, view);
         }
         if let (Level::Explicit(level), Some(least)) = (access.level, access.min_level) {
@@ -154,7 +158,7 @@ impl Context<'_, '_> {
                 return Texel::of([query.result(0), query.result(1)]);
             }
             ImageOp::Gather(_) => return self.gather(access, view),
-            _ if !self.are_constant(&access.offsets) => {
+            _ if !self.takes_texel_offsets(&access.offsets) => {
                 self.sample_offsets_into_coordinates(&mut access, view)
             }
             _ => {}
@@ -165,10 +169,16 @@ impl Context<'_, '_> {
     fn normalize(&mut self, access: &mut ImageAccess, view: View) {
         for (axis, extent) in self.guest_size(view, Value::ZERO).into_iter().enumerate() {
             let extent = self.b.u_to_f(extent);
-            access.coords[axis] = self.b.fdiv(HOST, access.coords[axis], extent);
+            let mut divide = |texels: &mut Value| {
+                let fraction = self.b.fdiv(HOST, *texels, extent);
+                *texels = match view.is_rectangle {
+                    Value::TRUE => fraction,
+                    is_rectangle => self.b.select(is_rectangle, fraction, *texels),
+                };
+            };
+            divide(&mut access.coords[axis]);
             if let Level::Gradients(x, y) = &mut access.level {
-                (x[axis], y[axis]) =
-                    (self.b.fdiv(HOST, x[axis], extent), self.b.fdiv(HOST, y[axis], extent));
+                [x, y].into_iter().for_each(|gradient| divide(&mut gradient[axis]));
             }
         }
     }
@@ -178,10 +188,8 @@ impl Context<'_, '_> {
             let nudge = self.b.float(GATHER_NUDGE);
             self.move_by_texels(&mut access, view, Value::ZERO, [nudge; 2]);
         }
-        let has_offsets = self.profile.has(Features::GATHER_OFFSETS);
-        let are_constant = self.are_constant(&access.offsets);
-        let takes_four = has_offsets
-            && are_constant
+        let takes_four = self.takes_gather_offsets(&access.offsets)
+            && self.are_constant(&access.offsets)
             && !self.profile.quirks.contains(Quirks::NO_FOUR_OFFSET_GATHER);
         if access.offsets.len() <= 2 || takes_four {
             return self.gather_once(access, view);
@@ -199,7 +207,7 @@ impl Context<'_, '_> {
     }
 
     fn gather_once(&mut self, mut access: ImageAccess, view: View) -> Texel {
-        if !access.offsets.is_empty() && !self.profile.has(Features::GATHER_OFFSETS) {
+        if !access.offsets.is_empty() && !self.takes_gather_offsets(&access.offsets) {
             self.offsets_into_coordinates(&mut access, view, Value::ZERO);
         }
         self.read_texel(access)
@@ -296,6 +304,31 @@ impl Context<'_, '_> {
             words[3] = self.b.float(1.0);
         }
         Texel { words, resident: if sparse { parent.result(count) } else { Value::TRUE } }
+    }
+
+    fn takes_texel_offsets(&self, offsets: &[Value]) -> bool {
+        self.are_constant(offsets) && self.are_within(offsets, &self.profile.texel_offsets)
+    }
+
+    fn takes_gather_offsets(&self, offsets: &[Value]) -> bool {
+        self.profile.has(Features::GATHER_OFFSETS)
+            && self.are_within(offsets, &self.profile.gather_offsets)
+    }
+
+    /// An offset that is not constant is bounded by the width of its field.
+    fn are_within(&self, offsets: &[Value], range: &RangeInclusive<i32>) -> bool {
+        offsets.iter().all(|&offset| {
+            let bits =
+                self.b.matches(offset, Op::SExtract).and_then(|[.., bits]| self.b.as_word(bits));
+            match (self.b.as_word(offset), bits) {
+                (Some(constant), _) => range.contains(&(constant as i32)),
+                (None, Some(bits @ 1..32)) => {
+                    let half = 1 << (bits - 1);
+                    range.contains(&-half) && range.contains(&(half - 1))
+                }
+                _ => false,
+            }
+        })
     }
 
     fn are_constant(&self, values: &[Value]) -> bool {

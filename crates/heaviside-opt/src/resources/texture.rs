@@ -15,6 +15,7 @@ use heaviside_types::{
 
 use super::Origin;
 use super::atomic::Cell;
+use super::elements::TableEntry;
 use super::handle::{MOST_CHOICES, trace};
 use crate::{Context, Rewrite};
 
@@ -44,11 +45,21 @@ impl Texel {
 }
 
 /// The descriptors that an access chooses from, and its choice.
-struct Descriptors {
+pub(super) struct Descriptors {
     handles: TextureHandles,
-    sources: ArrayVec<TextureSource, MOST_CHOICES>,
-    index: Option<Value>,
+    pub(super) sources: ArrayVec<TextureSource, MOST_CHOICES>,
+    pub(super) index: Option<Value>,
     sampler: Option<Value>,
+    pub(super) entry: Option<TableEntry>,
+}
+
+/// Where a shader finds out whether a texture is scaled in this draw.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum ScaleMark {
+    /// In this bit of the push constants.
+    Pushed(u8),
+    /// In this entry of the texture table.
+    Listed(Value),
 }
 
 /// One binding that an access is made through.
@@ -57,8 +68,8 @@ pub(super) struct View {
     pub(super) target: ImageTarget,
     pub(super) texture_type: TextureType,
     pub(super) usage: TextureUse,
-    pub(super) scale_bit: Option<u8>,
-    pub(super) is_rectangle: bool,
+    pub(super) scale_mark: Option<ScaleMark>,
+    pub(super) is_rectangle: Value,
 }
 
 impl Context<'_, '_> {
@@ -81,33 +92,42 @@ impl Context<'_, '_> {
         let ImageTarget::Guest { handle, expected, raw, clamp } = access.target else {
             return Texel::ZERO;
         };
-        let descriptors = self.descriptors(origin, handle, access.op);
+        let mut descriptors = self.descriptors(origin, handle, access.op);
+        if let Some(index) = descriptors.index.filter(|_| !access.op.is_update()) {
+            descriptors.entry = self.table_entry(&descriptors.handles, index);
+        }
         let usage = match access.op {
             ImageOp::Read | ImageOp::Write | ImageOp::Atomic(_) => TextureUse::Storage,
             _ => TextureUse::Sampled,
         };
         let (kinds, format) = self.kinds_and_format(&mut access, &descriptors, usage, raw);
-        let is_rectangle = access.op.is_filtered()
-            && expected == Some(TextureType::D2)
-            && descriptors.sources.iter().all(|&source| self.env.texture_is_rectangle(source));
+        let is_rectangle = if access.op.is_filtered() && expected == Some(TextureType::D2) {
+            self.is_rectangle(&descriptors)
+        } else {
+            Value::FALSE
+        };
+        let (types, own_type) = self.types(&access, &descriptors, expected);
 
         let mut combined = None;
-        for texture_type in self.types(&access, &descriptors, expected) {
+        for texture_type in types {
             for kind in NumberKind::ALL.iter().copied().filter(|&kind| kinds.contains(kind.into()))
             {
                 let handles = self.b.spare_choices.copy(&descriptors.handles);
                 let mut texture = Texture::new(handles, usage, texture_type, kind);
                 (texture.format, texture.compared) = (format, access.reference.is_some());
-                let (id, scale_bit) = self.declare(texture, access.op);
+                let (id, scale_mark) = self.declare(texture, access.op, descriptors.entry);
                 let target = ImageTarget::Bound {
                     texture: id,
                     kind,
                     index: descriptors.index,
                     sampler: descriptors.sampler,
                 };
-                let view = View { target, texture_type, usage, scale_bit, is_rectangle };
-                let texel =
+                let view = View { target, texture_type, usage, scale_mark, is_rectangle };
+                let mut texel =
                     self.through_view(ImageAccess { target, ..access.clone() }, view, raw, clamp);
+                if let Some(own_type) = own_type {
+                    texel = self.answer_for_type(access.op, texel, texture_type, own_type);
+                }
                 combined =
                     Some(combined.map_or(texel, |earlier| self.combine(access.op, earlier, texel)));
             }
@@ -189,7 +209,7 @@ impl Context<'_, '_> {
             }
         };
         self.b.note(Rewrite::TrackHandle);
-        Descriptors { handles, sources, index, sampler: None }
+        Descriptors { handles, sources, index, sampler: None, entry: None }
     }
 
     fn evaluate(&mut self, recipe: &HandleRecipe) -> Value {
@@ -221,6 +241,7 @@ impl Context<'_, '_> {
             sources: ArrayVec::from_iter([TextureSource::Pool]),
             index,
             sampler,
+            entry: None,
         }
     }
 
@@ -237,24 +258,28 @@ impl Context<'_, '_> {
             .reduce(|a, b| a.filter(|a| Some(a) == b.as_ref()))?
     }
 
-    /// The types of view to go through. A sample trusts its instruction, and so needs no answer.
+    /// The types of view to go through. A sample trusts its instruction, and so needs no answer. A
+    /// query through several also gets the texture's own type, if the shader can learn that.
     fn types(
         &mut self,
         access: &ImageAccess,
         descriptors: &Descriptors,
         expected: Option<TextureType>,
-    ) -> ArrayVec<TextureType, 5> {
+    ) -> (ArrayVec<TextureType, 6>, Option<Value>) {
         use TextureType::*;
+        let only = |texture_type| (ArrayVec::from_iter([texture_type]), None);
         let candidates: &[TextureType] = match (access.op, expected) {
             (ImageOp::Fetch, Some(D1)) => &[D1, Buffer],
             (ImageOp::Samples, _) => &[D2MultisampleArray],
-            (_, None) => &[D1Array, D2Array, D3, CubeArray, Buffer],
-            (_, Some(expected)) => return ArrayVec::from_iter([expected]),
+            (_, None) if descriptors.index.is_none() => &[D1Array, D2Array, D3, CubeArray, Buffer],
+            (_, None) => &[D1Array, D2Array, D3, CubeArray, Buffer, D2MultisampleArray],
+            (_, Some(expected)) => return only(expected),
         };
         match (self.common(descriptors, |cx, source| cx.env.texture_type(source)), expected) {
-            (Some(actual), Some(D1)) if actual != Buffer => ArrayVec::from_iter([D1]),
-            (Some(actual), _) => ArrayVec::from_iter([actual]),
-            (None, _) => candidates.iter().copied().collect(),
+            (Some(actual), Some(D1)) if actual != Buffer => only(D1),
+            (Some(actual), _) => only(actual),
+            (None, Some(_)) => (candidates.iter().copied().collect(), None),
+            (None, None) => (candidates.iter().copied().collect(), self.own_type(descriptors)),
         }
     }
 
@@ -285,15 +310,18 @@ impl Context<'_, '_> {
             }
             // Such an atomic takes its sign from the format.
             (ImageOp::Atomic(op), None) => {
-                access.op = ImageOp::Atomic(match op {
-                    AtomicOp::UMin if self.kinds(descriptors) == NumberKinds::SINT => {
-                        AtomicOp::SMin
-                    }
-                    AtomicOp::UMax if self.kinds(descriptors) == NumberKinds::SINT => {
-                        AtomicOp::SMax
-                    }
+                let signed = match op {
+                    AtomicOp::UMin => AtomicOp::SMin,
+                    AtomicOp::UMax => AtomicOp::SMax,
                     _ => op,
-                });
+                };
+                match (signed != op).then(|| self.kinds(descriptors)) {
+                    Some(NumberKinds::SINT) => access.op = ImageOp::Atomic(signed),
+                    Some(kinds) if kinds.contains(NumberKinds::SINT) => {
+                        self.b.report(Differences::TEXTURE_STATE);
+                    }
+                    _ => {}
+                }
                 (NumberKinds::UINT, Some(ImageFormat::R32ui))
             }
             (op, None) => {
@@ -314,25 +342,31 @@ impl Context<'_, '_> {
         }
     }
 
-    fn declare(&mut self, mut texture: Texture, op: ImageOp) -> (TextureId, Option<u8>) {
-        let scalable = self.options.resolution_scaling
-            && !op.is_update()
-            && matches!(texture.handles, TextureHandles::One(_))
-            && matches!(texture.texture_type, TextureType::D2 | TextureType::D2Array);
+    fn declare(
+        &mut self,
+        mut texture: Texture,
+        op: ImageOp,
+        entry: Option<TableEntry>,
+    ) -> (TextureId, Option<ScaleMark>) {
+        let is_plane = texture.texture_type.coordinates() == 2;
+        let scalable = self.options.resolution_scaling && !op.is_update() && is_plane;
+        let has_bit = scalable && matches!(texture.handles, TextureHandles::One(_));
+        texture.table_offset = entry.map(|entry| entry.offset);
         let textures = &mut self.b.module.textures;
         let mut fits = |place: usize, known: Option<&Texture>| {
             texture.scale_bit =
-                (scalable && place < PushConstants::SCALE_BITS as usize).then_some(place as u8);
+                (has_bit && place < PushConstants::SCALE_BITS as usize).then_some(place as u8);
             known.is_none_or(|known| *known == texture)
         };
         let place = (0..).find(|&place| fits(place, textures.get(place))).unwrap_or(textures.len());
-        let scale_bit = texture.scale_bit;
+        let listed = entry.filter(|_| scalable).map(|entry| ScaleMark::Listed(entry.word));
+        let scale_mark = texture.scale_bit.map(ScaleMark::Pushed).or(listed);
         if place == textures.len() {
             textures.push(texture);
         } else {
             self.b.spare_choices.take_back(texture.handles);
         }
-        (TextureId(place as u16), scale_bit)
+        (TextureId(place as u16), scale_mark)
     }
 }
 

@@ -51,7 +51,13 @@ pub(super) struct Lanes {
 
 impl Lanes {
     /// Builds what must come first in the function, which `counts` threads or not.
-    pub(super) fn new(b: &mut Builder, method: Method, usage: &Usage, counts: bool) -> Self {
+    pub(super) fn new(
+        b: &mut Builder,
+        profile: &HostProfile,
+        method: Method,
+        usage: &Usage,
+        counts: bool,
+    ) -> Self {
         let fills_subgroups = match (method, exchange::threads(b)) {
             (Method::Subgroups(lanes), Some(threads @ 1..=LARGEST_DIVIDEND)) => {
                 threads.is_multiple_of(lanes)
@@ -61,7 +67,7 @@ impl Lanes {
         let is_compute = b.module.interface.stage == Stage::Compute;
         Self {
             method,
-            scratch: Scratch::new(b, usage, method == Method::Memory, counts),
+            scratch: Scratch::new(b, profile, usage, method == Method::Memory, counts),
             renumbers_threads: is_compute && fills_subgroups && uses_warps(usage),
         }
     }

@@ -81,7 +81,7 @@ impl Warps {
         if counts && stage != Stage::Compute {
             return Err(unsupported("a barrier is in a loop that a patch may leave unevenly"));
         }
-        let lanes = Lanes::new(cx.b, method, usage, counts);
+        let lanes = Lanes::new(cx.b, cx.profile, method, usage, counts);
         self.masking.run(cx.b, copier, &self.plan, &lanes);
         Ok(())
     }
