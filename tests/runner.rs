@@ -18,6 +18,7 @@ fn main() {
     run_trials(trials![
         descriptors_that_alias_share_their_bytes,
         a_null_or_unmapped_descriptor_reads_zero,
+        a_buffer_reaches_past_its_stated_size,
         pointers_reach_memory_through_the_page_table_and_through_windows,
         a_missing_texture_reads_zero,
         each_sample_of_a_texture_is_uploaded,
@@ -42,6 +43,22 @@ fn a_null_or_unmapped_descriptor_reads_zero() -> Outcome {
         let mut case = build::compute(&code, &[1, 2]);
         build::describe_storage(&mut case.stages[0], 1, address, size);
         case.expect.push(build::words(STORAGE, &[0, 2]));
+        check_case(&case)?;
+    }
+    Ok(())
+}
+
+fn a_buffer_reaches_past_its_stated_size() -> Outcome {
+    let code = format!(
+        "{ADDRESSES} LDG.E R4, [R2+0x10]; LDG.E R5, [R2+0x1100]; STG.E [R2+0x20], R4
+        STG.E [R0], R4; STG.E [R0+0x4], R5; EXIT"
+    );
+    for size in [0, 4] {
+        let (mut case, address) = (build::compute(&code, &[1, 2]), 0x2_0000_0f00);
+        build::describe_storage(&mut case.stages[0], 1, address, size);
+        case.memory.push(MemoryRange { address, data: Bytes::from_words(0..0x500) });
+        case.expect.push(build::words(STORAGE, &[4, 0x440]));
+        case.expect.push(build::words(Place::Memory(address), &[0, 1, 2, 3, 4, 5, 6, 7, 4, 9]));
         check_case(&case)?;
     }
     Ok(())

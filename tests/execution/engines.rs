@@ -16,10 +16,11 @@ fn words(bytes: &[u8]) -> Vec<u32> {
     bytes.as_chunks().0.iter().copied().map(u32::from_le_bytes).collect()
 }
 
-/// A desktop host with subgroups of this width.
+/// A desktop host with subgroups of this width, and every denormal mode.
 pub fn host(lanes: u32) -> HostProfile {
     let mut profile = HostProfile::desktop();
     profile.subgroups = Subgroups::with_lanes(lanes);
+    profile.denormals = heaviside::DenormalControl::all();
     profile
 }
 

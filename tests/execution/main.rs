@@ -6,11 +6,15 @@
 mod drivers;
 mod engines;
 mod helpers;
+mod hosts;
 mod instruction;
 mod pointers;
 mod program;
+mod quirks;
 mod random;
+mod reports;
 mod warps;
+mod words;
 
 use heaviside_tests::run_trials;
 
@@ -21,6 +25,9 @@ fn main() {
         warps::trials(),
         drivers::trials(),
         helpers::trials(),
+        hosts::trials(),
+        quirks::trials(),
+        reports::trials(),
     ];
     run_trials(groups.into_iter().flatten())
 }

@@ -14,6 +14,7 @@ const MOST_THREADS: usize = 192;
 pub fn trials() -> Vec<Trial> {
     trials![
         every_width_has_whole_warps,
+        one_module_serves_32_and_64_lanes,
         warps_hold_under_divergence,
         lanes_that_leave_in_different_rounds_stay_apart,
         a_barrier_after_an_exit_is_reached_by_all,
@@ -97,6 +98,20 @@ fn every_width_has_whole_warps() -> Outcome {
             let votes = u32::from(thread < 64) << 8 | u32::from(thread < 96) << 9;
             moved.wrapping_add(voters) ^ votes
         })?;
+    }
+    Ok(())
+}
+
+fn one_module_serves_32_and_64_lanes() -> Outcome {
+    let body = "y = input local_id[1]\nheight = input workgroup_size[1]\nlow = ult y, 5
+        voters = ballot low\nrow = shuffle y, 31\nsum = iadd voters, row\nresult = iadd sum, height";
+    let (lowered, _) = lower(HostProfile::desktop(), &kernel("8, 16, 1", body)?)?;
+    assert_eq!(lowered.interface.workgroup_size, [128, 1, 1], "only then are subgroups full");
+    let expected =
+        |thread| ballot(thread, 128, |it| it / 8 < 5).wrapping_add((thread | 31) / 8 + 16);
+    for lanes in [32, 64] {
+        let machine = Machine { scatters_threads: true, ..Machine::with_lanes(lanes) };
+        assert_eq!(run(machine, &lowered)?[..128], Vec::from_iter((0..128).map(expected)));
     }
     Ok(())
 }

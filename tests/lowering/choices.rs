@@ -67,12 +67,20 @@ impl Compiled {
     }
 }
 
+/// A desktop host that has every denormal mode, and keeps specials in every instruction.
+fn capable() -> HostProfile {
+    let mut profile = HostProfile::desktop();
+    profile.denormals = DenormalControl::all();
+    profile.features |= Features::FLOAT_CONTROLS2;
+    profile
+}
+
 fn native(body: &str, profile: &HostProfile) -> Outcome<Compiled> {
     Compiled::new(body, profile, Precision::Native)
 }
 
 fn what_the_host_has_is_not_lowered() -> Outcome {
-    let (desktop, baseline) = (HostProfile::desktop(), HostProfile::baseline());
+    let (desktop, baseline) = (capable(), HostProfile::baseline());
     let common = "p = ffma.ftz a, b, c; q = fmax.ftz p, d; s = fround.rm.ftz q; r = fsat.ftz s";
     let untouched = [
         (common, &desktop, Precision::Native),
@@ -90,7 +98,7 @@ fn what_the_host_has_is_not_lowered() -> Outcome {
 }
 
 fn the_majority_chooses_the_denormal_mode() -> Outcome {
-    let mut profile = HostProfile::desktop();
+    let mut profile = capable();
     let mostly_flushing = "p = fadd.ftz a, b; q = fmul.ftz p, c; r = fadd q, d";
     let choices = [
         (mostly_flushing, Some(DENORM_FLUSH_TO_ZERO)),
@@ -102,18 +110,20 @@ fn the_majority_chooses_the_denormal_mode() -> Outcome {
     for (body, mode) in choices {
         assert_eq!(native(body, &profile)?.mode(), mode, "{body}");
     }
+    profile.features -= Features::FLOAT_CONTROLS2;
     let exact = Compiled::new(mostly_flushing, &profile, Precision::Exact)?;
+    spirv_val(&exact.shader)?;
     assert_eq!(exact.mode(), Some(DENORM_PRESERVE));
     profile.denormals = DenormalControl::PRESERVE_32;
     assert_eq!(native(mostly_flushing, &profile)?.mode(), None);
     (profile.denormals, profile.quirks) = (DenormalControl::all(), Quirks::BROKEN_FLOAT_CONTROLS);
     assert_eq!(native(mostly_flushing, &profile)?.mode(), None);
-    spirv_val(&exact.shader)
+    Ok(())
 }
 
 fn differences_follow_the_operations() -> Outcome {
     use Differences as D;
-    let (desktop, baseline) = (HostProfile::desktop(), HostProfile::baseline());
+    let (desktop, baseline) = (capable(), HostProfile::baseline());
     let mut fusing = desktop.clone();
     fusing.features |= Features::FUSED_FMA;
     let reports = [
@@ -122,6 +132,12 @@ fn differences_follow_the_operations() -> Outcome {
         ("p = fadd.ftz a, b; r = fadd p, c", &desktop, D::DENORMALS),
         ("r = ffma.ftz a, b, c", &desktop, D::UNFUSED_FMA),
         ("r = ffma.ftz a, b, c", &fusing, D::empty()),
+        ("r = fmax.ftz a, 0.0", &desktop, D::ZERO_ORDER),
+        ("r = fmin.ftz a, b", &desktop, D::ZERO_ORDER),
+        ("r = fsat.ftz a", &desktop, D::ZERO_ORDER),
+        ("p = dmin x, y; r, _ = unpack p", &desktop, D::ZERO_ORDER),
+        ("r = fmax.ftz a, 2.0", &desktop, D::empty()),
+        ("r = fmax.ftz a, 2.0", &baseline, D::DENORMALS | D::SPECIAL_FLOATS),
         ("r = fsin.ftz a", &desktop, D::TRANSCENDENTALS),
         ("r = pack_halves a, b", &desktop, D::HALF_ROUNDING | D::DENORMALS),
         ("p = dadd x, y; r, _ = unpack p", &desktop, D::empty()),
@@ -152,7 +168,7 @@ fn a_chain_of_narrowed_doubles_stays_in_singles() -> Outcome {
 }
 
 fn a_sum_of_halves_becomes_an_or_only_under_its_quirk() -> Outcome {
-    let mut profile = HostProfile::desktop();
+    let mut profile = capable();
     let sum = |shift: u32| format!("high = shl a, 16; low = ushr b, {shift}; r = iadd high, low");
     assert_eq!(native(&sum(16), &profile)?.lowered, None);
     profile.quirks = Quirks::SUM_OF_HALVES;
@@ -164,7 +180,7 @@ fn a_sum_of_halves_becomes_an_or_only_under_its_quirk() -> Outcome {
 
 fn a_wide_select_is_split_without_longs() -> Outcome {
     let body = "p = ult a, c; q = select.b64 p, x, y; low, high = unpack q; r = ixor low, high";
-    assert_eq!(native(body, &HostProfile::desktop())?.lowered, None);
+    assert_eq!(native(body, &capable())?.lowered, None);
     let compiled = native(body, &HostProfile::baseline())?;
     assert_eq!((compiled.count("select"), compiled.count("b64")), (2, 0));
     Ok(())

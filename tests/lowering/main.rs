@@ -154,10 +154,13 @@ fn check(op: Op, host: Host) -> Outcome {
     assert!(translator.profile().has(shader.reflection().features));
     let differences = shader.reflection().differences;
     if host != Host::Native {
-        let allowed = Differences::NARROW_DOUBLES | Differences::SPECIAL_FLOATS;
+        // Nothing tells the translator that the threads' cells lie apart.
+        let allowed =
+            Differences::NARROW_DOUBLES | Differences::SPECIAL_FLOATS | Differences::LOCKSTEP;
         assert_eq!(differences - allowed, Differences::empty());
     }
-    if differences.contains(Differences::SPECIAL_FLOATS) {
+    let preserves = Features::PRESERVE_SPECIALS_32 | Features::PRESERVE_SPECIALS_64;
+    if differences.contains(Differences::SPECIAL_FLOATS) && !device()?.profile().has(preserves) {
         return Err(Stop::Ignored("this driver may lose zeros, infinities and NaNs".into()));
     }
 

@@ -255,6 +255,13 @@
 #define HEAVISIDE_DIFFERENCE_HALF_ROUNDING (UINT32_C(1) << 14)
 #define HEAVISIDE_DIFFERENCE_MIXED_INTERPOLATION (UINT32_C(1) << 15)
 #define HEAVISIDE_DIFFERENCE_SHARED_MEMORY (UINT32_C(1) << 16)
+#define HEAVISIDE_DIFFERENCE_ZERO_ORDER (UINT32_C(1) << 17)
+#define HEAVISIDE_DIFFERENCE_EARLY_REJOIN (UINT32_C(1) << 18)
+#define HEAVISIDE_DIFFERENCE_INACTIVE_LANE (UINT32_C(1) << 19)
+#define HEAVISIDE_DIFFERENCE_LANE_ORDER (UINT32_C(1) << 20)
+#define HEAVISIDE_DIFFERENCE_LOCKSTEP (UINT32_C(1) << 21)
+#define HEAVISIDE_DIFFERENCE_SPIN_WAIT (UINT32_C(1) << 22)
+#define HEAVISIDE_DIFFERENCE_CROWDED_INTERFACE (UINT32_C(1) << 23)
 
 // The bits of heaviside::Essentials
 #define HEAVISIDE_ESSENTIAL_TESSELLATION (UINT32_C(1) << 0)
@@ -316,7 +323,8 @@ typedef enum HeavisideStatus {
 // What a storage buffer binding holds.
 typedef enum HeavisideStorageSource {
     // The range whose 64-bit address and 32-bit size lie in a constant buffer. Bind it from the
-    // address rounded down to the profile's `storage_alignment`, or to 16 if that is larger.
+    // address rounded down to the profile's `storage_alignment`, or to 16 if that is larger, at
+    // least to the end of the page that holds its last byte. Games use more than they state.
     HEAVISIDE_STORAGE_SOURCE_DESCRIPTOR = 0,
     // A range of guest memory that you choose to expose to raw pointers.
     HEAVISIDE_STORAGE_SOURCE_WINDOW = 1,

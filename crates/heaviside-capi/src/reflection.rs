@@ -82,7 +82,8 @@ pub struct HeavisideConstantBuffer {
 #[repr(C)]
 pub enum HeavisideStorageSource {
     /// The range whose 64-bit address and 32-bit size lie in a constant buffer. Bind it from the
-    /// address rounded down to the profile's `storage_alignment`, or to 16 if that is larger.
+    /// address rounded down to the profile's `storage_alignment`, or to 16 if that is larger, at
+    /// least to the end of the page that holds its last byte. Games use more than they state.
     #[default]
     Descriptor = 0,
     /// A range of guest memory that you choose to expose to raw pointers.

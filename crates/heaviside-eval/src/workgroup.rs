@@ -128,6 +128,7 @@ impl<'a> Workgroup<'a> {
             PortKind::LocalWords => interface.local_words,
             PortKind::SubgroupLane => lane,
             PortKind::SubgroupId => subgroup,
+            PortKind::SubgroupSize => self.machine.lanes,
             PortKind::PushConstant => self.memory.push_constants.get(axis).copied().unwrap_or(JUNK),
             _ => return None,
         })

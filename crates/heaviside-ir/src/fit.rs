@@ -59,7 +59,7 @@ impl PortKind {
             FlatVarying | LinearVarying | FragCoord | PointCoord | Layer | Viewport => FRAGMENT,
             SamplePosition | SampleMask | SampleId => FRAGMENT,
             LocalId | LocalIndex | WorkgroupId | WorkgroupSize | SubgroupId => COMPUTE,
-            SharedWords => COMPUTE,
+            SharedWords | SubgroupSize => COMPUTE,
             LocalWords | SubgroupLane | PushConstant => u8::MAX,
             Color | SintColor | UintColor | Depth | ViewportMask => 0,
         };

@@ -89,6 +89,8 @@ named_enum! {
         PushConstant = 39 "push_constant",
         /// The host subgroup's place in its workgroup.
         SubgroupId = 40 "subgroup_id",
+        /// The lanes of the host's subgroup.
+        SubgroupSize = 41 "subgroup_size",
     }
 }
 

@@ -3,7 +3,9 @@
 //! Those of a vertex, where a stage sees several, are in a block that is the same in every stage.
 
 use heaviside_ir::{Port, PortKind};
-use heaviside_types::{Attribute, Error, Features, SpirvVersion, Stage, Traits, specialization};
+use heaviside_types::{
+    Attribute, Error, Essentials, Features, SpirvVersion, Stage, Traits, specialization,
+};
 use spirv::{BuiltIn, Decoration, Op as Spv, StorageClass};
 
 use crate::assembler::Id;
@@ -55,6 +57,7 @@ const fn describe(kind: PortKind) -> Option<(BuiltIn, Shape, Option<Attribute>)>
         P::WorkgroupId => (B::WorkgroupId, Vector, None),
         P::SubgroupLane => (B::SubgroupLocalInvocationId, Scalar, None),
         P::SubgroupId => (B::SubgroupId, Scalar, None),
+        P::SubgroupSize => (B::SubgroupSize, Scalar, None),
         _ => return None,
     })
 }
@@ -96,6 +99,19 @@ impl Builtins {
         self.used.iter().position(|used| used.kind == kind && used.side == side)
     }
 
+    /// The components that the members of a vertex's block take up, as far as they are used.
+    pub fn vertex_components(&self, side: Side) -> u32 {
+        let components =
+            self.used.iter().filter(|used| used.side == side).map(|used| match used.kind {
+                PortKind::Position => 4,
+                PortKind::PointSize | PortKind::ClipDistance => {
+                    u32::BITS - used.indices.leading_zeros()
+                }
+                _ => 0,
+            });
+        components.sum()
+    }
+
     /// The variable of a port, or 0 if it is not used.
     pub fn variable(&self, kind: PortKind, side: Side) -> Id {
         self.place(kind, side).map_or(0, |place| self.used[place].variable)
@@ -130,6 +146,12 @@ impl Sweep<'_> {
         let Port { kind, index } = port;
         if kind == PortKind::ClipDistance && u32::from(index) >= self.profile.clip_distances {
             return Err(unsupported("the host has too few clip distances"));
+        }
+        if (kind, self.stage) == (PortKind::PrimitiveId, Stage::Fragment)
+            && !self.profile.has(Features::GEOMETRY_STAGE)
+            && !self.profile.essentials.contains(Essentials::TESSELLATION)
+        {
+            return Err(unsupported("a primitive id needs a host with geometry or tessellation"));
         }
         // The guest has no attribute for the third tessellation coordinate.
         if let Some((_, _, Some(first))) = describe(kind)
@@ -303,10 +325,11 @@ impl Sweep<'_> {
             P::Viewport if core_layers => &[Need::ShaderViewportIndex, Need::MultiViewport],
             P::Viewport => &[Need::ShaderViewportIndexLayerEXT, Need::MultiViewport],
             P::ViewportMask => &[Need::ShaderViewportMaskNV],
+            // A fragment stage needs one of these two capabilities, though it has neither stage.
             P::PrimitiveId if self.stage == Stage::Fragment && has_geometry => &[Need::Geometry],
             P::PrimitiveId if self.stage == Stage::Fragment => &[Need::Tessellation],
             P::BaseVertex | P::BaseInstance | P::DrawIndex => &[Need::DrawParameters],
-            P::SubgroupLane | P::SubgroupId => &[Need::GroupNonUniform],
+            P::SubgroupLane | P::SubgroupId | P::SubgroupSize => &[Need::GroupNonUniform],
             _ => &[],
         };
         needs.iter().for_each(|&need| self.asm.need(need));
@@ -315,7 +338,7 @@ impl Sweep<'_> {
             P::SampleMask if side == Side::Output => Traits::WRITES_SAMPLE_MASK,
             P::SampleId | P::SamplePosition => Traits::PER_SAMPLE,
             P::BaseVertex | P::BaseInstance | P::DrawIndex => Traits::DRAW_PARAMETERS,
-            P::SubgroupLane | P::SubgroupId => Traits::SUBGROUPS,
+            P::SubgroupLane | P::SubgroupId | P::SubgroupSize => Traits::SUBGROUPS,
             _ => Traits::empty(),
         };
     }

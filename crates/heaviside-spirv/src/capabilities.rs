@@ -1,7 +1,7 @@
 //! The capabilities that a module may need, with the host feature and the extension behind each.
 
 use arrayvec::ArrayVec;
-use heaviside_types::{Error, Features, HostProfile};
+use heaviside_types::{Error, Essentials, Features, HostProfile};
 use spirv::{Capability, Op as Spv};
 
 use crate::assembler::Assembler;
@@ -18,11 +18,12 @@ const CONTROLS: Extension = ("SPV_KHR_float_controls", 4);
 struct Row {
     capability: Capability,
     features: Features,
+    essentials: Essentials,
     extension: Option<Extension>,
 }
 
 macro_rules! needs {
-    ($($name:ident $($feature:ident)* $(: $extension:expr)?;)*) => {
+    ($($name:ident $($feature:ident)* $([$essential:ident])? $(: $extension:expr)?;)*) => {
         /// A capability, numbered densely.
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
         #[allow(clippy::upper_case_acronyms, reason = "the names are SPIR-V's")]
@@ -31,6 +32,7 @@ macro_rules! needs {
         static ROWS: &[Row] = &[$(Row {
             capability: Capability::$name,
             features: Features::empty()$(.union(Features::$feature))*,
+            essentials: Essentials::empty()$(.union(Essentials::$essential))?,
             extension: needs!(@optional $($extension)?),
         },)*];
     };
@@ -40,7 +42,7 @@ macro_rules! needs {
 
 needs! {
     Shader;
-    Tessellation;
+    Tessellation [TESSELLATION];
     Geometry GEOMETRY_STAGE;
 
     Int8 INT8;
@@ -71,8 +73,8 @@ needs! {
     TransformFeedback TRANSFORM_FEEDBACK;
     GeometryStreams GEOMETRY_STREAMS;
 
-    SampleRateShading;
-    InterpolationFunction;
+    SampleRateShading [SAMPLE_SHADING];
+    InterpolationFunction [SAMPLE_SHADING];
     DerivativeControl;
     DemoteToHelperInvocation DEMOTE: ("SPV_EXT_demote_to_helper_invocation", 6);
     FragmentShaderPixelInterlockEXT FRAGMENT_INTERLOCK: ("SPV_EXT_fragment_shader_interlock", NEVER);
@@ -87,10 +89,10 @@ needs! {
     Image1D;
     SampledBuffer;
     ImageBuffer;
-    SampledCubeArray;
-    ImageCubeArray;
-    StorageImageMultisample;
-    ImageMSArray;
+    SampledCubeArray [CUBE_ARRAYS];
+    ImageCubeArray [CUBE_ARRAYS];
+    StorageImageMultisample [MULTISAMPLE_IMAGES];
+    ImageMSArray [MULTISAMPLE_IMAGES];
     StorageImageExtendedFormats;
     StorageImageReadWithoutFormat READ_WITHOUT_FORMAT;
     StorageImageWriteWithoutFormat WRITE_WITHOUT_FORMAT;
@@ -98,8 +100,10 @@ needs! {
     ImageGatherExtended GATHER_OFFSETS;
     MinLod MIN_LOD;
     SparseResidency SPARSE_RESIDENCY;
-    SampledImageArrayDynamicIndexing;
-    StorageImageArrayDynamicIndexing;
+    SampledImageArrayDynamicIndexing [TEXTURE_INDEXING];
+    StorageImageArrayDynamicIndexing [IMAGE_INDEXING];
+    UniformTexelBufferArrayDynamicIndexing [TEXEL_BUFFER_INDEXING]: INDEXING;
+    StorageTexelBufferArrayDynamicIndexing [TEXEL_BUFFER_INDEXING]: INDEXING;
     ShaderNonUniform DESCRIPTOR_INDEXING: INDEXING;
     SampledImageArrayNonUniformIndexing DESCRIPTOR_INDEXING: INDEXING;
     StorageImageArrayNonUniformIndexing DESCRIPTOR_INDEXING: INDEXING;
@@ -134,9 +138,9 @@ impl Needs {
         let mut extensions = ArrayVec::<&str, 16>::new();
         for row in self.rows() {
             if !profile.has(row.features) {
-                let names: Vec<_> = row.features.iter_names().map(|(name, _)| name).collect();
-                return Err(unsupported(format!("the host lacks {}", names.join(" and "))));
+                return Err(lacks(row.features.iter_names().map(|(name, _)| name)));
             }
+            require(profile, row.essentials)?;
             features |= row.features;
             out.put(Spv::Capability, [row.capability as u32]);
             if let Some((name, core)) = row.extension
@@ -149,6 +153,18 @@ impl Needs {
         extensions.iter().for_each(|name| out.put_text(Spv::Extension, &[], name, &[]));
         Ok(features)
     }
+}
+
+/// Fails unless the host has all of `essentials`.
+#[inline]
+pub fn require(profile: &HostProfile, essentials: Essentials) -> Result<(), Error> {
+    let missing = essentials - profile.essentials;
+    if missing.is_empty() { Ok(()) } else { Err(lacks(missing.iter_names().map(|(name, _)| name))) }
+}
+
+#[cold]
+fn lacks(names: impl Iterator<Item = &'static str>) -> Error {
+    unsupported(format!("the host lacks {}", Vec::from_iter(names).join(" and ")))
 }
 
 impl Assembler {

@@ -130,6 +130,7 @@ impl Sweep<'_> {
         for (_, ty, bits, preserves) in widths.into_iter().filter(|width| width.0) {
             if !self.decorates_floats {
                 self.asm.need(Need::FloatControls2);
+                self.reflection.features |= preserves;
                 let operands = [MAIN, Mode::FPFastMathDefault as u32, ty, self.asm.uint(0)];
                 self.asm.modes.put(Spv::ExecutionModeId, operands);
             } else if self.profile.has(preserves) {

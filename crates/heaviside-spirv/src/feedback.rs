@@ -17,15 +17,32 @@ use crate::{malformed, unsupported};
 #[derive(Debug, Default)]
 pub struct Feedback {
     copies: Vec<(Port, Id)>,
-    /// Whether a geometry stage has any stream but the first.
-    streams: bool,
+    pub streams: Streams,
+}
+
+/// A bit for each stream of a geometry stage.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Streams {
+    pub emitted: u32,
+    captured: u32,
+}
+
+impl Streams {
+    /// One more than the highest stream, and at least 1.
+    pub fn count(self) -> u32 {
+        (self.emitted | self.captured | 1).ilog2() + 1
+    }
+
+    fn are_named(self) -> bool {
+        self.count() > 1
+    }
 }
 
 impl Feedback {
     pub fn reset(&mut self) {
         let Self { copies, streams } = self;
         copies.clear();
-        *streams = false;
+        *streams = Streams::default();
     }
 }
 
@@ -34,10 +51,14 @@ impl Sweep<'_> {
         let captures = &self.module.feedback;
         if self.stage == Stage::Geometry {
             let emits = |inst: &Inst| matches!(inst.op, Op::EmitVertex | Op::EndPrimitive);
-            self.ports.feedback.streams = captures.iter().any(|(_, slot)| slot.stream != 0)
-                || self.function.insts().iter().any(|inst| emits(inst) && inst.imm != 0);
+            let with = |streams: u32, stream: u16| streams | 1 << stream.min(31);
+            let emitted = self.function.insts().iter().filter(|inst| emits(inst));
+            self.ports.feedback.streams = Streams {
+                emitted: emitted.map(|inst| inst.imm).fold(0, with),
+                captured: captures.iter().map(|(_, slot)| slot.stream.into()).fold(0, with),
+            };
         }
-        if self.ports.feedback.streams {
+        if self.ports.feedback.streams.are_named() {
             self.asm.need(Need::GeometryStreams);
         }
         if !captures.is_empty() && !PortKind::Layer.is_output_of(self.stage) {
@@ -59,7 +80,7 @@ impl Sweep<'_> {
             self.asm.decorate(variable, Decoration::XfbBuffer, [buffer.into()]);
             self.asm.decorate(variable, Decoration::XfbStride, [stride.into()]);
             self.asm.decorate(variable, Decoration::Offset, [offset.into()]);
-            if self.ports.feedback.streams {
+            if self.ports.feedback.streams.are_named() {
                 self.asm.decorate(variable, Decoration::Stream, [stream.into()]);
             }
         }
@@ -87,6 +108,7 @@ impl Sweep<'_> {
                 self.ports.output_locations |= bit;
                 last_type = port_type(port.kind);
             }
+            self.occupancy.add(PortKind::Varying, Side::Output, location);
             self.locate(copy, location, component);
         }
         Ok(())
@@ -94,7 +116,7 @@ impl Sweep<'_> {
 
     pub fn emit(&mut self, inst: &Inst, single: Spv, streamed: Spv) {
         self.flush_position();
-        if self.ports.feedback.streams {
+        if self.ports.feedback.streams.are_named() {
             let stream = self.asm.uint(inst.imm.into());
             self.asm.code.put(streamed, [stream]);
         } else {

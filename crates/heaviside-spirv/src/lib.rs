@@ -15,7 +15,7 @@
 //! Types, variables and decorations go into sections of their own, which are joined at the end. The
 //! sweep only reserves an id for a resource. Its size, its binding and whether it is written are
 //! settled afterwards, so a module declares exactly what its live code uses. Capabilities are
-//! gathered likewise, and checked against the host in one place.
+//! gathered likewise. They and the host's limits are each checked in one place.
 
 mod arithmetic;
 mod assembler;
@@ -27,6 +27,7 @@ mod entry;
 mod feedback;
 mod flow;
 mod image;
+mod limits;
 mod memory;
 mod phi;
 mod plain;

@@ -187,6 +187,7 @@ impl Sweep<'_> {
                 self.reflect(Attribute::GENERIC.plus(port.index), side);
             }
         }
+        self.occupancy.add(port.kind, side, location);
         self.locate(variable, location, component);
         Ok(variable)
     }

@@ -9,6 +9,7 @@ use crate::bindings::Bindings;
 use crate::capabilities::Need;
 use crate::cbuf::ConstantBuffers;
 use crate::flow::Flow;
+use crate::limits::Occupancy;
 use crate::memory::Memory;
 use crate::plain::{Numbers, Row};
 use crate::ports::Ports;
@@ -31,6 +32,7 @@ pub struct Sweep<'a> {
     pub decorates_floats: bool,
     /// Whether it matters which threads run together.
     pub convergent: bool,
+    pub occupancy: Occupancy,
     pub reflection: Reflection,
     pub asm: &'a mut Assembler,
     /// By value. Entries are stale until the sweep has passed their definition.
@@ -76,8 +78,9 @@ impl<'a> Sweep<'a> {
             demands: &usage.demands,
             profile,
             numbers: Numbers::of(usage),
-            decorates_floats: !profile.has(Features::FLOAT_CONTROLS2),
+            decorates_floats: !profile.protects_all_floats(),
             convergent: false,
+            occupancy: Occupancy::default(),
             reflection,
             asm,
             ids,
@@ -123,6 +126,7 @@ impl<'a> Sweep<'a> {
         self.declare_textures(&mut bindings);
         self.reflection.free_bindings = bindings.free();
         self.write_entry_point()?;
+        self.check_limits()?;
         Ok((self.asm.link(self.profile.spirv)?, self.reflection))
     }
 
@@ -223,7 +227,7 @@ impl<'a> Sweep<'a> {
             Op::Fence => self.fence(inst),
             Op::Ddx => self.derivative(value, inst, Spv::DPdxFine),
             Op::Ddy => self.derivative(value, inst, Spv::DPdyFine),
-            Op::QuadSwap | Op::QuadBroadcast => self.quad(value, inst),
+            Op::QuadSwap | Op::QuadBroadcast => self.quad(value, inst)?,
             Op::SubgroupBallot | Op::SubgroupAll | Op::SubgroupAny | Op::SubgroupShuffle => {
                 self.subgroup(value, inst)?;
             }

@@ -151,20 +151,30 @@ impl Sweep<'_> {
         let divergent = dynamic && self.profile.has(Features::DESCRIPTOR_INDEXING);
         let storage = texture.is_some_and(|texture| texture.usage == TextureUse::Storage);
         let buffer = texture.is_some_and(|texture| texture.texture_type == TextureType::Buffer);
+        let [any_index, divergent_index] = match (storage, buffer) {
+            (false, false) => {
+                [Need::SampledImageArrayDynamicIndexing, Need::SampledImageArrayNonUniformIndexing]
+            }
+            (true, false) => {
+                [Need::StorageImageArrayDynamicIndexing, Need::StorageImageArrayNonUniformIndexing]
+            }
+            (false, true) => [
+                Need::UniformTexelBufferArrayDynamicIndexing,
+                Need::UniformTexelBufferArrayNonUniformIndexing,
+            ],
+            (true, true) => [
+                Need::StorageTexelBufferArrayDynamicIndexing,
+                Need::StorageTexelBufferArrayNonUniformIndexing,
+            ],
+        };
+        if dynamic {
+            self.asm.need(any_index);
+        }
         if divergent {
             self.asm.need(Need::ShaderNonUniform);
-            self.asm.need(match (storage, buffer) {
-                (false, false) => Need::SampledImageArrayNonUniformIndexing,
-                (true, false) => Need::StorageImageArrayNonUniformIndexing,
-                (false, true) => Need::UniformTexelBufferArrayNonUniformIndexing,
-                (true, true) => Need::StorageTexelBufferArrayNonUniformIndexing,
-            });
+            self.asm.need(divergent_index);
         } else if dynamic {
             self.reflection.differences |= Differences::NON_UNIFORM_INDEX;
-            self.asm.need(match storage {
-                false => Need::SampledImageArrayDynamicIndexing,
-                true => Need::StorageImageArrayDynamicIndexing,
-            });
         }
         let index = match index {
             Some(index) => self.int(index),

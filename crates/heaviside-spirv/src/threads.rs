@@ -54,7 +54,10 @@ impl Sweep<'_> {
         self.asm.uint(Scope::Subgroup as u32)
     }
 
-    pub fn quad(&mut self, value: Value, inst: &Inst) {
+    pub fn quad(&mut self, value: Value, inst: &Inst) -> Result<(), Error> {
+        if !self.profile.subgroups.has_quads(self.stage) {
+            return Err(unsupported("the host has no quad operations in this stage"));
+        }
         let scope = self.subgroup_scope(Need::GroupNonUniformQuad);
         let (op, selector) = match inst.op {
             Op::QuadSwap => (Spv::GroupNonUniformQuadSwap, inst.imm.saturating_sub(1)),
@@ -63,10 +66,11 @@ impl Sweep<'_> {
         let operands = [scope, self.int(inst.args[0]), self.asm.uint(selector.into())];
         let id = self.asm.op(op, UINT, operands);
         self.define(value, Form::Int, id);
+        Ok(())
     }
 
     pub fn subgroup(&mut self, value: Value, inst: &Inst) -> Result<(), Error> {
-        if self.profile.subgroups.stages >> self.stage.code() & 1 == 0 {
+        if self.profile.subgroups.lanes(self.stage).is_none() {
             return Err(unsupported("the host has no subgroup operations in this stage"));
         }
         self.reflection.traits |= Traits::SUBGROUPS;

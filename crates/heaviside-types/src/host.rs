@@ -262,8 +262,11 @@ pub struct HostProfile {
 }
 
 impl HostProfile {
-    /// A plain desktop GPU: Vulkan 1.3, 32-lane subgroups, 8-, 16- and 64-bit types, device
-    /// addresses, descriptor indexing, float controls, transform feedback, and nothing newer.
+    /// A desktop GPU of NVIDIA or AMD: Vulkan 1.3, subgroups of 32 or 64 lanes, 8-, 16- and 64-bit
+    /// types, device addresses, descriptor indexing, transform feedback, and nothing newer.
+    ///
+    /// It asks for no denormal mode, knows no quirk, and has limits that hold all that a guest can
+    /// ask. Set those from the device, and on any other GPU its features and subgroups too.
     pub fn desktop() -> Self {
         // A later feature never joins this list: a frontend that is older has not enabled it.
         let features = Features::INT8
@@ -293,10 +296,12 @@ impl HostProfile {
             spirv: SpirvVersion::V1_6,
             features,
             quirks: Quirks::empty(),
-            denormals: DenormalControl::FLUSH_32
-                | DenormalControl::PRESERVE_32
-                | DenormalControl::PRESERVE_64,
-            subgroups: Subgroups::with_lanes(32),
+            denormals: DenormalControl::empty(),
+            subgroups: Subgroups {
+                varying_stages: Subgroups::ALL_STAGES,
+                most_lanes: 64,
+                ..Subgroups::with_lanes(32)
+            },
             storage_alignment: 16,
             clip_distances: 8,
             uniform_bytes: 0x1_0000,
@@ -337,6 +342,14 @@ impl HostProfile {
     /// Whether the host has all of `features`.
     pub const fn has(&self, features: Features) -> bool {
         self.features.contains(features)
+    }
+
+    /// Whether one execution mode makes every instruction keep signed zeros, infinities and NaNs.
+    /// Without it, only the basic arithmetic and the comparisons can be made to.
+    #[doc(hidden)]
+    pub const fn protects_all_floats(&self) -> bool {
+        self.has(Features::FLOAT_CONTROLS2.union(Features::PRESERVE_SPECIALS_32))
+            && (self.has(Features::PRESERVE_SPECIALS_64) || !self.has(Features::FLOAT64))
     }
 
     /// The multiple to which a frontend rounds a storage buffer's guest address down.

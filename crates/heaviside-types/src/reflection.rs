@@ -104,8 +104,9 @@ reflected! {
     #[non_exhaustive]
     pub enum StorageSource {
         /// The range whose 64-bit address and 32-bit size lie at this slot. Bind it from the address
-        /// rounded down to the [granule](crate::HostProfile::storage_granule), up to its end rounded
-        /// up to four bytes.
+        /// rounded down to the [granule](crate::HostProfile::storage_granule), at least to the end of
+        /// the [page](crate::page_table::PAGE_BYTES) that holds its last byte, as far as that is
+        /// mapped. The guest checks no size, and games use more than they state.
         Descriptor(CbufSlot),
         /// One of the ranges of guest memory that the frontend chooses to expose to raw pointers,
         /// on a host without device addresses. It starts on a multiple of 16. Bind anything to a
@@ -267,6 +268,22 @@ bitflags::bitflags! {
         const MIXED_INTERPOLATION = 1 << 15;
         /// The guest's shared memory is cut to fit the host's. The rest reads zero, and drops writes.
         const SHARED_MEMORY = 1 << 16;
+        /// A minimum, a maximum or a saturation may take -0 for +0, or the reverse.
+        const ZERO_ORDER = 1 << 17;
+        /// Paths join with no token, before a warp operation. The host's lanes meet there, and the
+        /// guest's stay apart.
+        const EARLY_REJOIN = 1 << 18;
+        /// A shuffle or a derivative may read an inactive lane, which gives any value.
+        const INACTIVE_LANE = 1 << 19;
+        /// A warp holds the guest's threads only if the driver fills its subgroups in order.
+        const LANE_ORDER = 1 << 20;
+        /// Lanes may share memory or a patch's outputs with no barrier. The guest's run in step,
+        /// and the host's need not.
+        const LOCKSTEP = 1 << 21;
+        /// A loop may wait for another thread's write, which the host need not run meanwhile.
+        const SPIN_WAIT = 1 << 22;
+        /// With its built-ins, the stage has more components than the host's limits promise to carry.
+        const CROWDED_INTERFACE = 1 << 23;
     }
 }
 

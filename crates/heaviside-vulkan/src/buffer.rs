@@ -111,18 +111,52 @@ impl Device {
         properties: vk::MemoryPropertyFlags,
         flags: vk::MemoryAllocateFlags,
     ) -> Result<Owned<'_, vk::DeviceMemory>> {
-        let mut types = (0..).zip(self.capabilities.memory.memory_types_as_slice());
-        let (index, _) = types
-            .find(|(index, it)| {
-                needs.memory_type_bits >> index & 1 != 0 && it.property_flags.contains(properties)
-            })
-            .ok_or_else(|| Error::Unsupported(format!("{properties:?} memory")))?;
-        let mut flags = vk::MemoryAllocateFlagsInfo::default().flags(flags);
-        let info = vk::MemoryAllocateInfo::default()
-            .allocation_size(needs.size)
-            .memory_type_index(index)
-            .push_next(&mut flags);
-        // SAFETY: the device listed this type.
-        unsafe { self.create(&info) }
+        let types = self.capabilities.memory.memory_types_as_slice();
+        let mut outcome = Err(Error::Unsupported(format!("{properties:?} memory")));
+        for index in memory_types(types, needs.memory_type_bits, properties) {
+            let mut flags = vk::MemoryAllocateFlagsInfo::default().flags(flags);
+            let info = vk::MemoryAllocateInfo::default()
+                .allocation_size(needs.size)
+                .memory_type_index(index)
+                .push_next(&mut flags);
+            // SAFETY: the device listed this type.
+            outcome = unsafe { self.create(&info) };
+            // The part of a GPU's own memory that can be mapped may be small.
+            if !matches!(outcome, Err(Error::Vulkan(vk::Result::ERROR_OUT_OF_DEVICE_MEMORY))) {
+                break;
+            }
+        }
+        outcome
+    }
+}
+
+/// The `allowed` types that have `properties`. The device's own come first, since it reaches any
+/// other over the bus.
+fn memory_types(
+    types: &[vk::MemoryType],
+    allowed: u32,
+    properties: vk::MemoryPropertyFlags,
+) -> Vec<u32> {
+    let flags = |index: u32| types[index as usize].property_flags;
+    let fits = |&index: &u32| allowed >> index & 1 != 0 && flags(index).contains(properties);
+    let mut indices: Vec<_> = (0..types.len() as u32).filter(fits).collect();
+    indices.sort_by_key(|&index| !flags(index).contains(vk::MemoryPropertyFlags::DEVICE_LOCAL));
+    indices
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_devices_own_memory_comes_first() {
+        type Flags = vk::MemoryPropertyFlags;
+        let (local, mapped) = (Flags::DEVICE_LOCAL, Flags::HOST_VISIBLE);
+        // A discrete GPU lists its types in this order.
+        let types = [Flags::empty(), local, mapped, local | mapped]
+            .map(|flags| vk::MemoryType::default().property_flags(flags));
+        assert_eq!(memory_types(&types, 0b1111, Flags::empty()), [1, 3, 0, 2]);
+        assert_eq!(memory_types(&types, 0b1111, mapped), [3, 2]);
+        assert_eq!(memory_types(&types, 0b0111, mapped), [2]);
     }
 }

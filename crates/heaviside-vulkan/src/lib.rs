@@ -48,5 +48,5 @@ pub use device::Device;
 pub use error::Error;
 pub use instance::Validation;
 pub use pipeline::{ComputeSizes, Pipeline, PipelineCache};
-pub use profile::{driver_quirks, host_profile};
+pub use profile::{broken_features, driver_quirks, host_profile};
 pub use replay::{Replay, replay, run, translate};

@@ -81,7 +81,8 @@ impl<'d> GuestMemory<'d> {
         self.buffer.whole().offset(span.offset_of(guest.start)).range(guest.end - guest.start)
     }
 
-    /// What a storage descriptor names, as far as it is mapped, or `None` if nothing is.
+    /// What a storage descriptor names, or `None` if nothing of it is mapped. The guest checks no
+    /// size, so this goes on past the stated one for as long as memory is mapped.
     pub fn storage(
         &self,
         address: u64,
@@ -90,10 +91,16 @@ impl<'d> GuestMemory<'d> {
     ) -> Option<vk::DescriptorBufferInfo> {
         let start = address - address % u64::from(granule);
         let run = self.runs.iter().find(|run| run.guest.contains(&start))?;
-        let end = address.saturating_add(size.into()).min(run.guest.end);
-        let last = self.ranges.iter().rfind(|range| range.guest.start < end)?;
-        let end = end.min(last.guest.end).next_multiple_of(4);
-        (size > 0 && start < end).then(|| self.binding(run, start..end))
+        let stated = address.saturating_add(size.max(1).into()).min(run.guest.end);
+        let page_end = stated.checked_next_multiple_of(PAGE_BYTES).unwrap_or(stated);
+        let mut end = 0;
+        for range in &self.ranges {
+            if range.guest.start < page_end || range.guest.start == end {
+                end = range.guest.end;
+            }
+        }
+        let end = end.next_multiple_of(4);
+        (start < end).then(|| self.binding(run, start..end))
     }
 
     /// The bindings of at most `count` windows that expose all the memory, and their table.

@@ -162,16 +162,14 @@ impl<'d> StageModule<'d> {
                 _ => profile.subgroups.graphics_lanes,
             };
             let info = vk::PipelineShaderStageRequiredSubgroupSizeCreateInfo::default();
-            let capabilities = &device.capabilities;
-            required = capabilities
-                .can_require_lanes(stage, lanes)
-                .then(|| info.required_subgroup_size(lanes));
-            let sized = required.is_some() || lanes == own.subgroups.graphics_lanes;
-            let present = own.subgroups.stages >> module.stage.code() & 1 != 0;
-            need(
-                sized && present,
-                format_args!("{lanes}-lane subgroups in the {} stage", module.stage),
-            )?;
+            let can_require = device.capabilities.can_require_lanes(stage, lanes);
+            let [counted_on, offered] = [profile, own].map(|it| it.subgroups.lanes(module.stage));
+            let fits = counted_on.zip(offered).is_some_and(|(counted_on, offered)| {
+                can_require
+                    || counted_on.contains(offered.start()) && counted_on.contains(offered.end())
+            });
+            need(fits, format_args!("{lanes}-lane subgroups in the {} stage", module.stage))?;
+            required = can_require.then(|| info.required_subgroup_size(lanes));
         }
         Ok(Self { stage, module: shader_module(device, shader.spirv())?, lanes: required })
     }

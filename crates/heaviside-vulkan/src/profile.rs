@@ -34,19 +34,40 @@ pub unsafe fn host_profile(
 pub fn driver_quirks(driver: vk::DriverId) -> Quirks {
     type Id = vk::DriverId;
     match driver {
-        Id::NVIDIA_PROPRIETARY => Quirks::SUM_OF_HALVES | Quirks::BROKEN_FLOAT_CONTROLS,
+        Id::NVIDIA_PROPRIETARY => Quirks::SUM_OF_HALVES,
         Id::AMD_PROPRIETARY | Id::AMD_OPEN_SOURCE => Quirks::LATE_DEMOTE | Quirks::GATHER_ROUNDING,
         Id::SAMSUNG_PROPRIETARY => Quirks::LATE_DEMOTE,
         Id::MESA_RADV | Id::INTEL_OPEN_SOURCE_MESA => Quirks::GATHER_ROUNDING,
         Id::INTEL_PROPRIETARY_WINDOWS => {
             Quirks::GATHER_ROUNDING | Quirks::BROKEN_CLAMP | Quirks::FRONT_FACING_AS_FLOAT
         }
-        Id::QUALCOMM_PROPRIETARY => Quirks::NO_DESCRIPTOR_ALIASING | Quirks::NO_DYNAMIC_COMPONENTS,
+        Id::QUALCOMM_PROPRIETARY => {
+            Quirks::NO_DESCRIPTOR_ALIASING
+                | Quirks::NO_DYNAMIC_COMPONENTS
+                | Quirks::BROKEN_FLOAT_CONTROLS
+        }
         Id::MOLTENVK => {
             Quirks::NO_FOUR_OFFSET_GATHER | Quirks::STRICT_SIGNEDNESS | Quirks::SHALLOW_NESTING
         }
         Id::MESA_LLVMPIPE => Quirks::BROKEN_ROUND_EVEN_64,
         _ => Quirks::empty(),
+    }
+}
+
+/// The features that a driver may offer, but is known to get wrong. [`host_profile`] leaves them out.
+pub fn broken_features(driver: vk::DriverId) -> Features {
+    match driver {
+        vk::DriverId::QUALCOMM_PROPRIETARY => {
+            Features::INT64
+                | Features::INT64_ATOMICS
+                | Features::SCALED_VERTEX_FORMATS
+                | Features::PRESERVE_SPECIALS_32
+                | Features::PRESERVE_SPECIALS_64
+                | Features::FLOAT_CONTROLS2
+        }
+        // It crashes when asked for the residency of an ordinary image.
+        vk::DriverId::MESA_LLVMPIPE => Features::SPARSE_RESIDENCY,
+        _ => Features::empty(),
     }
 }
 
@@ -66,7 +87,8 @@ impl Capabilities {
             vk::API_VERSION_1_2.. => SpirvVersion::V1_5,
             _ => SpirvVersion::V1_3,
         };
-        profile.features = self.shader_features();
+        profile.features =
+            self.shader_features() - broken_features(self.properties.driver.driver_id);
         profile.quirks = self.quirks();
         profile.denormals = self.denormals();
         profile.subgroups = self.subgroups();
@@ -165,10 +187,7 @@ impl Capabilities {
             SCALED_VERTEX_FORMATS: u32::from(self.scaled_vertex_formats);
             READ_WITHOUT_FORMAT: core.shader_storage_image_read_without_format;
             WRITE_WITHOUT_FORMAT: core.shader_storage_image_write_without_format;
-            // lavapipe crashes when asked for the residency of an ordinary image.
-            SPARSE_RESIDENCY:
-                core.shader_resource_residency,
-                u32::from(self.properties.driver.driver_id != vk::DriverId::MESA_LLVMPIPE);
+            SPARSE_RESIDENCY: core.shader_resource_residency;
             MIN_LOD: core.shader_resource_min_lod;
             GATHER_OFFSETS: core.shader_image_gather_extended;
             FRAGMENT_INTERLOCK: more.interlock.fragment_shader_pixel_interlock;

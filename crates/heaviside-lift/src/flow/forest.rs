@@ -144,6 +144,11 @@ impl Forest {
         self.label(block).wrapping_sub(first) < count
     }
 
+    /// The blocks, each after its forward predecessors.
+    pub(super) fn in_order(&self) -> impl Iterator<Item = BlockId> {
+        self.postorder.iter().rev().copied()
+    }
+
     pub(super) fn is_in_cycle(&self, block: BlockId) -> bool {
         let node = &self.nodes[block.index()];
         node.is_header || node.enclosing.is_some()

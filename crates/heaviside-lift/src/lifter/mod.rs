@@ -8,11 +8,11 @@ use heaviside_isa::header::Header;
 use heaviside_isa::modifiers::FlagTest;
 use heaviside_isa::{Address, Pred};
 use heaviside_opt::{Builder, Context};
-use heaviside_types::{CodePart, Error, HostProfile, Inquiry, Limit, Options, Stage};
+use heaviside_types::{CodePart, Differences, Error, HostProfile, Inquiry, Limit, Options, Stage};
 
 use crate::Program;
 use crate::fault::{Fault, Lifted};
-use crate::flow::{BlockId, Labels, Step, Terminator};
+use crate::flow::{BlockId, Labels, Rejoins, Step, Terminator};
 use crate::semantics::{Classified, Flags};
 use crate::stage::StageState;
 use crate::variables::{self, Layout, WriteSet};
@@ -33,6 +33,8 @@ pub(crate) struct Lifter<'a, 'e> {
     /// The program that is being lifted, and the instruction.
     pub(crate) program: &'a Program,
     pub(crate) address: Address,
+    /// Whether a vote, or a shuffle beyond a quad, has been lifted.
+    pub(crate) has_exchanges: bool,
     guarding: Guarding,
 }
 
@@ -59,6 +61,7 @@ pub fn lift(
             flags: Flags::new(eager_flags),
             program: main,
             address: Address::ENTRY,
+            has_exchanges: false,
             guarding: Guarding::None,
         };
         let layout = Layout { eager_flags, outputs: lifter.io.held_outputs() };
@@ -67,6 +70,10 @@ pub fn lift(
         for program in programs {
             WriteSet::of_loops(program, layout, &mut scratch.write_sets);
             lifter.follow_plan(program, &scratch.write_sets)?;
+            let Program { code, graph, forest, .. } = program;
+            if lifter.has_exchanges && scratch.rejoins.are_early(code, graph, forest) {
+                lifter.b.report(Differences::EARLY_REJOIN);
+            }
             if program.code.part == CodePart::VertexA {
                 lifter.after_vertex_a();
             }
@@ -84,6 +91,7 @@ pub fn lift(
 #[derive(Debug, Default)]
 pub struct Scratch {
     write_sets: Vec<WriteSet>,
+    rejoins: Rejoins,
 }
 
 impl<'a, 'e> Lifter<'a, 'e> {

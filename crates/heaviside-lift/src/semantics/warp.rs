@@ -46,6 +46,7 @@ impl Lifter<'_, '_> {
                 Value::TRUE,
             ),
             (mode, _) => {
+                self.has_exchanges = true;
                 let (source, in_range) = self.source_lane(mode, distance, bounds);
                 (self.b.op(Op::Shuffle, [value, source]), in_range)
             }
@@ -99,6 +100,7 @@ impl Lifter<'_, '_> {
     /// A lane that the guard leaves out is there, and abstains.
     pub(super) fn vote(&mut self, i: views::Vote) -> Lifted {
         self.report_woken_lanes();
+        self.has_exchanges = true;
         let (vote, takes_part) = (self.pred(i.vote()), self.takes_part());
         let yes = self.b.and(takes_part, vote);
         let not_no = self.b.select(takes_part, vote, Value::TRUE);

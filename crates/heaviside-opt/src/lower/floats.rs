@@ -85,16 +85,18 @@ pub(super) fn pack_to_nearest(b: &mut Builder, singles: [Value; 2]) -> Value {
     b.insert(low, high, 16, 16)
 }
 
-/// Widens two halves, which the host may flush if they are denormal.
+/// Widens two halves. The host's instruction may flush a denormal one, or lose an infinity or a NaN.
 pub(super) fn unpack_with_denormals(b: &mut Builder, word: Value) -> Wide {
-    let widened = b.unpack_halves(word);
     Wide::from_fn(2, |place| {
         let start = 16 * place as u32;
         let magnitude = b.uextract(word, start, 15);
         let count = b.u_to_f(magnitude);
-        let (scaled, top) = (b.fmul(HOST, count, LEAST_DENORMAL_HALF), b.shl(word, 16 - start));
-        let sign = b.iand(top, SIGN);
-        let (denormal, tiny) = (b.ior(scaled, sign), b.ult(magnitude, Format::HALF.least_normal()));
-        b.select(tiny, denormal, widened[place])
+        let (denormal, top) = (b.fmul(HOST, count, LEAST_DENORMAL_HALF), b.shl(word, 16 - start));
+        let is_finite = b.ult(magnitude, Format::HALF.infinity());
+        let (aligned, bias) =
+            (b.shl(magnitude, DROPPED_BITS), b.select(is_finite, REBIAS, 2 * REBIAS));
+        let (normal, tiny) = (b.iadd(aligned, bias), b.ult(magnitude, Format::HALF.least_normal()));
+        let (unsigned, sign) = (b.select(tiny, denormal, normal), b.iand(top, SIGN));
+        b.ior(unsigned, sign)
     })
 }

@@ -95,6 +95,14 @@ pub(super) fn raised(b: &mut Builder, float: Wide) -> Wide {
     float.with_top(b.select(denormal, normal, float.top()))
 }
 
+/// `rounded` with the sign of `float`, or `float` itself if that is an infinity or a NaN.
+pub(super) fn with_specials_of(b: &mut Builder, float: Wide, rounded: Wide) -> Wide {
+    let (infinity, sign) = (Format::of(float).infinity(), b.iand(float.top(), SIGN));
+    let (exponent, unsigned) = (b.iand(float.top(), infinity), magnitude(b, rounded));
+    let (is_special, signed) = (b.ieq(exponent, infinity), b.ior(unsigned.top(), sign));
+    Wide::select(b, is_special, float, rounded.with_top(signed))
+}
+
 /// Read as unsigned, the positive numbers come first and in order, then NaNs and negative numbers.
 pub(super) fn saturated(b: &mut Builder, single: Value) -> Value {
     let positive = b.ule(single, Format::SINGLE.infinity());

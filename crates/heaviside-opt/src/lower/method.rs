@@ -14,7 +14,8 @@ use crate::{Context, known};
 pub(super) enum Method {
     /// The host's operation, with its result flushed if the mode says so.
     Flushing,
-    /// The host's operation with no direction, which could not change its result.
+    /// The host's operation with no direction, which could not change its result. A rounding to an
+    /// integer keeps its own.
     Undirected,
     /// 32-bit integer operations alone.
     Integers,
@@ -48,6 +49,9 @@ pub(super) enum Method {
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Host {
     pub(super) is_exact: bool,
+    /// Whether precision is exact, and the host's extended instructions may lose a zero's sign, an
+    /// infinity or a NaN.
+    pub(super) guards_specials: bool,
     features: Features,
     quirks: Quirks,
     denormals_32: DenormalMode,
@@ -58,8 +62,10 @@ impl Host {
     /// The host, in the denormal modes that the module requests.
     pub(super) fn new(cx: &Context) -> Self {
         let interface = &cx.b.module.interface;
+        let is_exact = cx.options.precision == Precision::Exact;
         Self {
-            is_exact: cx.options.precision == Precision::Exact,
+            is_exact,
+            guards_specials: is_exact && !cx.profile.protects_all_floats(),
             features: cx.profile.features,
             quirks: cx.profile.quirks,
             denormals_32: interface.denormals_32,
@@ -91,6 +97,7 @@ impl Host {
             _ if self.lacks(Features::FLOAT64) && involves(op, Ty::F64) => {
                 Some(if NARROWED.contains(&op) { Method::Narrow } else { Method::Integers })
             }
+            Op::FAbs | Op::DAbs if self.guards_specials => Some(Method::Integers),
             Op::FNeg | Op::FAbs | Op::DNeg | Op::DAbs => {
                 let is_at_risk = self.is_exact && !self.keeps_denormals(op);
                 (is_at_risk && !is_clean(inst.args[0])).then_some(Method::Integers)
@@ -125,7 +132,8 @@ impl Host {
             _ if self.is_exact => self.exact_method(function, inst, is_clean),
             _ => None,
         };
-        required.or(is_directed.then_some(Method::Undirected))
+        let is_guarded = rounds_to_integer && self.guards_specials;
+        required.or((is_directed || is_guarded).then_some(Method::Undirected))
     }
 
     /// The method that gets denormals, fusing and the order of zeros right.
@@ -145,7 +153,7 @@ impl Host {
             (flushes && self.denormals_32 != DenormalMode::Flush).then_some(Method::Flushing);
         // A host that flushes may do so before it rounds, and lose the least normal number.
         let may_flush_early = flushes && !self.keeps_denormals(op);
-        let is_unfit = may_flush_early || self.lacks(Features::FUSED_FMA);
+        let is_unfit = may_flush_early || self.lacks(Features::FUSED_FMA) || self.guards_specials;
         match op {
             Op::FFma if is_unfit && flushes && !self.lacks(Features::FLOAT64) => {
                 Some(Method::FmaThroughDoubles)
@@ -157,7 +165,9 @@ impl Host {
             }
             Op::DToF if may_flush_early => Some(Method::Integers),
             Op::FSat | Op::DMin | Op::DMax => Some(Method::Integers),
-            Op::FMin | Op::FMax if may_lose && reads_denormals => Some(Method::Integers),
+            Op::FMin | Op::FMax if self.guards_specials || may_lose && reads_denormals => {
+                Some(Method::Integers)
+            }
             Op::FMin | Op::FMax if !has_bound => Some(Method::OrderedZeros),
             // A denormal and a zero lie on the same side of any normal number.
             Op::FCmp | Op::DCmp if has_bound || !reads_denormals => None,
@@ -218,7 +228,7 @@ pub(super) fn constant_magnitude(function: &Function, value: Value) -> Option<(u
 }
 
 /// Whether `value` is a constant that is neither zero nor denormal.
-fn is_normal_constant(function: &Function, value: Value) -> bool {
+pub(super) fn is_normal_constant(function: &Function, value: Value) -> bool {
     constant_magnitude(function, value).is_some_and(|(exponent, _)| exponent != 0)
 }
 

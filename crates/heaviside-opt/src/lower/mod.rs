@@ -102,6 +102,9 @@ impl Lowering {
             inst.op = single_form(inst.op);
         }
         let mut words = Expansion::new(&inst, method).apply(cx, &operands);
+        if matches!(inst.op, Op::FRound | Op::DRound) && Host::new(cx).guards_specials {
+            words = format::with_specials_of(cx.b, operands[0], words);
+        }
         if method == Method::Narrow {
             self.singles[value.index()] = words[0];
             words = Expansion::exact(Op::FToD).apply(cx, &[words]);

@@ -101,7 +101,7 @@ pub(super) fn fma_in_singles(b: &mut Builder, [x, y, z]: [Value; 3]) -> Value {
     let tail = sum_to_odd(b, [sum_error, product_error]);
     let fused = scaled_back(b, [head, tail], scale);
 
-    let size = b.fabs(addend);
+    let size = b.iand(addend, !SIGN);
     let dominates = b.fcmp(HOST, AT_LEAST, size, DOMINANT << SINGLE.fraction_bits);
     let is_special = b.ieq(z_field, SINGLE.special_exponent());
     let stays = b.or(dominates, is_special);
@@ -189,7 +189,7 @@ pub(super) fn fma_through_doubles(b: &mut Builder, operands: [Value; 3]) -> Valu
 pub(super) fn flushed_product(b: &mut Builder, [x, y]: [Value; 2]) -> Value {
     let (product, doubled) = (b.fmul(HOST, x, y), b.fadd(HOST, x, x));
     let twice = b.fmul(HOST, doubled, y);
-    let (magnitude, digits) = (b.fabs(twice), b.imul(x, y));
+    let (magnitude, digits) = (b.iand(twice, !SIGN), b.imul(x, y));
     let rounded_up = b.uextract(digits, SINGLE.fraction_bits - 1, 1);
     let threshold = b.iadd(rounded_up, TWICE_THE_THRESHOLD);
     let is_normal = b.fcmp(HOST, AT_LEAST, magnitude, threshold);

@@ -4,10 +4,10 @@
 //! [`Usage::seen`] answers all three for a common shader. The instructions are only read if it shows
 //! both denormal modes, or an operation that may need a [`Method`](super::method::Method).
 
-use heaviside_ir::{Demand, DenormalMode, FloatMode, Function, Op, Size, Usage};
+use heaviside_ir::{Demand, DenormalMode, FloatMode, Function, Inst, Op, Size, Usage, Value};
 use heaviside_types::{DenormalControl, Differences, Features, Precision, Quirks};
 
-use super::method::{FROM_INTEGERS, Host, NARROWED};
+use super::method::{FROM_INTEGERS, Host, NARROWED, is_normal_constant};
 use crate::Context;
 
 /// The operations that are as accurate as the host makes them.
@@ -24,6 +24,17 @@ const DOUBLES: [Op; 11] = {
     [DAdd, DMul, DFma, DNeg, DAbs, DMin, DMax, DRound, DCmp, DRcp, DRsq]
 };
 const HALVES: [Op; 2] = [Op::PackHalves, Op::UnpackHalves];
+/// The operations that become extended instructions, which `SignedZeroInfNanPreserve` does not cover.
+/// Exact precision lowers these.
+const EXTENDED: [Op; 10] = {
+    use Op::*;
+    [FFma, FMin, FMax, FSat, FAbs, FRound, DFma, DRound, PackHalves, UnpackHalves]
+};
+/// Those too, which a host without doubles computes from integers.
+const EXTENDED_DOUBLES: [Op; 3] = [Op::DMin, Op::DMax, Op::DAbs];
+/// Those that it cannot lower.
+const EXTENDED_FUNCTIONS: [Op; 7] =
+    [Op::FRsq, Op::FSqrt, Op::FExp2, Op::FLog2, Op::FSin, Op::FCos, Op::DRsq];
 /// The remaining operations that read or make 64 bits.
 const LONGS: [Op; 30] = {
     use Op::*;
@@ -69,10 +80,21 @@ pub(crate) fn has_work(cx: &mut Context, usage: &Usage) -> bool {
     if approximate.any_without(FloatMode::HOST) || Seen::of(usage, [Op::DRcp, Op::DRsq]).any() {
         differences |= Differences::TRANSCENDENTALS;
     }
-    if !profile.has(Features::FLOAT64) && Seen::of(usage, NARROWED).any() {
+    let has_doubles = profile.has(Features::FLOAT64);
+    if !has_doubles && Seen::of(usage, NARROWED).any() {
         differences |= Differences::NARROW_DOUBLES;
     }
+    if !profile.protects_all_floats() {
+        let mut extended = Seen::of(usage, EXTENDED_FUNCTIONS);
+        if !is_exact {
+            extended.0 |= Seen::of(usage, EXTENDED).0;
+            extended.0 |= if has_doubles { Seen::of(usage, EXTENDED_DOUBLES).0 } else { 0 };
+        }
+        differences.set(Differences::SPECIAL_FLOATS, extended.any_without(FloatMode::HOST));
+    }
     if !is_exact {
+        differences
+            .set(Differences::ZERO_ORDER, may_compare_zeros(cx.b.function(), usage, has_doubles));
         let fmas = Seen::of(usage, [Op::FFma, Op::DFma]);
         let may_split = fmas.any_without(FloatMode::HOST) && fmas.any_without(FloatMode::HALVES);
         let rounds_halves = usage.has_without(Op::PackHalves, FloatMode::HOST)
@@ -98,6 +120,20 @@ pub(crate) fn has_work(cx: &mut Context, usage: &Usage) -> bool {
     function.iter().any(|(value, inst)| {
         usage.is_live(value) && host.method(function, inst, |_| false).is_some()
     })
+}
+
+/// Whether a saturation may meet -0, or a minimum or a maximum two zeros.
+fn may_compare_zeros(function: &Function, usage: &Usage, has_doubles: bool) -> bool {
+    let has_two_zeros = |(value, inst): (Value, &Inst)| {
+        (matches!(inst.op, Op::FMin | Op::FMax)
+            || has_doubles && matches!(inst.op, Op::DMin | Op::DMax))
+            && usage.is_live(value)
+            && !inst.float_mode().has(FloatMode::HOST)
+            && !inst.args[..2].iter().any(|&operand| is_normal_constant(function, operand))
+    };
+    let extremes = Seen::of(usage, [Op::FMin, Op::FMax, Op::DMin, Op::DMax]);
+    usage.has_without(Op::FSat, FloatMode::HOST)
+        || extremes.any_without(FloatMode::HOST) && function.iter().any(has_two_zeros)
 }
 
 /// Requests denormal modes, unless the module names its own. Says whether some operation is left

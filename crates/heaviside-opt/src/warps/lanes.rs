@@ -3,15 +3,16 @@
 use heaviside_ir::{Inst, Op, Port, PortKind, Size, Usage, Value};
 use heaviside_types::{HostProfile, Stage};
 
-use super::exchange::{self, Scratch};
-use super::{WARP_LANES, uses_warps};
-use crate::Builder;
+use super::exchange::Scratch;
+use super::numbering::Numbering;
+use super::{WARP_LANES, quads, uses_warps};
 use crate::copy::Copier;
+use crate::{Builder, Context};
 
 /// How a stage gets its warps.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Method {
-    /// From subgroups of this many lanes. Each 32 lanes of a wide one are a warp, and a narrow one
+    /// From subgroups of up to this many lanes. Each 32 lanes of a wide one are a warp, and a narrow one
     /// is a warp whose upper lanes are inactive.
     Subgroups(u32),
     /// Each 32 threads of the workgroup are a warp, and exchange values through memory.
@@ -22,21 +23,22 @@ pub(super) enum Method {
 
 impl Method {
     pub(super) fn of(profile: &HostProfile, stage: Stage) -> Self {
-        let subgroups = profile.subgroups;
-        match (stage, subgroups.stages >> stage.code() & 1 != 0) {
-            (Stage::Compute, true) if subgroups.compute_lanes >= WARP_LANES => {
-                Self::Subgroups(subgroups.compute_lanes)
-            }
-            (Stage::Compute, _) => Self::Memory,
-            (_, true) => Self::Subgroups(subgroups.graphics_lanes),
-            (_, false) => Self::Alone,
+        match (stage, profile.subgroups.lanes(stage)) {
+            (Stage::Compute, _) if is_narrow(profile, stage) => Self::Memory,
+            (_, Some(lanes)) => Self::Subgroups(*lanes.end()),
+            (_, None) => Self::Alone,
         }
     }
+}
 
-    /// Whether a warp lacks some of its lanes.
-    pub(super) fn is_narrow(self) -> bool {
-        matches!(self, Self::Alone | Self::Subgroups(..WARP_LANES))
-    }
+/// Whether a subgroup may be too small for a warp.
+pub(super) fn is_narrow(profile: &HostProfile, stage: Stage) -> bool {
+    profile.subgroups.lanes(stage).is_none_or(|lanes| *lanes.start() < WARP_LANES)
+}
+
+/// Whether a stage's quad operations must be made from derivatives.
+pub(super) fn lacks_quads(profile: &HostProfile, stage: Stage) -> bool {
+    stage == Stage::Fragment && !profile.subgroups.has_quads(stage)
 }
 
 /// Copies instructions, and lowers those that concern warps.
@@ -44,31 +46,20 @@ impl Method {
 pub(super) struct Lanes {
     method: Method,
     pub(super) scratch: Scratch,
-    /// Whether threads take their ids from their place in a subgroup. The guest's lane is its thread
-    /// index modulo 32, while a host may form subgroups from any threads.
-    renumbers_threads: bool,
+    numbering: Option<Numbering>,
+    lacks_quads: bool,
 }
 
 impl Lanes {
     /// Builds what must come first in the function, which `counts` threads or not.
-    pub(super) fn new(
-        b: &mut Builder,
-        profile: &HostProfile,
-        method: Method,
-        usage: &Usage,
-        counts: bool,
-    ) -> Self {
-        let fills_subgroups = match (method, exchange::threads(b)) {
-            (Method::Subgroups(lanes), Some(threads @ 1..=LARGEST_DIVIDEND)) => {
-                threads.is_multiple_of(lanes)
-            }
-            _ => false,
-        };
-        let is_compute = b.module.interface.stage == Stage::Compute;
+    pub(super) fn new(cx: &mut Context, method: Method, usage: &Usage, counts: bool) -> Self {
+        let stage = cx.b.module.interface.stage;
+        let has_subgroups = stage == Stage::Compute && method != Method::Memory;
         Self {
             method,
-            scratch: Scratch::new(b, profile, usage, method == Method::Memory, counts),
-            renumbers_threads: is_compute && fills_subgroups && uses_warps(usage),
+            numbering: (has_subgroups && uses_warps(usage)).then(|| Numbering::new(cx)).flatten(),
+            scratch: Scratch::new(cx.b, cx.profile, usage, method == Method::Memory, counts),
+            lacks_quads: lacks_quads(cx.profile, stage),
         }
     }
 
@@ -78,7 +69,11 @@ impl Lanes {
         let lowered = match inst.op {
             _ if !b.is_reachable() => None,
             Op::LaneId => Some(self.lane(b)),
-            Op::Input if self.renumbers_threads => self.thread_id(b, Port::of(inst)),
+            Op::Input => self.numbering.and_then(|numbering| numbering.input(b, Port::of(inst))),
+            Op::QuadSwap | Op::QuadBroadcast if self.lacks_quads => {
+                let inst = copier.operands(b, inst);
+                Some(quads::exchange(b, &inst))
+            }
             Op::Ballot | Op::VoteAll | Op::VoteAny | Op::Shuffle | Op::BarrierCount => {
                 let inst = copier.operands(b, inst);
                 Some(self.exchange(b, &inst, mask))
@@ -123,12 +118,8 @@ impl Lanes {
             Method::Alone if b.module.interface.stage != Stage::Fragment => return Value::ZERO,
             // A fragment still knows its place in its quad.
             Method::Alone => {
-                let [x, y] = [0, 1].map(|axis| {
-                    let coordinate = b.input(PortKind::FragCoord.at(axis));
-                    b.f_to_u(coordinate)
-                });
-                let column = b.iand(x, 1);
-                return b.insert(column, y, 1, 1);
+                let [column, row] = [0, 1].map(|axis| quads::place(b, axis));
+                return b.insert(column, row, 1, 1);
             }
         };
         b.iand(place, WARP_LANES - 1)
@@ -165,41 +156,4 @@ impl Lanes {
         };
         b.op(Op::SubgroupShuffle, [value, source])
     }
-
-    /// The thread's index or one of its coordinates, if that is what `port` holds.
-    fn thread_id(&self, b: &mut Builder, port: Port) -> Option<Value> {
-        let (Method::Subgroups(lanes), PortKind::LocalId | PortKind::LocalIndex) =
-            (self.method, port.kind)
-        else {
-            return None;
-        };
-        let (subgroup, place) = (b.input(PortKind::SubgroupId), b.input(PortKind::SubgroupLane));
-        let first = b.imul(subgroup, lanes);
-        let index = b.iadd(first, place);
-        if port.kind == PortKind::LocalIndex {
-            return Some(index);
-        }
-        let size = b.module.interface.workgroup_size;
-        let (faster, rest) = size.split_at_checked(port.index.into())?;
-        let (&extent, slower) = rest.split_first()?;
-        let steps = divide(b, index, faster.iter().product());
-        if slower.iter().all(|&extent| extent == 1) {
-            return Some(steps);
-        }
-        let turns = divide(b, steps, extent);
-        let whole = b.imul(turns, extent);
-        Some(b.isub(steps, whole))
-    }
-}
-
-/// Up to here, a product with a reciprocal of twice as many bits gives the exact quotient.
-const LARGEST_DIVIDEND: u32 = 1 << 10;
-
-fn divide(b: &mut Builder, dividend: Value, divisor: u32) -> Value {
-    if divisor.is_power_of_two() {
-        return b.ushr(dividend, divisor.ilog2());
-    }
-    let one = LARGEST_DIVIDEND * LARGEST_DIVIDEND;
-    let scaled = b.imul(dividend, one.div_ceil(divisor));
-    b.ushr(scaled, one.ilog2())
 }

@@ -8,20 +8,25 @@
 //! [`Method`] says how a stage gets its warps. One method needs barriers, and a host's barrier must
 //! be reached by the whole workgroup at once. So [`uniformity`] finds the barriers that may not be,
 //! [`plan`] the constructs around them, and [`masking`] turns those into code that every thread
-//! runs. `docs/warps.md` lists what can still differ from the guest.
+//! runs. [`report`] says what can still differ from the guest.
 
 mod exchange;
 mod lanes;
+mod lockstep;
 mod masking;
+mod numbering;
 mod plan;
+mod quads;
+mod report;
 mod uniformity;
 
-use heaviside_ir::{Function, Op, Space, Usage, Value};
-use heaviside_types::{Differences, Error, ErrorKind, Stage};
+use heaviside_ir::{Op, Space, Usage};
+use heaviside_types::{Error, ErrorKind, Stage};
 
+use crate::Context;
 use crate::copy::Copier;
-use crate::{Context, known};
 use lanes::{Lanes, Method};
+use lockstep::Lockstep;
 use masking::Masking;
 use plan::Plan;
 
@@ -36,10 +41,15 @@ const EXCHANGES: [Op; 4] = [Op::Ballot, Op::VoteAll, Op::VoteAny, Op::Shuffle];
 pub(crate) struct Warps {
     plan: Plan,
     masking: Masking,
+    lockstep: Lockstep,
 }
 
 fn uses_warps(usage: &Usage) -> bool {
     usage.has(Op::LaneId) || EXCHANGES.iter().any(|&op| usage.has(op))
+}
+
+fn uses_quads(usage: &Usage) -> bool {
+    usage.has(Op::QuadSwap) || usage.has(Op::QuadBroadcast)
 }
 
 fn uses_lock(usage: &Usage) -> bool {
@@ -52,7 +62,7 @@ fn unsupported(reason: &'static str) -> Error {
 
 impl Warps {
     /// Decides what to mask, and says whether the function has to change.
-    pub(crate) fn plan(&mut self, cx: &Context, usage: &Usage) -> bool {
+    pub(crate) fn plan(&mut self, cx: &mut Context, usage: &Usage) -> bool {
         let stage = cx.b.module.interface.stage;
         let has_warps = uses_warps(usage);
         let has_barriers = usage.has(Op::Barrier) || usage.has(Op::BarrierCount);
@@ -62,7 +72,12 @@ impl Warps {
         } else {
             self.plan.clear();
         }
-        has_warps || usage.has(Op::BarrierCount) || uses_lock(usage) || self.plan.has_work()
+        self.report(cx, usage, through_memory);
+        has_warps
+            || usage.has(Op::BarrierCount)
+            || uses_lock(usage)
+            || self.plan.has_work()
+            || uses_quads(usage) && lanes::lacks_quads(cx.profile, stage)
     }
 
     pub(crate) fn run(&mut self, cx: &mut Context, copier: &mut Copier) -> Result<(), Error> {
@@ -74,26 +89,12 @@ impl Warps {
             return Err(unsupported("a barrier counts threads outside a compute stage"));
         }
         let method = Method::of(cx.profile, stage);
-        if method.is_narrow() && looks_beyond_quad(copier.source, usage) {
-            cx.b.report(Differences::NARROW_WARP);
-        }
         let counts = usage.has(Op::BarrierCount) || self.plan.has_workgroup_loop();
         if counts && stage != Stage::Compute {
             return Err(unsupported("a barrier is in a loop that a patch may leave unevenly"));
         }
-        let lanes = Lanes::new(cx.b, cx.profile, method, usage, counts);
+        let lanes = Lanes::new(cx, method, usage, counts);
         self.masking.run(cx.b, copier, &self.plan, &lanes);
         Ok(())
     }
-}
-
-/// Whether the code needs more of a warp than each lane's place in its quad.
-fn looks_beyond_quad(function: &Function, usage: &Usage) -> bool {
-    let is_lane = |value: Value| function[value].op == Op::LaneId;
-    function.iter().filter(|&(value, _)| usage.is_live(value)).any(|(value, inst)| {
-        let mut reads_lane = false;
-        function.for_each_operand(inst, |operand| reads_lane |= is_lane(operand));
-        let within_quad = known::with_constant(function, value, Op::IAnd);
-        EXCHANGES.contains(&inst.op) || reads_lane && within_quad.is_none_or(|(_, bits)| bits > 3)
-    })
 }

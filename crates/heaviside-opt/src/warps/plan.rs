@@ -62,7 +62,7 @@ pub(super) fn main_body<'a>(
     live.take_while(|(_, inst)| inst.op != Op::Routine)
 }
 
-fn needs_barrier(op: Op, through_memory: bool) -> bool {
+pub(super) fn needs_barrier(op: Op, through_memory: bool) -> bool {
     matches!(op, Op::Barrier | Op::BarrierCount) || through_memory && EXCHANGES.contains(&op)
 }
 
@@ -98,6 +98,14 @@ impl Plan {
             routines
                 .any(|(value, inst)| usage.is_live(value) && needs_barrier(inst.op, through_memory))
         };
+    }
+
+    /// The function's uniformity, which only a plan with barriers has found already.
+    pub(super) fn uniformity(&mut self, function: &Function, usage: &Usage) -> &Uniformity {
+        if self.marks.is_empty() {
+            self.uniformity.analyze(function, usage);
+        }
+        &self.uniformity
     }
 
     pub(super) fn has_work(&self) -> bool {

@@ -9,7 +9,7 @@ use heaviside_ir::{Module, Usage, verify};
 use heaviside_opt::Liveness;
 use heaviside_spirv::Writer;
 use heaviside_types::{
-    BindingLayout, Error, Features, HostProfile, Quirks, Reflection, SpirvVersion,
+    BindingLayout, DenormalControl, Error, Features, HostProfile, Quirks, Reflection, SpirvVersion,
 };
 use spirv::Op as Spv;
 
@@ -42,6 +42,7 @@ pub fn knows_newest() -> bool {
 pub fn host(spirv: SpirvVersion) -> HostProfile {
     let mut profile = HostProfile::desktop();
     (profile.spirv, profile.features) = (spirv, Features::all() - NEWEST);
+    profile.denormals = DenormalControl::all();
     profile
 }
 

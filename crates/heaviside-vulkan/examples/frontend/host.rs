@@ -352,8 +352,8 @@ impl Host {
         // SAFETY: every device has this format for these uses, and `texels` fills the image.
         unsafe {
             let image = own!(self, destroy_image, self.device.create_image(&info, None)?);
-            let memory = self
-                .allocate(self.device.get_image_memory_requirements(image), Default::default())?;
+            let needs = self.device.get_image_memory_requirements(image);
+            let memory = self.allocate(needs, vk::MemoryPropertyFlags::DEVICE_LOCAL)?;
             self.device.bind_image_memory(image, memory, 0)?;
             let ready = vk::ImageMemoryBarrier::default().image(image).subresource_range(range);
             self.barrier(
