@@ -165,6 +165,8 @@ fn shared_memory_over_the_limit_is_cut_and_reported() -> Outcome {
         assert!(is_cut(&case)?);
         check_every_way(&case)?;
     }
+    let by_thread = format!("S2R R8, SR_TID.X; SHL R8, R8, 0x4; {ROUND_TRIP}");
+    assert!(!is_cut(&kernel(48 << 10, 0, &by_thread, &[[1, 2, 3, 4]; 32]))?);
     let masked = format!("LOP32I.AND R8, R8, 0xff0; {ROUND_TRIP}");
     assert!(!is_cut(&kernel(48 << 10, 0, &masked, &[[1, 2, 3, 4]]))?);
     Ok(())

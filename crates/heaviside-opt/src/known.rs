@@ -1,10 +1,11 @@
 //! Facts about a value that follow from the few instructions before it.
 
-use heaviside_ir::{Function, Inst, Op, PortKind, Properties, Value};
-use heaviside_types::CbufSlot;
+use heaviside_ir::{Function, Inst, Interface, Op, Port, PortKind, Properties, Value};
+use heaviside_types::{CbufSlot, Stage};
 
 /// How far into operands a question looks.
 const DEPTH: u32 = 4;
+const ADDRESS_DEPTH: u32 = 6;
 
 /// The low word of `value`, if it is a constant.
 #[inline(always)]
@@ -109,14 +110,36 @@ fn trailing_zeros_within(function: &Function, value: Value, depth: u32) -> u32 {
 
 /// A number that `value`, read as unsigned, does not exceed.
 pub(crate) fn upper_bound(function: &Function, value: Value) -> u32 {
-    upper_bound_within(function, value, DEPTH)
+    upper_bound_within(function, None, value, DEPTH)
 }
 
-fn upper_bound_within(function: &Function, value: Value, depth: u32) -> u32 {
+/// The same for an address, which is worth a longer look, and often follows from the thread's id.
+pub(crate) fn address_bound(function: &Function, interface: &Interface, value: Value) -> u32 {
+    let has_size = interface.stage == Stage::Compute && !interface.specialized;
+    let workgroup = has_size.then_some(&interface.workgroup_size);
+    upper_bound_within(function, workgroup, value, ADDRESS_DEPTH)
+}
+
+/// The highest value of an input that numbers the threads of a workgroup.
+fn last_thread(workgroup: &[u32; 3], port: Port) -> Option<u32> {
+    let count = match port.kind {
+        PortKind::LocalId => *workgroup.get(usize::from(port.index))?,
+        PortKind::LocalIndex => workgroup.iter().copied().fold(1, u32::saturating_mul),
+        _ => return None,
+    };
+    count.checked_sub(1)
+}
+
+fn upper_bound_within(
+    function: &Function,
+    workgroup: Option<&[u32; 3]>,
+    value: Value,
+    depth: u32,
+) -> u32 {
     let inst = &function[value];
     let of = |operand: usize| match depth {
         0 => word(function, inst.args[operand]).unwrap_or(u32::MAX),
-        _ => upper_bound_within(function, inst.args[operand], depth - 1),
+        _ => upper_bound_within(function, workgroup, inst.args[operand], depth - 1),
     };
     let constant = |operand: usize| word(function, inst.args[operand]);
     let bound = match inst.op {
@@ -130,6 +153,8 @@ fn upper_bound_within(function: &Function, value: Value, depth: u32) -> u32 {
         Op::SShr => constant(1)
             .and_then(|count| Some(i32::try_from(of(0)).ok()?.checked_shr(count)? as u32)),
         Op::UExtract => constant(2).and_then(|length| Some(1u32.checked_shl(length)? - 1)),
+        Op::IOr | Op::IXor => Some(u32::MAX.unbounded_shr((of(0) | of(1)).leading_zeros())),
+        Op::Input => workgroup.and_then(|size| last_thread(size, Port::of(inst))),
         Op::CountOnes => Some(32),
         Op::LaneId => Some(31),
         _ => None,

@@ -49,7 +49,8 @@ impl Context<'_, '_> {
             *declared = (*declared).max(words);
             return Some(Bound { space, length: self.b.input(port), is_aligned: false });
         }
-        let highest = known::upper_bound(self.b.function(), base).checked_add(addend);
+        let highest = known::address_bound(self.b.function(), &self.b.module.interface, base)
+            .checked_add(addend);
         let reach = highest.map_or(u32::MAX, |address| (address | (width.bytes() - 1)) / 4 + 1);
         // The words that stay, even if the warp pass has to make room for a lock.
         let mut sure_words = words;
