@@ -6,12 +6,14 @@ use heaviside_tests::{Outcome, build, check_case_with, trials};
 use libtest_mimic::Trial;
 
 use crate::support::*;
+use crate::tessellation::patch;
 
 pub fn trials() -> Vec<Trial> {
     Vec::from(trials![
         each_compute_thread_has_its_own_gradients,
         a_fragment_needs_no_active_neighbours,
         a_vertex_has_gradients,
+        a_control_point_has_gradients,
         a_sample_of_the_woken_lanes_own_places_is_reported,
     ])
 }
@@ -111,6 +113,13 @@ fn a_vertex_has_gradients() -> Outcome {
     // The pixel's centre has the weights 1/2, 1/4 and 1/4.
     let case = case(&stages, covering(), pixel([10.75, 0.0, 0.0, 1.0]));
     check_exact(&with_levels(case, 0, TextureType::D3))
+}
+
+fn a_control_point_has_gradients() -> Outcome {
+    let control = format!("S2R R1, SR_INVOCATION_ID; {} AST a[0x90], R4", sample(TextureType::D3));
+    let eval = "MOV32I R9, 1; ALD R4, a[0x90], R9; MOV32I R9, 2; ALD R5, a[0x90], R9";
+    let case = patch(6, 0, &control, eval, [11.0, 12.0, 0.0, 0.0]);
+    check_exact(&with_levels(case, 1, TextureType::D3))
 }
 
 fn a_sample_of_the_woken_lanes_own_places_is_reported() -> Outcome {

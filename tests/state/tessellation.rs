@@ -18,7 +18,7 @@ pub fn trials() -> Vec<Trial> {
 
 /// One triangle over the pixel. `control` has 1 to 4 in R4 to R7, and the pixel shows what `eval`
 /// leaves there. Both have `address` in R8, unknown to the translator.
-fn patch(words: u32, address: u32, control: &str, eval: &str, expected: [f32; 4]) -> Case {
+pub fn patch(words: u32, address: u32, control: &str, eval: &str, expected: [f32; 4]) -> Case {
     let header = Header::builder(ShaderType::TessControl).threads_per_primitive(3);
     let control = format!(
         "MOV R8, c[0x3][0x0]; {} {} AST.P.128 a[0x0], R0; AST.P.64 a[0x10], R0; {control}",
