@@ -12,9 +12,12 @@ fn a_reused_translator_allocates_only_its_result() {
     for mut translator in [Translator::default(), Translator::new(HostProfile::baseline(), exact)] {
         for case in &cases {
             for stage in case.environments() {
-                let mut translate = || translator.translate(stage.stage(), &stage);
+                let mut translate = || {
+                    let translated = translator.translate(stage.stage(), &stage);
+                    translated.unwrap_or_else(|error| panic!("{}: {error}", case.name))
+                };
                 // Passes swap two functions' buffers, so both must have grown.
-                let (Ok(_), Ok(shader)) = (translate(), translate()) else { continue };
+                let [_, shader] = [translate(), translate()];
                 let made = allocation_counter::measure(|| drop(translate()));
                 let copied = allocation_counter::measure(|| drop(shader.clone()));
                 assert_eq!(made.count_total, copied.count_total, "{}", case.name);

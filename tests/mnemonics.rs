@@ -8,7 +8,7 @@ use heaviside::{
     TextureSource, Translator,
 };
 use heaviside_isa::header::{Header, OutputTopology, PixelInput, ShaderType};
-use heaviside_isa::{Instruction, Opcode, Pattern, assemble};
+use heaviside_isa::{Opcode, Pattern, assemble};
 
 const TABLE: &str = include_str!("../docs/mnemonics.md");
 const INSTANCES: usize = 40;
@@ -18,7 +18,7 @@ const INSTANCES_TO_FIND_A_DIFFERENCE: usize = 1500;
 const GUARD: u64 = 0x7_0000;
 const FIXED_FIELDS: u64 = 0xf_00ff;
 /// The address after the instruction under test.
-const NEXT_ADDRESS: u64 = 0x70;
+const NEXT_ADDRESS: u64 = 0x88;
 
 struct Guest(Vec<u8>);
 
@@ -27,13 +27,44 @@ impl Environment for Guest {
         self.0.get(offset as usize..).unwrap_or_default()
     }
 
+    fn shared_memory_bytes(&self) -> u32 {
+        64
+    }
+
+    fn local_memory_bytes(&self) -> u32 {
+        64
+    }
+
     fn texture_format(&self, _: &TextureSource) -> Option<ImageFormat> {
         Some(ImageFormat::R32ui)
     }
 }
 
-/// A program in which `word` reads run-time values, and its results are stored.
-fn guest(stage: Stage, word: Option<u64>) -> Guest {
+/// For each operation that steers, a program in which it changes what runs after it.
+const STEERING: [(&str, &str); 19] = [
+    ("BRA", "BRA on"),
+    ("JMP", "JMP on"),
+    ("BRX", "MOV32I R9, 0x10; BRX R9, 0x0"),
+    ("JMX", "MOV R9, RZ; JMX R9, on"),
+    ("CAL", "CAL on"),
+    ("JCAL", "JCAL on"),
+    ("EXIT", "@P0 EXIT"),
+    ("KIL", "KIL"),
+    ("SSY", "SSY on; SYNC"),
+    ("SYNC", "SSY on; SYNC"),
+    ("PBK", "PBK on; BRK"),
+    ("BRK", "PBK on; BRK"),
+    ("PCNT", "PCNT on; CONT"),
+    ("CONT", "PCNT on; CONT"),
+    ("PRET", "PRET on; RET"),
+    ("RET", "PRET on; RET"),
+    ("PLONGJMP", "PLONGJMP on; LONGJMP"),
+    ("LONGJMP", "PLONGJMP on; LONGJMP"),
+    ("PEXIT", "PEXIT on; EXIT"),
+];
+
+/// A program in which `tested` reads run-time values, and all that it could change is stored.
+fn guest(stage: Stage, tested: &str, has_viewport_mask: bool) -> Guest {
     let header = match stage {
         Stage::Fragment => Some(
             Header::builder(ShaderType::Fragment).pixel_inputs(0x80..0x90, PixelInput::Perspective),
@@ -41,23 +72,26 @@ fn guest(stage: Stage, word: Option<u64>) -> Guest {
         Stage::Geometry => Some(
             Header::builder(ShaderType::Geometry)
                 .outputs(0x70..0x90)
-                .outputs(0x3a0..0x3a4)
+                .outputs(0x3a0..0x3a0 + 4 * u16::from(has_viewport_mask))
                 .emits(OutputTopology::LineStrip, 2),
         ),
         _ => None,
     };
     let inputs: String =
         (0..9).map(|n| format!("MOV R{}, c[0x3][{:#x}]\n", (1 << n) >> 1, 4 * n)).collect();
-    let tested = word.map_or("NOP".to_owned(), |word| format!(".raw {word:#x}"));
-    let emit = if stage == Stage::Geometry
-        && word.and_then(Instruction::decode).is_some_and(|it| it.opcode() == Opcode::Ast)
-    {
-        "OUT.EMIT RZ, RZ, RZ"
-    } else {
-        ""
+    let state = "R2P PR, R1, 0x7f; IADD RZ.CC, R2, R4";
+    let results = match stage {
+        Stage::Compute => "LDS R6, [R8]",
+        Stage::Geometry => "OUT.EMIT RZ, RZ, RZ",
+        _ => "",
     };
-    let results = "MOV R100, c[0x0][0x310]; MOV R101, c[0x0][0x314]; STG.E.128 [R100], R0";
-    let words = assemble(&format!("{inputs}{tested}\n{emit}\n{results}\nEXIT")).unwrap();
+    let words = assemble(&format!(
+        "{inputs}{state}\n{tested}\n{results}
+         P2R R4, PR, RZ, 0x7f; P2R R5, CC, RZ, 0xf; LDL R7, [R8]
+         MOV R100, c[0x0][0x310]; MOV R101, c[0x0][0x314]
+         STG.E.128 [R100], R0; STG.E.128 [R100+0x10], R4; EXIT"
+    ))
+    .unwrap_or_else(|error| panic!("{tested}: {error}"));
     let header = header.into_iter().flat_map(|header| header.build().to_bytes());
     Guest(header.chain(words.into_iter().flat_map(u64::to_le_bytes)).collect())
 }
@@ -93,13 +127,17 @@ fn observed(mnemonic: &str, instances: usize, translator: &mut Translator) -> &'
             if has_stage {
                 break;
             }
-            let mut translate = |word| translator.translate(stage, &guest(stage, word));
-            let without: Shader = translate(None).unwrap();
+            // A header lists an output only if the program stores to it.
+            let mut translate = |tested: &str| {
+                let stores = mnemonic == "AST" && tested != "NOP";
+                translator.translate(stage, &guest(stage, tested, stores))
+            };
+            let without: Shader = translate("NOP").unwrap();
             for tried in 0..instances {
                 if differs && tried >= INSTANCES {
                     break;
                 }
-                match translate(Some(instance(pattern, &mut random))) {
+                match translate(&format!(".raw {:#x}", instance(pattern, &mut random))) {
                     Ok(shader) => {
                         (translates, has_stage) = (true, true);
                         acts |= shader.spirv() != without.spirv();
@@ -112,6 +150,17 @@ fn observed(mnemonic: &str, instances: usize, translator: &mut Translator) -> &'
                 }
             }
         }
+    }
+    if let Some((_, code)) = STEERING.iter().find(|(name, _)| *name == mnemonic) {
+        let stage = if mnemonic == "KIL" { Stage::Fragment } else { Stage::Compute };
+        let is_tested = |line: &str| line.split(' ').any(|word| word == mnemonic);
+        let others: Vec<_> =
+            code.split("; ").map(|it| if is_tested(it) { "NOP" } else { it }).collect();
+        let [with, without] = [code, others.join("; ").as_str()].map(|code| {
+            let guest = guest(stage, &format!("{code}; POPC R0, R0; on: NOP"), false);
+            translator.translate(stage, &guest).map(|shader| shader.spirv().to_vec())
+        });
+        acts = Some(with.unwrap_or_else(|error| panic!("{code}: {error}"))) != without.ok();
     }
     match (translates, acts, differs) {
         (false, ..) => "refused",
@@ -134,16 +183,11 @@ fn every_row_is_what_the_translator_does() {
     options.precision = Precision::Exact;
     options.limits.token_depth = 4;
     let mut translator = Translator::new(HostProfile::desktop(), options);
-    // Alone in a straight line, or with its predicates unread, an exact instruction may show no effect.
-    let is_wrong = |documented, observed| {
-        documented != observed && (documented, observed) != ("exact", "no effect")
-    };
     let rows = documented().into_iter().map(|(mnemonic, status)| {
         let instances =
             if status == "approximated" { INSTANCES_TO_FIND_A_DIFFERENCE } else { INSTANCES };
         (mnemonic, status, observed(mnemonic, instances, &mut translator))
     });
-    let wrong: Vec<_> =
-        rows.filter(|&(_, documented, observed)| is_wrong(documented, observed)).collect();
+    let wrong: Vec<_> = rows.filter(|&(_, documented, observed)| documented != observed).collect();
     assert!(wrong.is_empty(), "(mnemonic, documented, observed): {wrong:?}");
 }

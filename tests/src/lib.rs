@@ -2,7 +2,7 @@
 //!
 //! Such a test cannot know whether it can run until it has tried, so its file has `harness = false`
 //! and lists [`trial`]s. What the machine lacks makes a trial ignored, with the reason; it never
-//! makes one pass.
+//! makes one pass. With `HEAVISIDE_STRICT` set, it makes one fail.
 //!
 //! ```no_run
 //! use heaviside_tests::{build, check_case, run_trials, trial};

@@ -7,6 +7,9 @@ use libtest_mimic::{Arguments, Completion, Trial};
 
 use crate::old_driver::known_fault;
 
+/// With this in the environment, as in CI, whatever the machine lacks fails a test.
+const STRICT: &str = "HEAVISIDE_STRICT";
+
 /// Why a test ends early. `?` turns any error into one.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Stop {
@@ -37,6 +40,9 @@ pub fn trial(name: impl Into<String>, test: impl FnOnce() -> Outcome + Send + 's
     let name = name.into();
     Trial::ignorable_test(name.clone(), move || match test() {
         Ok(()) => Ok(Completion::Completed),
+        Err(Stop::Ignored(reason)) if std::env::var_os(STRICT).is_some() => {
+            Err(format!("{STRICT} is set, and {reason}").into())
+        }
         Err(Stop::Ignored(reason)) => Ok(Completion::ignored_with(reason)),
         Err(Stop::Failed(reason)) => Err(reason.into()),
         Err(Stop::WrongValue(reason)) => match known_fault(&name) {
