@@ -18,6 +18,13 @@ impl Context<'_, '_> {
             let slot = u16::try_from(addend).ok().filter(|_| buffer < CbufSlot::BUFFERS);
             return slot.map_or(Value::ZERO, |offset| b.cbuf(CbufSlot::new(buffer, offset)));
         }
+        if let Some((condition, then, otherwise)) = b.constant_select(base) {
+            let [then, otherwise] = [then, otherwise].map(|start| {
+                let offset = self.b.word(start.wrapping_add(addend));
+                self.constant_word(buffer, offset)
+            });
+            return self.b.select(condition, then, otherwise);
+        }
         let (row, component) = if known::trailing_zeros(b.function(), base) >= LOG2_ROW_BYTES {
             // The shift keeps the sign, since the addend may make up for a negative base.
             let first_row = b.sshr(base, LOG2_ROW_BYTES);

@@ -44,11 +44,13 @@ pub(crate) enum Origin {
 struct Traced {
     recipe: HandleRecipe,
     index: Option<Value>,
+    /// Whether that index is another lane's, or an earlier round's.
+    is_index_lost: bool,
 }
 
 impl Traced {
     fn of_part(part: HandlePart, index: Option<Value>) -> Self {
-        Self { recipe: HandleRecipe::new([Some(part), None], 0), index }
+        Self { recipe: HandleRecipe::new([Some(part), None], 0), index, is_index_lost: false }
     }
 
     fn origin(self, function: &Function, env: &mut Inquiry) -> Option<Origin> {
@@ -76,8 +78,9 @@ impl Traced {
             self.recipe.constant | other.recipe.constant,
         );
         let one_index = self.index.zip(other.index).is_none_or(|(a, b)| a == b);
-        (parts.next().is_none() && one_index)
-            .then_some(Self { recipe, index: self.index.or(other.index) })
+        let (index, is_index_lost) =
+            (self.index.or(other.index), self.is_index_lost || other.is_index_lost);
+        (parts.next().is_none() && one_index).then_some(Self { recipe, index, is_index_lost })
     }
 }
 
@@ -128,17 +131,27 @@ pub(crate) fn trace_through_joins(
 ) -> Origin {
     let mut found = Alternatives::new();
     let origin = gather(function, cx.env, paths, path, handle, &mut found).and_then(|()| {
-        match &found[..] {
+        match found[..] {
             // No thread gets here.
             [] => Some(Origin::Fixed(HandleRecipe::default())),
-            [only] => only.origin(function, cx.env),
-            several => several.iter().all(|it| it.index.is_none()).then(|| {
-                let recipes: ArrayVec<_, MOST_CHOICES> = found.iter().map(|it| it.recipe).collect();
-                Origin::Choice(cx.b.spare_choices.list(&recipes))
-            }),
+            [only] if !only.is_index_lost => only.origin(function, cx.env),
+            _ => choice(function, cx, &found),
         }
     });
     origin.unwrap_or(Origin::Pool)
+}
+
+/// A choice among these handles, in which each element of a short array counts as one.
+fn choice(function: &Function, cx: &mut Context, handles: &[Traced]) -> Option<Origin> {
+    let mut recipes = ArrayVec::<_, MOST_CHOICES>::new();
+    for handle in handles {
+        let (recipe, count) = match handle.origin(function, cx.env)? {
+            Origin::Array { recipe, count, .. } => (recipe, count),
+            _ => (handle.recipe, 1),
+        };
+        (0..count).try_for_each(|element| add(&mut recipes, recipe.element(element)))?;
+    }
+    Some(Origin::Choice(cx.b.spare_choices.list(&recipes)))
 }
 
 /// Adds all that `value` can be on `path`.
@@ -152,7 +165,8 @@ fn gather(
 ) -> Option<()> {
     let narrowed = |offset| Some(paths.only_source(function, path, offset).1);
     if let Some(word) = word(function, value, narrowed) {
-        return word.index.is_none_or(|it| paths.is_current(path, it)).then(|| add(found, word))?;
+        let is_index_lost = word.index.is_some_and(|index| !paths.is_current(path, index));
+        return add(found, Traced { is_index_lost, ..word });
     }
     if let Some(terms) = terms(function, env, value) {
         let mut handles = Alternatives::from_iter([Traced::default()]);
@@ -180,7 +194,7 @@ fn gather(
     }
 }
 
-fn add(found: &mut Alternatives, handle: Traced) -> Option<()> {
+fn add<T: PartialEq>(found: &mut ArrayVec<T, MOST_CHOICES>, handle: T) -> Option<()> {
     if found.contains(&handle) { Some(()) } else { found.try_push(handle).ok() }
 }
 
@@ -194,7 +208,7 @@ fn word(
     match inst.op {
         Op::Const => Some(Traced {
             recipe: HandleRecipe::new([None; 2], known::word(function, value)?),
-            index: None,
+            ..Traced::default()
         }),
         Op::CbufWord => indexed_word(function, inst, narrowed),
         _ => Some(Traced::of_part(HandlePart::word(known::cbuf_slot(function, value)?), None)),

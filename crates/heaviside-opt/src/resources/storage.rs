@@ -85,9 +85,14 @@ impl Descriptors {
 /// all the bits that the high word has.
 pub(crate) fn masked_word(function: &Function, value: Value, is_high: bool) -> Option<Value> {
     let inst = &function[value];
-    let changed = match inst.op {
-        Op::IAnd => !known::word(function, inst.args[1])?,
-        Op::IOr if !is_high => known::word(function, inst.args[1])?,
+    let (operand, constant) = (inst.args[0], || known::word(function, inst.args[1]));
+    let (word, changed) = match inst.op {
+        Op::IAnd => (operand, !constant()?),
+        Op::IOr if !is_high => (operand, constant()?),
+        Op::Shl => {
+            let (word, count) = known::with_constant(function, operand, Op::UShr)?;
+            (word, !u32::MAX.checked_shl(count).filter(|_| constant() == Some(count))?)
+        }
         _ => return None,
     };
     let stays = if is_high {
@@ -95,7 +100,7 @@ pub(crate) fn masked_word(function: &Function, value: Value, is_high: bool) -> O
     } else {
         changed >> ALIGNMENT_BITS == 0
     };
-    stays.then_some(inst.args[0])
+    stays.then_some(word)
 }
 
 impl Context<'_, '_> {

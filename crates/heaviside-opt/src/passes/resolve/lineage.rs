@@ -238,11 +238,16 @@ impl Lineages {
                 a.sum(b, inst.op == Op::ISub)
             }
             Op::INeg => Bases::OTHER.sum(aside(a), true),
-            Op::IAnd | Op::IOr => match [false, true].map(|it| masked_word(function, value, it)) {
+            // A tag does not follow a word from another lane.
+            Op::Shuffle | Op::QuadSwap | Op::QuadBroadcast if !self.of(a).is_ambiguous() => {
+                self.of(a)
+            }
+            _ => match [false, true].map(|it| masked_word(function, value, it)) {
                 [None, None] => Bases::OTHER,
-                kept => self.on(function, paths, path, a).masked(kept.map(|it| it.is_some())),
+                kept @ ([Some(word), _] | [_, Some(word)]) => {
+                    self.on(function, paths, path, word).masked(kept.map(|it| it.is_some()))
+                }
             },
-            _ => Bases::OTHER,
         }
     }
 }
