@@ -14,10 +14,15 @@ pub fn trials() -> Vec<Trial> {
         a_fragment_needs_no_active_neighbours,
         a_vertex_has_gradients,
         a_control_point_has_gradients,
+        the_usual_sequence_leaves_no_exchange,
+        a_branch_among_woken_lanes_is_reported,
         a_sample_of_the_woken_lanes_own_places_is_reported,
     ])
 }
 
+/// The first words of two SPIR-V instructions.
+const OP_SAMPLE_WITH_GRADIENTS: u32 = 8 << 16 | 88;
+const OP_SHUFFLE: u32 = 6 << 16 | 345;
 const SHAPES: [TextureType; 2] = [TextureType::D3, TextureType::Cube];
 
 /// Samples at the level in R1, into R4. For each lane in turn, lane 0 of the quad samples at its place
@@ -120,6 +125,32 @@ fn a_control_point_has_gradients() -> Outcome {
     let eval = "MOV32I R9, 1; ALD R4, a[0x90], R9; MOV32I R9, 2; ALD R5, a[0x90], R9";
     let case = patch(6, 0, &control, eval, [11.0, 12.0, 0.0, 0.0]);
     check_exact(&with_levels(case, 1, TextureType::D3))
+}
+
+fn the_usual_sequence_leaves_no_exchange() -> Outcome {
+    SHAPES.into_iter().try_for_each(|shape| {
+        let body = format!("S2R R1, SR_TID.X; {}", sample(shape));
+        let mut case = with_levels(computing(&body, &[], [0.0; 4]), 0, shape);
+        case.stages[0].workgroup = Some([32, 1, 1]);
+        let shaders = translate_for(HostProfile::desktop(), &case)?;
+        let count = |first: u32| shaders[0].spirv().iter().filter(|&&word| word == first).count();
+        assert_eq!((count(OP_SAMPLE_WITH_GRADIENTS), count(OP_SHUFFLE)), (4, 0));
+        Ok(())
+    })
+}
+
+fn a_branch_among_woken_lanes_is_reported() -> Outcome {
+    let sample = "MOV R8, R9; TEX.NDV PT, R4, R8, RZ, 0x8, 3D, 0x1;";
+    let body = format!(
+        "S2R R0, SR_TID.X; ISETP.EQ.AND P0, PT, RZ, c[0x3][0x0], PT; SAM;
+         SHFL.IDX PT, R9, R0, 0x0, 0x1c03; FADD R9, R9, R9; SSY join; @P0 SYNC; {sample} SYNC
+         join: {sample} RAM"
+    );
+    let mut case = computing(&body, &[], [10.0, 0.0, 0.0, 0.0]);
+    case.stages[0].workgroup = Some([4, 1, 1]);
+    let case = with_levels(case, 0, TextureType::D3);
+    assert!(is_reported(&case)?);
+    check_case_with(&case, |_, _| {})
 }
 
 fn a_sample_of_the_woken_lanes_own_places_is_reported() -> Outcome {

@@ -13,7 +13,7 @@ use heaviside_types::{CodePart, Differences, Error, HostProfile, Inquiry, Limit,
 use crate::Program;
 use crate::fault::{Fault, Lifted};
 use crate::flow::{BlockId, Labels, Rejoins, Step, Terminator};
-use crate::semantics::{Classified, Flags};
+use crate::semantics::{Classified, Flags, Quad};
 use crate::stage::StageState;
 use crate::variables::{self, Layout, WriteSet};
 use predication::Guarding;
@@ -30,6 +30,7 @@ pub(crate) struct Lifter<'a, 'e> {
     pub(crate) header: &'a Header,
     pub(crate) io: StageState,
     pub(crate) flags: Flags,
+    pub(crate) quad: &'a mut Quad,
     /// The program that is being lifted, and the instruction.
     pub(crate) program: &'a Program,
     pub(crate) address: Address,
@@ -50,6 +51,7 @@ pub fn lift(
     // Most shaders read flags only right after setting them. The others are lifted a second time.
     for eager_flags in [false, true] {
         cx.b.reset(stage, instructions as usize * 2, cx.options.optimize);
+        scratch.quad.set_awake(false);
         let mut lifter = Lifter {
             b: cx.b,
             env: cx.env,
@@ -59,6 +61,7 @@ pub fn lift(
             header: &main.code.header,
             io: StageState::new(stage, programs),
             flags: Flags::new(eager_flags),
+            quad: &mut scratch.quad,
             program: main,
             address: Address::ENTRY,
             has_exchanges: false,
@@ -92,6 +95,7 @@ pub fn lift(
 pub struct Scratch {
     write_sets: Vec<WriteSet>,
     rejoins: Rejoins,
+    quad: Quad,
 }
 
 impl<'a, 'e> Lifter<'a, 'e> {
@@ -134,6 +138,9 @@ impl<'a, 'e> Lifter<'a, 'e> {
 
     fn step(&mut self, step: Step, write_sets: &[WriteSet]) -> Lifted {
         let graph = &self.program.graph;
+        if self.quad.is_awake && !matches!(step, Step::Block(_)) {
+            self.abandon_quad();
+        }
         match step {
             Step::Block(block) => self.block(block)?,
             Step::SetSelector(_) => {}

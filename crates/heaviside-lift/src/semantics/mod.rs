@@ -195,8 +195,8 @@ impl Lifter<'_, '_> {
 
             View::Shfl(i) => self.shfl(i),
             View::Vote(i) => self.vote(i)?,
-            View::Sam(_) => self.io.quad.wake(),
-            View::Ram(_) => self.io.quad.rest(),
+            View::Sam(_) => self.quad.set_awake(true),
+            View::Ram(_) => self.quad.set_awake(false),
             View::Bar(i) => self.bar(i)?,
             View::B2r(i) => self.b2r(i)?,
 

@@ -59,10 +59,7 @@ impl Lifter<'_, '_> {
     pub(super) fn mov(&mut self, i: views::Mov) {
         let mut value = self.source(i.b());
         if i.lanes() != WHOLE_QUAD {
-            // The mask is repeated for each quad of the warp.
-            let lane = self.lane();
-            let lanes = self.b.ushr(i.lanes() * 0x1111_1111, lane);
-            let moves = self.bit(lanes, 0);
+            let moves = self.is_among_places(i.lanes());
             value = self.b.select(moves, value, self.reg(i.d()));
         }
         self.set_reg(i.d(), value);

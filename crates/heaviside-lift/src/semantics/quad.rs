@@ -14,9 +14,13 @@
 //!
 //! A host cannot wake lanes, and only its fragments have derivatives. But all that follows from a
 //! broadcast is known to the whole quad, so each thread works out the other lanes' values for itself.
+//!
+//! The lane that was broadcast needs no exchange at all, and gets a sample from its own registers. Where
+//! the program keeps the result in that lane alone, as compilers do, the exchanges are then unused.
 
 use std::array::from_fn;
 
+use arrayvec::ArrayVec;
 use heaviside_ir::{FloatMode, ImageAccess, ImageOp, Inst, Level, Op, Properties, Value};
 use heaviside_opt::Texel;
 use heaviside_types::{Differences, Stage};
@@ -26,7 +30,36 @@ use super::warp::LAST_LANE;
 use crate::lifter::Lifter;
 
 /// What a value is in each lane of the thread's quad.
-type Lanes = [Value; 4];
+#[derive(Clone, Copy, Debug)]
+struct Lanes {
+    /// As any thread works it out.
+    shared: [Value; 4],
+    /// As the thread that all its broadcasts came from does.
+    direct: [Value; 4],
+    /// A bit for each lane that a broadcast came from.
+    sources: u8,
+}
+
+impl Lanes {
+    const fn plain(values: [Value; 4]) -> Self {
+        Self { shared: values, direct: values, sources: 0 }
+    }
+
+    /// Applies `op` in each lane. It also gets the number of that lane.
+    fn zip<const N: usize>(
+        operands: [Self; N],
+        mut op: impl FnMut(usize, [Value; N]) -> Value,
+    ) -> Self {
+        let shared = from_fn(|lane| op(lane, operands.map(|it| it.shared[lane])));
+        let direct = from_fn(|lane| op(lane, operands.map(|it| it.direct[lane])));
+        Self { shared, direct, sources: operands.iter().fold(0, |all, it| all | it.sources) }
+    }
+}
+
+/// The operands of a sample that may differ between lanes: the coordinates, the layer and the reference.
+fn varying_operands(access: &mut ImageAccess) -> impl Iterator<Item = &mut Value> {
+    access.coords.iter_mut().chain(&mut access.reference)
+}
 
 /// How many of the latest values are remembered. A sample for each of four lanes takes about 120.
 const MOST_REMEMBERED: usize = 256;
@@ -38,19 +71,14 @@ const MOST_STEPS: u32 = 64;
 #[derive(Debug, Default)]
 pub(crate) struct Quad {
     /// Whether `RAM` is still to come.
-    pub(super) is_awake: bool,
+    pub(crate) is_awake: bool,
     known: Vec<(Value, Lanes)>,
 }
 
 impl Quad {
-    pub(super) fn wake(&mut self) {
+    pub(crate) fn set_awake(&mut self, is_awake: bool) {
         self.known.clear();
-        self.is_awake = true;
-    }
-
-    pub(super) fn rest(&mut self) {
-        self.known.clear();
-        self.is_awake = false;
+        self.is_awake = is_awake;
     }
 
     fn remember(&mut self, value: Value, lanes: Lanes) {
@@ -66,10 +94,27 @@ impl Quad {
 }
 
 impl Lifter<'_, '_> {
+    /// Control flow comes before `RAM`. The woken lanes would take it by themselves, and what is known
+    /// of them may go out of scope, so they are given up.
+    #[cold]
+    pub(crate) fn abandon_quad(&mut self) {
+        self.b.report(Differences::NARROW_WARP | Differences::TEXTURE_STATE);
+        self.quad.set_awake(false);
+    }
+
     /// The `value` of one lane of the quad, for all of them.
     pub(super) fn broadcast_in_quad(&mut self, value: Value, lane: usize) -> Value {
-        let result = self.in_lane(value, lane);
-        self.io.quad.remember(result, [result; 4]);
+        let (result, lanes) = match self.lanes_of(value) {
+            Some(Lanes { shared, direct, sources }) => (
+                self.direct_in_source(sources, direct[lane], shared[lane]),
+                Lanes { shared: [shared[lane]; 4], direct: [direct[lane]; 4], sources },
+            ),
+            None => {
+                let result = self.exchange(value, lane);
+                (result, Lanes { shared: [result; 4], direct: [value; 4], sources: 1 << lane })
+            }
+        };
+        self.quad.remember(result, lanes);
         result
     }
 
@@ -82,11 +127,11 @@ impl Lifter<'_, '_> {
         signs: u32,
     ) {
         let (Some(a), Some(b)) = (self.lanes_of(a), self.lanes_of(b)) else { return };
-        let sums = from_fn(|lane| {
+        let sums = Lanes::zip([a, b], |lane, operands| {
             let place = self.b.word(lane as u32);
-            self.swizzled_add(mode, [a[lane], b[lane]], signs, place)
+            self.swizzled_add(mode, operands, signs, place)
         });
-        self.io.quad.remember(sum, sums);
+        self.quad.remember(sum, sums);
     }
 
     /// Makes an access that takes its derivatives from a quad which the host may not have.
@@ -99,40 +144,64 @@ impl Lifter<'_, '_> {
                 return self.context().image(access);
             }
         }
-        let mut gradients = [[Value::NONE; 3]; 2];
-        for axis in 0..axes {
-            let [corner, beside, below] = from_fn(|lane| self.in_lane(access.coords[axis], lane));
-            for (gradient, far) in gradients.iter_mut().zip([beside, below]) {
-                gradient[axis] = self.b.fsub(UNIT, far, corner);
-                if let Level::Bias(bias) = access.level {
-                    let factor = self.b.float_op(Op::FExp2, UNIT, [bias]);
-                    gradient[axis] = self.b.fmul(UNIT, gradient[axis], factor);
-                }
-            }
-        }
-        access.level = Level::Gradients(gradients[0], gradients[1]);
-        let own = self.context().image(access.clone());
-        if is_known {
-            // These stay only if a shuffle asks for another lane's texel.
-            let others: [Texel; 4] = from_fn(|lane| {
-                let mut access = access.clone();
-                for operand in access.coords.iter_mut().chain(&mut access.reference) {
-                    *operand = self.in_lane(*operand, lane);
-                }
-                self.context().image(access)
+        let operands: ArrayVec<Lanes, 5> =
+            varying_operands(&mut access).map(|operand| self.gather_lanes(*operand)).collect();
+        let sources = operands.iter().fold(0, |all, lanes| all | lanes.sources);
+        // Most of these samples are never used.
+        let [(own, shared), (_, direct)] = [false, true].map(|is_direct| {
+            let view = |lanes: &Lanes| if is_direct { lanes.direct } else { lanes.shared };
+            let corners: ArrayVec<_, 5> = operands.iter().map(view).collect();
+            let level = self.gradients(&corners[..axes], access.level);
+            let mut access = ImageAccess { level, ..access.clone() };
+            let own = self.context().image(access.clone());
+            let each: [Texel; 4] = from_fn(|lane| {
+                varying_operands(&mut access).zip(&corners).for_each(|(it, at)| *it = at[lane]);
+                self.context().image(access.clone())
             });
-            for (component, word) in own.words.into_iter().enumerate() {
-                self.io.quad.remember(word, others.map(|texel| texel.words[component]));
-            }
-        }
-        own
+            (own, each)
+        });
+        let in_source = direct[sources.trailing_zeros() as usize % 4];
+        let words = from_fn(|component| {
+            let word =
+                self.direct_in_source(sources, in_source.words[component], own.words[component]);
+            let [shared, direct] = [shared, direct].map(|each| each.map(|it| it.words[component]));
+            self.quad.remember(word, Lanes { shared, direct, sources });
+            word
+        });
+        Texel { words, ..own }
     }
 
-    /// What `value` is in one lane. Unless that can be worked out, the lane must be active.
-    fn in_lane(&mut self, value: Value, lane: usize) -> Value {
-        if let Some(lanes) = self.lanes_of(value) {
-            return lanes[lane];
+    /// The differences of each coordinate across the quad.
+    fn gradients(&mut self, coords: &[[Value; 4]], level: Level) -> Level {
+        let [along_x, along_y] = [1, 2].map(|neighbour| {
+            from_fn(|axis| {
+                let Some(lanes) = coords.get(axis) else { return Value::NONE };
+                let difference = self.b.fsub(UNIT, lanes[neighbour], lanes[0]);
+                let Level::Bias(bias) = level else { return difference };
+                let factor = self.b.float_op(Op::FExp2, UNIT, [bias]);
+                self.b.fmul(UNIT, difference, factor)
+            })
+        });
+        Level::Gradients(along_x, along_y)
+    }
+
+    /// `direct` in the one lane that all broadcasts came from, if there is one, and else `shared`.
+    fn direct_in_source(&mut self, sources: u8, direct: Value, shared: Value) -> Value {
+        if !sources.is_power_of_two() || !self.b.optimizes() {
+            return shared;
         }
+        let is_source = self.is_among_places(sources.into());
+        self.b.select(is_source, direct, shared)
+    }
+
+    /// What `value` is in each lane. Where that cannot be worked out, it holds for the active ones.
+    fn gather_lanes(&mut self, value: Value) -> Lanes {
+        self.lanes_of(value)
+            .unwrap_or_else(|| Lanes::plain(from_fn(|lane| self.exchange(value, lane))))
+    }
+
+    /// The `value` of one lane of the quad, which must be active.
+    fn exchange(&mut self, value: Value, lane: usize) -> Value {
         if self.stage == Stage::Fragment {
             return self.b.emit(Inst::new(Op::QuadBroadcast, [value]).with_imm(lane as u16));
         }
@@ -152,16 +221,16 @@ impl Lifter<'_, '_> {
         let inst = self.b.inst(value);
         let is_cbuf = inst.op == Op::Result && self.b.inst(inst.args[0]).op == Op::CbufRow;
         if inst.op == Op::Const || is_cbuf {
-            return Some([value; 4]);
+            return Some(Lanes::plain([value; 4]));
         }
-        if let Some(lanes) = self.io.quad.recall(value) {
+        if let Some(lanes) = self.quad.recall(value) {
             return Some(lanes);
         }
         if inst.op == Op::IAnd
             && self.b.matches(inst.args[0], Op::LaneId).is_some()
             && let Some(mask @ 0..4) = self.b.as_word(inst.args[1])
         {
-            return Some(from_fn(|lane| self.b.word(lane as u32 & mask)));
+            return Some(Lanes::plain(from_fn(|lane| self.b.word(lane as u32 & mask))));
         }
         let is_arithmetic =
             inst.op.is(Properties::PURE) && !matches!(inst.op, Op::Input | Op::Interpolate);
@@ -169,15 +238,14 @@ impl Lifter<'_, '_> {
             return None;
         }
         *steps = steps.checked_sub(1)?;
-        let mut operands = [[Value::NONE; 4]; 3];
+        let mut operands = [Lanes::plain([Value::NONE; 4]); 3];
         for (lanes, operand) in operands.iter_mut().zip(inst.args) {
             if operand != Value::NONE {
                 *lanes = self.lanes_within(operand, depth.checked_sub(1)?, steps)?;
             }
         }
-        let lanes =
-            from_fn(|lane| self.b.emit(Inst { args: operands.map(|lanes| lanes[lane]), ..inst }));
-        self.io.quad.remember(value, lanes);
+        let lanes = Lanes::zip(operands, |_, args| self.b.emit(Inst { args, ..inst }));
+        self.quad.remember(value, lanes);
         Some(lanes)
     }
 }

@@ -399,7 +399,7 @@ impl Lifter<'_, '_> {
 
     /// Makes an access that may take derivatives. `.NDV` takes them in any stage.
     fn filter(&mut self, access: ImageAccess, shape: TextureType, ndv: bool) -> Texel {
-        let lacks_quad = self.io.quad.is_awake || ndv && self.stage != Stage::Fragment;
+        let lacks_quad = self.quad.is_awake || ndv && self.stage != Stage::Fragment;
         if lacks_quad && access.is_convergent() {
             return self.access_across_quad(access, shape.coordinates());
         }

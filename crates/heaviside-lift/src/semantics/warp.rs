@@ -29,7 +29,7 @@ impl Lifter<'_, '_> {
         let in_quad = self.b.as_word(bounds).is_some_and(|it| it & QUAD_BOUNDS_MASK == QUAD_BOUNDS);
         let quad_distance = self.b.as_word(distance).filter(|_| in_quad);
         if let (true, ShuffleMode::Index, Some(lane)) =
-            (self.io.quad.is_awake, i.mode(), quad_distance)
+            (self.quad.is_awake, i.mode(), quad_distance)
         {
             let result = self.broadcast_in_quad(value, lane as usize % 4);
             self.set_reg(i.d(), result);
@@ -57,7 +57,7 @@ impl Lifter<'_, '_> {
 
     /// An exchange after `SAM` also sees lanes that stay inactive on the host.
     fn report_woken_lanes(&mut self) {
-        if self.io.quad.is_awake {
+        if self.quad.is_awake {
             self.b.report(Differences::NARROW_WARP);
         }
     }
@@ -73,6 +73,16 @@ impl Lifter<'_, '_> {
     pub(super) fn place_in_quad(&mut self) -> Value {
         let lane = self.lane();
         self.b.iand(lane, 3)
+    }
+
+    /// Whether `places`, which has a bit for each lane of a quad, has this one's.
+    pub(super) fn is_among_places(&mut self, places: u32) -> Value {
+        let own = self.place_in_quad();
+        if places.is_power_of_two() {
+            return self.b.ieq(own, places.ilog2());
+        }
+        let shifted = self.b.ushr(places, own);
+        self.bit(shifted, 0)
     }
 
     /// The lane that a shuffle reads, which is its own if the one named is out of range.
@@ -125,7 +135,7 @@ impl Lifter<'_, '_> {
             None => {
                 let (mode, place) = (float_mode(i.rounding(), i.ftz()), self.place_in_quad());
                 let sum = self.swizzled_add(mode, [a, b], i.signs(), place);
-                if self.io.quad.is_awake {
+                if self.quad.is_awake {
                     self.note_swizzled_add(sum, mode, [a, b], i.signs());
                 }
                 sum

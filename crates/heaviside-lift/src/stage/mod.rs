@@ -15,7 +15,6 @@ use heaviside_types::{Attribute, AttributeMask, Error, ErrorKind, Stage, Switch,
 use crate::Program;
 use crate::fault::{Fault, Lifted};
 use crate::lifter::Lifter;
-use crate::semantics::Quad;
 use crate::variables;
 use memory::Memories;
 pub(crate) use memory::Memory;
@@ -34,7 +33,6 @@ pub(crate) struct StageState {
     /// The outputs of vertex A, and the first of the variables in which vertex B finds them.
     from_vertex_a: Option<(AttributeMask, Variable)>,
     memories: Memories,
-    pub(crate) quad: Quad,
 }
 
 impl StageState {
@@ -59,7 +57,6 @@ impl StageState {
             holds_outputs: matches!(stage, Stage::Vertex | Stage::TessEval | Stage::Geometry),
             from_vertex_a: None,
             memories: Memories::new(programs),
-            quad: Quad::default(),
         }
     }
 
