@@ -1,7 +1,6 @@
 //! What each quirk changes in a module. A quirk without a row here fails the first test.
 
-use heaviside::{HostProfile, Options, Quirks, Shader, Stage, Translator};
-use heaviside_case::Case;
+use heaviside::{HostProfile, Options, Quirks, Shader, Translator};
 use heaviside_isa::header::{Header, ShaderType};
 use heaviside_tests::{Outcome, build, spirv_val, trial, trials};
 use heaviside_vulkan::translate;
@@ -19,7 +18,7 @@ struct Effect {
 }
 
 enum Source {
-    /// Statements that make the word `r` from the words `a` to `d`, after any directives.
+    /// Statements of a fragment stage that make the word `r` from the words `a` to `d`.
     Ir(&'static str),
     /// Guest code that leaves a colour in R0.
     Fragment(String),
@@ -118,6 +117,18 @@ fn effects() -> Vec<Effect> {
             |words| words.extended(Glsl::RoundEven) + words.extended(Glsl::Trunc),
             [2, 0],
         ),
+        effect(
+            Quirks::PHIS_AFTER_LOOPS,
+            Ir("loop; x = load.b32 buf0, a; e = ult x, b; if e; break; end; continuing; end; r = phi x"),
+            |words| words.operands(Op::Phi).filter(|it| it.len() == 6 && it[2] != it[4]).count(),
+            [0, 1],
+        ),
+        effect(
+            Quirks::VECTOR_VARYINGS,
+            Ir("r = interpolate varying[2]"),
+            |words| words.count_with(Op::Decorate, 1, Decoration::Component as u32),
+            [1, 0],
+        ),
     ]
 }
 
@@ -183,7 +194,7 @@ impl Source {
             Self::Ir(body) => {
                 let body = body.replace(';', "\n");
                 let text = format!(
-                    ".buffer buf0, window(0)\na, b, c, d = cbuf 3, 0\n{body}\nstore.b32 buf0, 0, r"
+                    ".stage fragment\n.buffer buf0, window(0)\na, b, c, d = cbuf 3, 0\n{body}\nstore.b32 buf0, 0, r"
                 );
                 Ok(translator.compile_ir(&text.parse()?)?)
             }
@@ -191,9 +202,7 @@ impl Source {
                 let header = Header::builder(ShaderType::Fragment).inputs(0x3fc..0x400);
                 let header = header.color_mask(1).build();
                 let program = build::program(Some(header), &format!("{code}; EXIT"));
-                assert_eq!(program.stage, Stage::Fragment);
-                let case: Case = build::draw(vec![program]);
-                Ok(translate(&mut translator, &case)?.remove(0))
+                Ok(translate(&mut translator, &build::draw(vec![program]))?.remove(0))
             }
         }
     }

@@ -68,7 +68,8 @@ impl Sweep<'_> {
         for &(port, FeedbackSlot { buffer, stream, offset, stride }) in captures {
             self.check_port(port, Side::Output)?;
             self.asm.need(Need::TransformFeedback);
-            let variable = if port.kind == PortKind::Varying && captured >> port.index & 1 == 0 {
+            let is_variable = port.kind == PortKind::Varying && !self.is_vector(port, Side::Output);
+            let variable = if is_variable && captured >> port.index & 1 == 0 {
                 captured |= 1 << port.index;
                 self.located(port, Side::Output)?
             } else {
@@ -139,8 +140,12 @@ impl Sweep<'_> {
                 self.builtin(port, Side::Input)?;
             } else if !self.reflection.inputs.contains(Attribute::GENERIC.plus(port.index)) {
                 let variable = self.located(port, Side::Input)?;
-                self.asm.decorate(variable, Decoration::PassthroughNV, []);
-                self.ports.output_locations |= 1 << (port.index / 4);
+                let location = 1 << (port.index / 4);
+                if self.ports.output_locations & location == 0 || !self.is_vector(port, Side::Input)
+                {
+                    self.asm.decorate(variable, Decoration::PassthroughNV, []);
+                }
+                self.ports.output_locations |= location;
             }
         }
         // No code has been written, so the inputs so far are exactly what is passed on.

@@ -13,7 +13,7 @@
 //! A phi tells its edges apart by their blocks, so no block gets two edges to one target.
 
 use heaviside_ir::{Inst, Op, Value};
-use heaviside_types::{Error, Traits};
+use heaviside_types::{Error, Quirks, Traits};
 use spirv::Op as Spv;
 
 use crate::assembler::{Id, within_limit};
@@ -352,8 +352,12 @@ impl Sweep<'_> {
         self.label(header);
         // The continuing section is one block, so the back edge is known to come from its label.
         self.header_phis(value, entry, continuing)?;
+        let enters = self.has_spare_exits().then(|| self.unfoldable_truth());
         self.asm.code.put(Spv::LoopMerge, [merge, continuing, 0]);
-        self.asm.code.put(Spv::Branch, [body]);
+        match enters {
+            Some(enters) => self.asm.code.put(Spv::BranchConditional, [enters, body, merge]),
+            None => self.asm.code.put(Spv::Branch, [body]),
+        }
         self.label(body);
         let first_break = self.flow.edges(Join::Break).len();
         let first_continue = self.flow.edges(Join::Continue).len();
@@ -384,7 +388,17 @@ impl Sweep<'_> {
         let inner = self.flow.loops.pop().filter(|inner| !inner.in_body).ok_or_else(unbalanced)?;
         self.flush_position();
         self.asm.code.put(Spv::Branch, [inner.header]);
+        if self.has_spare_exits() && self.flow.edges(Join::Break).len() > inner.first_break {
+            self.label(inner.merge);
+            return self.phis_with_spare_exit(end, inner.first_break, inner.header);
+        }
         self.merge(end, Join::Break, inner.merge, inner.first_break)
+    }
+
+    /// Whether each loop's header has an exit that no thread takes.
+    fn has_spare_exits(&self) -> bool {
+        self.profile.quirks.contains(Quirks::PHIS_AFTER_LOOPS)
+            && self.profile.subgroups.lanes(self.stage).is_some()
     }
 
     pub fn close(&mut self, end: Value) -> Result<(), Error> {

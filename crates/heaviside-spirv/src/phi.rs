@@ -131,6 +131,33 @@ impl<'a> Sweep<'a> {
         Ok(())
     }
 
+    /// Writes every phi after a loop, with a zero for the edge from its `header`.
+    pub fn phis_with_spare_exit(
+        &mut self,
+        marker: Value,
+        first_edge: usize,
+        header: Id,
+    ) -> Result<(), Error> {
+        self.for_each_phi(marker, |sweep, phi, size, operands| {
+            let (form, words) = (sweep.moved_form(phi, size), 5 + 2 * operands.len());
+            let (ty, zero) = (sweep.type_of(size, form), sweep.constant(size, form, 0));
+            let edges = &sweep.flow.edges[Join::Break as usize][first_edge..];
+            if operands.len() != edges.len() {
+                return Err(wrong_arity());
+            }
+            within_limit(words, MAX_WORDS)?;
+            let id = sweep.asm.id();
+            sweep.asm.code.extend(&[head(Spv::Phi, words), ty, id, zero, header]);
+            for (operand, &from) in operands.iter().zip(edges) {
+                sweep.asm.code.extend(&[sweep.ids[operand.index()].get(form), from]);
+            }
+            sweep.set(phi, form, id);
+            Ok(())
+        })?;
+        self.flow.edges[Join::Break as usize].truncate(first_edge);
+        Ok(())
+    }
+
     /// Writes the phis of an `if` whose arms are both empty.
     pub fn phis_as_selects(&mut self, marker: Value, condition: Id) -> Result<(), Error> {
         self.for_each_phi(marker, |sweep, phi, size, operands| {

@@ -4,7 +4,7 @@
 //! stages that are translated apart always agree on the types.
 
 use heaviside_ir::{Inst, Op, Port, PortKind, Value};
-use heaviside_types::{Attribute, Error, Stage};
+use heaviside_types::{Attribute, Error, Quirks, Stage};
 use spirv::{Decoration, GlslStd450Op as Glsl, Op as Spv, StorageClass};
 
 use crate::assembler::Id;
@@ -131,6 +131,28 @@ impl Sweep<'_> {
     /// The variable of a port that has a location.
     #[inline]
     pub fn located(&mut self, port: Port, side: Side) -> Result<Id, Error> {
+        if self.is_vector(port, side) {
+            self.located_vector(port, side)
+        } else {
+            self.own_variable(port, side)
+        }
+    }
+
+    /// The variable of a whole location, which is interpolated as the first of its ports to be used.
+    fn located_vector(&mut self, port: Port, side: Side) -> Result<Id, Error> {
+        let mut first = port.kind.at(port.index & !3);
+        if !is_color(port.kind) {
+            self.check_port(port, side)?;
+            self.reflect(Attribute::GENERIC.plus(port.index), side);
+            let place = self.ports.places[side as usize * COMPONENTS + usize::from(first.index)];
+            let declared = self.ports.located.get(usize::from(place).wrapping_sub(1));
+            first.kind = declared.map_or(first.kind, |&(kind, _)| kind);
+        }
+        self.own_variable(first, side)
+    }
+
+    #[inline]
+    fn own_variable(&mut self, port: Port, side: Side) -> Result<Id, Error> {
         let table = if port.kind == PortKind::Patch { 2 } else { side as usize };
         let place = table * COMPONENTS + usize::from(port.index) % COMPONENTS;
         match self.ports.located.get(usize::from(self.ports.places[place]).wrapping_sub(1)) {
@@ -155,11 +177,12 @@ impl Sweep<'_> {
     fn declare_located(&mut self, port: Port, side: Side) -> Result<Id, Error> {
         self.check_port(port, side)?;
         let mut ty = port_type(port.kind);
+        let is_vector = self.is_vector(port, side);
+        if is_vector {
+            ty = vector(ty, 4);
+        }
         if port.kind.is_per_vertex(self.stage, side == Side::Output) {
             ty = self.asm.array(ty, self.vertex_count(side));
-        }
-        if self.is_blend_source(port) {
-            ty = vector(ty, 4);
         }
         let variable = self.asm.id();
         let (mut location, mut component) = (u32::from(port.index / 4), u32::from(port.index % 4));
@@ -184,7 +207,9 @@ impl Sweep<'_> {
                     _ => {}
                 }
                 self.ports.output_locations |= u32::from(side == Side::Output) << location;
-                self.reflect(Attribute::GENERIC.plus(port.index), side);
+                if !is_vector {
+                    self.reflect(Attribute::GENERIC.plus(port.index), side);
+                }
             }
         }
         self.occupancy.add(port.kind, side, location);
@@ -215,6 +240,18 @@ impl Sweep<'_> {
         self.interface.dual_source && is_color(port.kind) && port.index < 8
     }
 
+    /// Whether a port is a component of a vector, and not a variable of its own.
+    #[inline]
+    pub fn is_vector(&self, port: Port, side: Side) -> bool {
+        self.is_blend_source(port)
+            || self.profile.quirks.contains(Quirks::VECTOR_VARYINGS)
+                && matches!(
+                    port.kind,
+                    PortKind::Varying | PortKind::FlatVarying | PortKind::LinearVarying
+                )
+                && (self.stage, side) != (Stage::Vertex, Side::Input)
+    }
+
     /// A pointer to a port, of a vertex if the port is per vertex.
     #[inline]
     fn port_pointer(&mut self, port: Port, side: Side, vertex: Value) -> Result<Id, Error> {
@@ -225,12 +262,15 @@ impl Sweep<'_> {
         if !is_located(port.kind) {
             return self.builtin_pointer(port, side, vertex);
         }
-        if self.is_blend_source(port) {
-            let whole = self.located(port.kind.at(port.index & !3), side)?;
+        if self.is_vector(port, side) {
+            let (whole, ty) = (self.located_vector(port, side)?, port_type(port.kind));
             let component = self.asm.uint(u32::from(port.index % 4));
-            return Ok(self.asm.element(side.class(), port_type(port.kind), [whole, component]));
+            return Ok(match vertex {
+                Some(vertex) => self.asm.element(side.class(), ty, [whole, vertex, component]),
+                None => self.asm.element(side.class(), ty, [whole, component]),
+            });
         }
-        let variable = self.located(port, side)?;
+        let variable = self.own_variable(port, side)?;
         Ok(match vertex {
             Some(vertex) => self.asm.element(side.class(), FLOAT, [variable, vertex]),
             None => variable,
@@ -267,7 +307,7 @@ impl Sweep<'_> {
             return Err(malformed(format!("{port} cannot be interpolated")));
         }
         self.asm.need(Need::InterpolationFunction);
-        let variable = self.located(port, Side::Input)?;
+        let variable = self.port_pointer(port, Side::Input, Value::NONE)?;
         let id = if inst.args[0] == Value::NONE {
             self.asm.glsl(Glsl::InterpolateAtCentroid, FLOAT, [variable])
         } else {

@@ -1,6 +1,6 @@
 //! What involves other threads: barriers, derivatives, subgroups, and a fragment's standing.
 
-use heaviside_ir::{Inst, Op, Value};
+use heaviside_ir::{Inst, Op, Size, Value};
 use heaviside_types::{Attribute, Error, Features, SpirvVersion, Stage, Traits};
 use spirv::{BuiltIn, Decoration, MemorySemantics, Op as Spv, Scope, StorageClass};
 
@@ -96,6 +96,13 @@ impl Sweep<'_> {
             }
         }
         Ok(())
+    }
+
+    /// A condition that holds, which no driver finds out while compiling.
+    pub fn unfoldable_truth(&mut self) -> Id {
+        let scope = self.subgroup_scope(Need::GroupNonUniformVote);
+        let yes = self.constant(Size::Bool, Form::Int, 1);
+        self.asm.op(Spv::GroupNonUniformAny, BOOL, [scope, yes])
     }
 
     pub fn demote(&mut self) {

@@ -133,6 +133,11 @@ bitflags::bitflags! {
         const BROKEN_FLOAT_CONTROLS = 1 << 11;
         /// On 64-bit floats `RoundEven` gets ties wrong, and `Trunc` large numbers: use neither.
         const BROKEN_ROUND_EVEN_64 = 1 << 12;
+        /// A lane that has left a loop loses what it loaded there, unless a phi that cannot be removed
+        /// passes it on: give each loop a second exit, behind a vote that always holds.
+        const PHIS_AFTER_LOOPS = 1 << 13;
+        /// `InterpolateAt` functions ignore an input's `Component`: make each location one vector.
+        const VECTOR_VARYINGS = 1 << 14;
     }
 }
 

@@ -50,6 +50,7 @@ pub fn driver_quirks(driver: vk::DriverId) -> Quirks {
             Quirks::NO_FOUR_OFFSET_GATHER | Quirks::STRICT_SIGNEDNESS | Quirks::SHALLOW_NESTING
         }
         Id::MESA_LLVMPIPE => Quirks::BROKEN_ROUND_EVEN_64,
+        Id::GOOGLE_SWIFTSHADER => Quirks::PHIS_AFTER_LOOPS | Quirks::VECTOR_VARYINGS,
         _ => Quirks::empty(),
     }
 }
