@@ -258,7 +258,8 @@ impl Default for HeavisideOptions {
     }
 }
 
-/// Fills in the profile of a plain desktop GPU with Vulkan 1.3.
+/// Fills in the profile of a desktop GPU of NVIDIA or AMD, with Vulkan 1.3. Set its denormal modes,
+/// quirks and limits from the device, and on any other GPU its features and subgroups too.
 ///
 /// # Safety
 ///

@@ -126,9 +126,18 @@ fn translate(
     stage: Stage,
     environment: &HeavisideEnvironment,
 ) -> Result<Box<HeavisideShader>, HeavisideStatus> {
+    translate_for(&Default::default(), options, stage, environment)
+}
+
+fn translate_for(
+    profile: &HeavisideProfile,
+    options: &HeavisideOptions,
+    stage: Stage,
+    environment: &HeavisideEnvironment,
+) -> Result<Box<HeavisideShader>, HeavisideStatus> {
     let (mut translator, mut shader) = (null_mut(), std::ptr::dangling_mut());
     unsafe {
-        assert_eq!(heaviside_translator_new(&Default::default(), options, &mut translator), Ok);
+        assert_eq!(heaviside_translator_new(profile, options, &mut translator), Ok);
         let status =
             heaviside_translate(translator.as_mut(), stage.code(), environment, &mut shader);
         heaviside_translator_free(Some(Box::from_raw(translator)));
@@ -343,6 +352,18 @@ fn null_is_refused_everywhere() {
     assert_eq!(statuses, statuses.map(|_| InvalidArgument));
     heaviside_shader_free(None);
     heaviside_translator_free(None);
+}
+
+#[test]
+fn a_profile_that_ends_before_the_limits_has_none() {
+    let stage = kernel("EXIT");
+    let status = |profile: HeavisideProfile| {
+        translate_for(&profile, &Default::default(), Stage::Compute, &mirror(&stage)).err()
+    };
+    let limited = HeavisideProfile { workgroup_threads: 0, ..Default::default() };
+    assert_eq!(status(limited), Some(HeavisideStatus::Unsupported));
+    let size = std::mem::offset_of!(HeavisideProfile, shared_memory_bytes);
+    assert_eq!(status(HeavisideProfile { size, ..limited }), None);
 }
 
 #[test]

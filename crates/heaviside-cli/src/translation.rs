@@ -46,7 +46,7 @@ pub struct TranslationFlags {
 
 #[derive(Clone, Copy, ValueEnum)]
 enum Host {
-    /// A plain desktop GPU with Vulkan 1.3
+    /// A desktop GPU of NVIDIA or AMD, with Vulkan 1.3
     Desktop,
     /// The default host, as Vulkan 1.1 with no 8-, 16- or 64-bit types
     Baseline,

@@ -205,10 +205,13 @@ impl Capabilities {
     /// Whether a pipeline can, and has to, ask for subgroups of this size in a stage.
     pub fn can_require_lanes(&self, stage: vk::ShaderStageFlags, lanes: u32) -> bool {
         let control = &self.properties.size_control;
+        let most_threads = control.max_compute_workgroup_subgroups.saturating_mul(lanes);
         self.features.size_control.subgroup_size_control == vk::TRUE
             && control.required_subgroup_size_stages.contains(stage)
             && control.min_subgroup_size < control.max_subgroup_size
             && (control.min_subgroup_size..=control.max_subgroup_size).contains(&lanes)
+            && (stage != vk::ShaderStageFlags::COMPUTE
+                || most_threads >= self.limits().max_compute_work_group_invocations)
     }
 
     pub fn null_descriptors(&self) -> bool {
