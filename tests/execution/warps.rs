@@ -31,7 +31,7 @@ pub fn trials() -> Vec<Trial> {
 /// A compute module in which `thread` is the thread's index, and which stores `result`.
 fn kernel(workgroup: &str, body: &str) -> Outcome<Module> {
     let text = format!(
-        ".workgroup_size {workgroup}\n.shared_words {MOST_THREADS}\n.buffer buf0, window(0)
+        ".workgroup_size {workgroup}\n.shared_words {MOST_THREADS}\n.buffer buf0, descriptor(c[0x0][0x310])
         thread = input local_index\n{body}\nstore.b32 buf0, thread, result"
     );
     Ok(text.parse()?)

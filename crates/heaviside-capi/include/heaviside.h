@@ -219,6 +219,8 @@
 #define HEAVISIDE_QUIRK_SHALLOW_NESTING (UINT64_C(1) << 10)
 #define HEAVISIDE_QUIRK_BROKEN_FLOAT_CONTROLS (UINT64_C(1) << 11)
 #define HEAVISIDE_QUIRK_BROKEN_ROUND_EVEN_64 (UINT64_C(1) << 12)
+#define HEAVISIDE_QUIRK_PHIS_AFTER_LOOPS (UINT64_C(1) << 13)
+#define HEAVISIDE_QUIRK_VECTOR_VARYINGS (UINT64_C(1) << 14)
 
 // The bits of heaviside::DenormalControl
 #define HEAVISIDE_DENORMALS_FLUSH_32 (UINT32_C(1) << 0)
@@ -876,7 +878,8 @@ enum HeavisideStatus heaviside_shader_load(const uint8_t *bytes,
                                            size_t length,
                                            struct HeavisideShader **shader);
 
-// Fills in the profile of a plain desktop GPU with Vulkan 1.3.
+// Fills in the profile of a desktop GPU of NVIDIA or AMD, with Vulkan 1.3. Set its denormal modes,
+// quirks and limits from the device, and on any other GPU its features and subgroups too.
 //
 // # Safety
 //
