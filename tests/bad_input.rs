@@ -146,10 +146,12 @@ fn check_pool(fits: u32, program: impl Fn(u32) -> String) -> Outcome {
 fn many_handles_go_through_the_pool() -> Outcome {
     const SAMPLE: &str = "TEX.B.LZ R0, R0, R4, 0x0, 2D, 0x1; STS [RZ], R0\n";
     check_pool(512, |count| repeated(count, |n| format!("MOV R4, c[0x2][{}]; {SAMPLE}", 4 * n)))?;
-    check_pool(256, |count| {
-        let index = format!("LDS R4, [RZ]; IMNMX.U32 R4, R4, {}, PT", count - 1);
-        format!("{index}; SHL R4, R4, 0x2; LDC R4, c[0x2][R4]; {SAMPLE}")
-    })?;
+    for (buffer, most) in [(0, 256), (2, 1024)] {
+        check_pool(most, |count| {
+            let index = format!("LDS R4, [RZ]; IMNMX.U32 R4, R4, {}, PT", count - 1);
+            format!("{index}; SHL R4, R4, 0x2; LDC R4, c[{buffer}][R4]; {SAMPLE}")
+        })?;
+    }
     check_pool(8, |count| {
         let choose =
             |n| format!("ISETP.NE.AND P0, PT, R1, {n}, PT; SEL R4, R4, c[0x2][{}], P0", 4 * n);

@@ -20,6 +20,7 @@ pub(super) const MOST_CHOICES: usize = 8;
 const MOST_ELEMENTS: u32 = 1024;
 /// A longer one is cut to the size of its constant buffer, which the module then depends on.
 const MOST_UNCUT_ELEMENTS: u32 = 256;
+const DRIVER_CONSTANTS: u8 = 0;
 /// The buffer of the compiler's own constants, which are part of the program.
 const COMPILER_CONSTANTS: u8 = 1;
 
@@ -323,12 +324,10 @@ fn array(
             count = count.min(bytes.div_ceil(part.stride.into()));
         }
     }
+    // The driver's own buffer is mostly not handles, and descriptors are scarce on some hosts.
+    let is_drivers = parts.iter().any(|part| part.slot.buffer == DRIVER_CONSTANTS);
     drop(parts);
-    (1..=MOST_ELEMENTS).contains(&count).then_some(Origin::Array {
-        recipe,
-        count,
-        value: index,
-        shift,
-        first: first.into(),
-    })
+    (1..=if is_drivers { MOST_UNCUT_ELEMENTS } else { MOST_ELEMENTS })
+        .contains(&count)
+        .then_some(Origin::Array { recipe, count, value: index, shift, first: first.into() })
 }
