@@ -167,6 +167,10 @@ impl Environment for Scenario {
         self.answers.mask("next", Usual.next_inputs())
     }
 
+    fn patch_words(&self) -> u32 {
+        self.answers.number(Query::PatchWords, Usual.patch_words(), &[0, 6, 12, 255])
+    }
+
     fn topology(&self) -> Topology {
         self.answers.choice(Query::Topology, Usual.topology(), Topology::ALL)
     }
