@@ -6,9 +6,9 @@ use std::sync::{Arc, LazyLock, Mutex};
 
 use heaviside::{
     Answer, Attribute, AttributeMask, CbufSlot, CodePart, CompareFunction, Environment, Error,
-    FeedbackSlot, GuestDriver, HostProfile, ImageFormat, NumberKind, NumberKinds, Observer,
-    Options, Phase, Query, Shader, Switch, TessDomain, TessSpacing, TextureSource, TextureType,
-    Topology, Translator, VertexInput,
+    FeedbackSlot, GuestDriver, GuestPipeline, GuestState, HostProfile, ImageFormat, NumberKind,
+    NumberKinds, Observer, Options, Phase, Query, Shader, Switch, TessDomain, TessSpacing,
+    TextureSource, TextureType, Topology, Translator, VertexInput,
 };
 use heaviside_case::StageEnvironment;
 use proptest::prelude::*;
@@ -155,6 +155,51 @@ fn a_module_does_not_hold_once_a_recorded_answer_changes() {
             let pinned = HashMap::from([(query, word ^ 1)]);
             assert!(!shader.holds_for(&Scrambled { stage, seed: 0, period: u64::MAX, pinned }));
         }
+    }
+}
+
+/// A stage as a frontend has it before linking: it knows nothing of its neighbours.
+struct Unlinked<'a>(&'a StageEnvironment, GuestState);
+
+impl Environment for Unlinked<'_> {
+    fn code(&self, part: CodePart, offset: u32) -> &[u8] {
+        let rest = self.0.code(part, offset);
+        &rest[..rest.len().min(64 - offset as usize % 64)]
+    }
+
+    fn fallback(&self) -> Option<&dyn Environment> {
+        Some(&self.1)
+    }
+
+    fn constant(&self, slot: CbufSlot) -> Option<u32> {
+        self.0.constant(slot)
+    }
+
+    fn describe_textures(&self, source: &TextureSource) -> Option<heaviside::TextureFacts> {
+        Some(heaviside::TextureFacts::of(source, self.0))
+    }
+}
+
+#[test]
+fn a_pipeline_links_stages_that_know_nothing_of_each_other() {
+    let cases = heaviside_tests::fixture_cases();
+    let mut translator = Translator::default();
+    for case in cases.iter().filter(|case| case.draw.is_some()).step_by(3) {
+        let linked = Vec::from_iter(case.environments());
+        let unlinked = Vec::from_iter(linked.iter().map(|stage| {
+            let mut state = GuestState::of(stage.stage(), stage);
+            (state.previous_outputs, state.next_inputs) = (None, AttributeMask::ALL);
+            state.patch_words = 0;
+            state.set(Switch::GeometryFollows, false);
+            state.set(Switch::RasterizesPoints, false);
+            Unlinked(stage, state)
+        }));
+        let stages = || unlinked.iter().map(|it| (it.0.stage(), it as _));
+        let pipeline = translator.translate_pipeline(&GuestPipeline::link(stages())).unwrap();
+        let alone = linked.iter().map(|stage| translate(&mut translator, stage));
+        assert!(alone.eq(pipeline.shaders.iter().cloned()), "{}", case.name);
+        assert!(pipeline.holds_for(&GuestPipeline::link(stages())));
+        assert!(!pipeline.holds_for(&GuestPipeline::link(stages().skip(1))));
     }
 }
 

@@ -3,7 +3,9 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use heaviside::{Environment, Shader, Stage, Translator};
+use heaviside::{
+    Environment, GuestPipeline, Shader, Stage, StageJob, TranslatedPipeline, Translator,
+};
 use twox_hash::XxHash3_64;
 
 use crate::error::{At, Damage, Error, Result};
@@ -44,8 +46,13 @@ impl Batch {
         environment: &dyn Environment,
         shader: &Shader,
     ) {
-        Request::new(translator, shader.reflection().stage, environment)
-            .store(shader, &mut self.results);
+        Request::new(
+            translator.profile(),
+            translator.options(),
+            shader.reflection().stage,
+            environment,
+        )
+        .store(shader, &mut self.results);
     }
 
     /// The memory that its records take.
@@ -62,6 +69,16 @@ pub struct Prepared {
     pub shaders: std::result::Result<Vec<Shader>, heaviside::Error>,
     /// Whether the cache had the recording and every module already.
     pub was_cached: bool,
+    /// The pipeline, but for its `shaders`.
+    rest: TranslatedPipeline,
+}
+
+impl Prepared {
+    /// The same modules, with the generated ones.
+    pub fn into_pipeline(mut self) -> std::result::Result<TranslatedPipeline, heaviside::Error> {
+        self.rest.shaders = self.shaders?;
+        Ok(self.rest)
+    }
 }
 
 /// What a merge did.
@@ -99,14 +116,15 @@ impl Cache {
         stage: Stage,
         environment: &dyn Environment,
     ) -> Option<Shader> {
-        Request::new(translator, stage, environment).find(&self.results)
+        Request::new(translator.profile(), translator.options(), stage, environment)
+            .find(&self.results)
     }
 
     /// Finds or translates each stage of a pipeline, and adds to `batch` what the cache lacks. A
     /// pipeline that fails is still recorded.
     ///
-    /// With a [packed](heaviside::BindingLayout::packed) layout, each stage is numbered after the one
-    /// before.
+    /// This is [`Translator::translate_pipeline`] for stages that are linked, as the
+    /// [`stages`](GuestPipeline::stages) of a [`GuestPipeline`] are.
     pub fn prepare<'a>(
         &self,
         translator: &mut Translator,
@@ -114,10 +132,14 @@ impl Cache {
         batch: &mut Batch,
     ) -> Prepared {
         let (mut recorded, earlier) = (Vec::new(), batch.bytes());
-        let shaders = self.each_stage(translator, stages, batch, |recorder, shader| {
-            recorded.push(recorder.finish(shader));
+        let guest = GuestPipeline::already_linked(stages);
+        let translated = translator.translate_pipeline_with(&guest, |job| {
+            let recorder = Recorder::new(job.stage, job.environment);
+            let outcome = self.provide(job, Some(&recorder), batch);
+            recorded.push(recorder.finish(outcome.as_ref().ok()));
+            outcome
         });
-        self.conclude(shaders, &recorded.into_iter().collect(), batch, earlier)
+        self.conclude(translated, &recorded.into_iter().collect(), batch, earlier)
     }
 
     /// The same for a pipeline that is recorded already, which is kept exactly as it is.
@@ -128,41 +150,30 @@ impl Cache {
         batch: &mut Batch,
     ) -> Prepared {
         let earlier = batch.bytes();
-        let stages = recording.stages().iter().map(|it| (it.stage(), it as _));
-        let shaders = self.each_stage(translator, stages, batch, |_, _| {});
-        self.conclude(shaders, recording, batch, earlier)
+        let guest = GuestPipeline::already_linked(
+            recording.stages().iter().map(|it| (it.stage(), it as _)),
+        );
+        let translated =
+            translator.translate_pipeline_with(&guest, |job| self.provide(job, None, batch));
+        self.conclude(translated, recording, batch, earlier)
     }
 
-    fn each_stage<'a>(
+    fn provide<'a>(
         &self,
-        translator: &mut Translator,
-        stages: impl IntoIterator<Item = (Stage, &'a dyn Environment)>,
+        mut job: StageJob<'a>,
+        recorder: Option<&'a Recorder>,
         batch: &mut Batch,
-        mut record: impl FnMut(Recorder, Option<&Shader>),
-    ) -> std::result::Result<Vec<Shader>, heaviside::Error> {
-        let (layout, mut outcomes) = (translator.options().bindings, Vec::new());
-        for (stage, environment) in stages {
-            let recorder = Recorder::new(stage, environment);
-            let request = Request::new(translator, stage, environment);
-            let outcome = request.find(&self.results).map(Ok).unwrap_or_else(|| {
-                let translated = translator.translate(stage, &recorder);
-                translated.inspect(|shader| request.store(shader, &mut batch.results))
-            });
-            if let Ok(shader) = &outcome
-                && layout == layout.packed()
-            {
-                translator.options_mut().bindings = shader.reflection().next_bindings(layout);
-            }
-            record(recorder, outcome.as_ref().ok());
-            outcomes.push(outcome);
-        }
-        translator.options_mut().bindings = layout;
-        outcomes.into_iter().collect()
+    ) -> std::result::Result<Shader, heaviside::Error> {
+        let request = Request::new(job.profile(), job.options, job.stage, job.environment);
+        job.environment = recorder.map_or(job.environment, |it| it);
+        request.find(&self.results).map(Ok).unwrap_or_else(|| {
+            job.translate().inspect(|shader| request.store(shader, &mut batch.results))
+        })
     }
 
     fn conclude(
         &self,
-        shaders: std::result::Result<Vec<Shader>, heaviside::Error>,
+        translated: std::result::Result<TranslatedPipeline, heaviside::Error>,
         recording: &Recording,
         batch: &mut Batch,
         earlier_bytes: usize,
@@ -171,8 +182,13 @@ impl Cache {
         if !self.recordings.holds(&self.recordings.view(), label) {
             batch.record(recording);
         }
-        let was_cached = shaders.is_ok() && batch.bytes() == earlier_bytes;
-        Prepared { shaders, was_cached }
+        let was_cached = translated.is_ok() && batch.bytes() == earlier_bytes;
+        let mut rest = TranslatedPipeline::default();
+        let shaders = translated.map(|pipeline| {
+            rest = pipeline;
+            std::mem::take(&mut rest.shaders)
+        });
+        Prepared { shaders, was_cached, rest }
     }
 
     /// Writes a batch, and empties it. Its records then survive a kill of the process.

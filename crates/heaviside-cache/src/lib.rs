@@ -19,7 +19,6 @@
 
 mod cache;
 mod error;
-mod facts;
 mod frame;
 mod index;
 mod log;

@@ -15,14 +15,16 @@
 //! The payload is the label, the questions, the reflection and the [packed](crate::packing) module.
 //! None of it outlives a revision, so it can change freely.
 
-use heaviside::{CodePart, Environment, Query, Reflection, Shader, Stage, Stored, Translator};
+use heaviside::linking::code;
+use heaviside::{
+    CodePart, Environment, HostProfile, Options, Query, Reflection, Shader, Stage, Stored,
+};
 use twox_hash::{XxHash3_64, XxHash3_128};
 
 use crate::frame::{self, Frames};
 use crate::index::{Index, LABEL_WORDS, Label};
 use crate::log::{Log, View};
 use crate::packing::{pack, unpack};
-use crate::recorder::code;
 use crate::recording::{load_block, store_block};
 
 /// That of the translator, and of the way in which this crate stores its results.
@@ -41,12 +43,17 @@ pub(crate) struct Request<'a> {
 }
 
 impl<'a> Request<'a> {
-    pub fn new(translator: &Translator, stage: Stage, env: &'a dyn Environment) -> Self {
+    pub fn new(
+        profile: &HostProfile,
+        options: &Options,
+        stage: Stage,
+        env: &'a dyn Environment,
+    ) -> Self {
         let mut bytes = Vec::with_capacity(384);
         bytes.extend(REVISION.to_le_bytes());
         stage.code().store(&mut bytes);
-        translator.profile().write_key(&mut bytes);
-        translator.options().write_key(&mut bytes);
+        profile.write_key(&mut bytes);
+        options.write_key(&mut bytes);
         Self { env, settings: XxHash3_128::oneshot(&bytes) }
     }
 

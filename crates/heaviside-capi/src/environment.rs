@@ -2,11 +2,12 @@
 
 use std::cell::Cell;
 use std::ffi::c_void;
+use std::sync::LazyLock;
 
 use heaviside::{
     Attribute, AttributeMask, CbufSlot, CodePart, CompareFunction, Environment, FeedbackSlot,
-    GuestDriver, ImageFormat, NumberKind, NumberKinds, Switch, TessDomain, TessSpacing,
-    TextureSource, TextureType, Topology, VertexInput,
+    GuestDriver, GuestState, ImageFormat, NumberKind, NumberKinds, Switch, TessDomain, TessSpacing,
+    TextureFacts, TextureSource, TextureType, Topology, VertexInput,
 };
 
 use crate::status::{Failure, Fallible, guarded, valid};
@@ -139,17 +140,41 @@ pub struct HeavisideEnvironment {
     pub patch_words: u32,
 }
 
-/// Gives the defaults of the Rust interface.
-struct Defaults;
-
-impl Environment for Defaults {
-    fn code(&self, _: CodePart, _: u32) -> &[u8] {
-        &[]
-    }
-}
+static USUAL: LazyLock<GuestState> = LazyLock::new(GuestState::default);
 
 impl Default for HeavisideEnvironment {
     fn default() -> Self {
+        // No `..`, so that new state cannot be left out. What is passed over here has a callback.
+        let GuestState {
+            code: _,
+            constants: _,
+            constant_buffer_bytes: _,
+            textures: _,
+            vertex_input: _,
+            target_kind: _,
+            feedback: _,
+            switch,
+            code_address,
+            driver,
+            handle_buffer,
+            bound_constant_buffers,
+            workgroup_size,
+            shared_memory_bytes,
+            local_memory_bytes,
+            texture_pool_size,
+            sampler_pool_size,
+            previous_outputs,
+            next_inputs,
+            passthrough_exclusions,
+            topology,
+            tess_domain,
+            tess_spacing,
+            alpha_test,
+            alpha_reference,
+            point_size,
+            patch_words,
+            complete: (),
+        } = *USUAL;
         Self {
             size: size_of::<Self>(),
             user: std::ptr::null_mut(),
@@ -160,28 +185,28 @@ impl Default for HeavisideEnvironment {
             vertex_input: None,
             target_kind: None,
             feedback: None,
-            switches: 0,
-            code_addresses: [0; 2],
-            driver: Defaults.driver().code(),
-            handle_buffer: HEAVISIDE_UNKNOWN,
-            bound_constant_buffers: Defaults.bound_constant_buffers(),
-            workgroup_size: Defaults.workgroup_size(),
-            shared_memory_bytes: Defaults.shared_memory_bytes(),
-            local_memory_bytes: Defaults.local_memory_bytes(),
-            texture_pool_size: Defaults.texture_pool_size(),
-            sampler_pool_size: Defaults.sampler_pool_size(),
-            has_previous_stage: false,
-            previous_outputs: AttributeMask::ALL.words(),
-            next_inputs: Defaults.next_inputs().words(),
-            passthrough_exclusions: Defaults.passthrough_exclusions().words(),
-            topology: Defaults.topology().code(),
-            tess_domain: Defaults.tess_domain().code(),
-            tess_spacing: Defaults.tess_spacing().code(),
-            alpha_test: Defaults.alpha_test().code(),
-            alpha_reference: Defaults.alpha_reference(),
-            point_size: Defaults.point_size(),
+            switches: switch.iter().rfold(0, |bits, &is_on| bits << 1 | u64::from(is_on)),
+            code_addresses: code_address,
+            driver: driver.code(),
+            handle_buffer: handle_buffer.map_or(HEAVISIDE_UNKNOWN, u32::from),
+            bound_constant_buffers,
+            workgroup_size,
+            shared_memory_bytes,
+            local_memory_bytes,
+            texture_pool_size,
+            sampler_pool_size,
+            has_previous_stage: previous_outputs.is_some(),
+            previous_outputs: previous_outputs.unwrap_or(AttributeMask::ALL).words(),
+            next_inputs: next_inputs.words(),
+            passthrough_exclusions: passthrough_exclusions.words(),
+            topology: topology.code(),
+            tess_domain: tess_domain.code(),
+            tess_spacing: tess_spacing.code(),
+            alpha_test: alpha_test.code(),
+            alpha_reference,
+            point_size,
             reserved: 0,
-            patch_words: Defaults.patch_words(),
+            patch_words,
         }
     }
 }
@@ -247,21 +272,6 @@ impl Guest {
         // SAFETY: `lend`'s caller vouched for the callback.
         callback.map(|callback| unsafe { callback(self.state.user, index.into()) })
     }
-
-    fn facts(&self, source: &TextureSource) -> HeavisideTextureFacts {
-        let mut facts = HeavisideTextureFacts {
-            size: size_of::<HeavisideTextureFacts>(),
-            texture_type: HEAVISIDE_UNKNOWN,
-            format: HEAVISIDE_UNKNOWN,
-            kinds: Defaults.texture_kinds(source).bits(),
-            is_rectangle: false,
-        };
-        if let Some(describe) = self.state.describe_textures {
-            // SAFETY: `lend`'s caller vouched for the callback.
-            unsafe { describe(self.state.user, &HeavisideTextureSource(*source), &mut facts) };
-        }
-        facts
-    }
 }
 
 /// Methods that decode the field of the same name.
@@ -269,7 +279,7 @@ macro_rules! coded_fields {
     ($($field:ident: $type:ident),*) => {
         $(fn $field(&self) -> $type {
             let name = concat!("environment.", stringify!($field));
-            self.checked($type::from_code(self.state.$field), name).unwrap_or(Defaults.$field())
+            self.checked($type::from_code(self.state.$field), name).unwrap_or(USUAL.$field())
         })*
     };
 }
@@ -324,40 +334,42 @@ impl Environment for Guest {
 
     fn constant_buffer_bytes(&self, buffer: u8) -> u32 {
         self.ask(self.state.constant_buffer_bytes, buffer)
-            .unwrap_or(Defaults.constant_buffer_bytes(buffer))
+            .unwrap_or(USUAL.constant_buffer_bytes(buffer))
     }
 
     fn switch(&self, switch: Switch) -> bool {
         self.state.switches >> switch.code() & 1 != 0
     }
 
-    fn texture_type(&self, source: &TextureSource) -> Option<TextureType> {
-        self.known(self.facts(source).texture_type, TextureType::from_code, "facts.texture_type")
-    }
-
-    fn texture_kinds(&self, source: &TextureSource) -> NumberKinds {
-        self.checked(NumberKinds::from_bits(self.facts(source).kinds), "facts.kinds")
-            .unwrap_or(Defaults.texture_kinds(source))
-    }
-
-    fn texture_format(&self, source: &TextureSource) -> Option<ImageFormat> {
-        self.known(self.facts(source).format, ImageFormat::from_code, "facts.format")
-    }
-
-    fn texture_is_rectangle(&self, source: &TextureSource) -> bool {
-        self.facts(source).is_rectangle
+    fn describe_textures(&self, source: &TextureSource) -> Option<TextureFacts> {
+        let mut facts = HeavisideTextureFacts {
+            size: size_of::<HeavisideTextureFacts>(),
+            texture_type: HEAVISIDE_UNKNOWN,
+            format: HEAVISIDE_UNKNOWN,
+            kinds: TextureFacts::default().kinds.bits(),
+            is_rectangle: false,
+        };
+        let describe = self.state.describe_textures?;
+        // SAFETY: `lend`'s caller vouched for the callback.
+        unsafe { describe(self.state.user, &HeavisideTextureSource(*source), &mut facts) };
+        Some(TextureFacts::new(
+            self.known(facts.texture_type, TextureType::from_code, "facts.texture_type"),
+            self.checked(NumberKinds::from_bits(facts.kinds), "facts.kinds")?,
+            self.known(facts.format, ImageFormat::from_code, "facts.format"),
+            facts.is_rectangle,
+        ))
     }
 
     fn vertex_input(&self, location: u8) -> VertexInput {
         self.ask(self.state.vertex_input, location)
             .and_then(|code| self.checked(VertexInput::from_code(code), "a vertex input"))
-            .unwrap_or(Defaults.vertex_input(location))
+            .unwrap_or(USUAL.vertex_input(location))
     }
 
     fn target_kind(&self, target: u8) -> NumberKind {
         self.ask(self.state.target_kind, target)
             .and_then(|code| self.checked(NumberKind::from_code(code), "a target's kind"))
-            .unwrap_or(Defaults.target_kind(target))
+            .unwrap_or(USUAL.target_kind(target))
     }
 
     fn previous_outputs(&self) -> Option<AttributeMask> {

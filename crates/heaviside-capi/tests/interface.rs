@@ -207,10 +207,13 @@ unsafe fn compare(shader: Option<&HeavisideShader>, expected: &Shader) {
             let mut seen = sized!(HeavisideStorageBuffer);
             assert_eq!(heaviside_shader_storage_buffer(shader, index, &mut seen), Ok);
             let slot = CbufSlot::new(seen.descriptor_buffer as u8, seen.descriptor_offset as u16);
-            assert_eq!(
-                (StorageSource::Descriptor(slot), seen.written),
-                (buffer.source, buffer.written)
-            );
+            let source = match seen.source {
+                HeavisideStorageSource::Descriptor => StorageSource::Descriptor(slot),
+                HeavisideStorageSource::Window => StorageSource::Window(seen.window),
+                HeavisideStorageSource::WindowTable => StorageSource::WindowTable,
+                HeavisideStorageSource::TextureTable => StorageSource::TextureTable,
+            };
+            assert_eq!((source, seen.written), (buffer.source, buffer.written));
         }
         for (index, texture) in (0..).zip(&module.textures) {
             let (mut seen, mut recipe) = (sized!(HeavisideTexture), sized!(HeavisideRecipe));

@@ -140,8 +140,7 @@ impl Case {
         split_handle(handle, self.linked_samplers)
     }
 
-    /// Whether the case must be translated with
-    /// [`resolution_scaling`](heaviside::Options::resolution_scaling).
+    /// Whether the case has [scaled](heaviside::Switch::Scaled) targets or textures.
     pub fn is_scaled(&self) -> bool {
         self.textures.iter().any(|texture| texture.scaled)
             || self.draw.as_ref().is_some_and(|draw| draw.target_scale != 1)

@@ -144,6 +144,8 @@ fn a_draw_with_everything_on_sets_every_switch() {
         },
     });
     case["stages"][0]["vertex_a"] = json!("00");
+    case["textures"] = compute()["textures"].take();
+    (case["textures"][0]["rectangle"], case["textures"][1]["scaled"]) = (json!(true), json!(true));
     let stages: Vec<_> = parse(&case).unwrap().environments().collect();
     let off = |stage: usize| {
         Switch::ALL.iter().filter(|&&it| !stages[stage].switch(it)).collect::<Vec<_>>()

@@ -50,8 +50,7 @@ pub fn run(arguments: &Arguments) -> Result<Status> {
     let start = Instant::now();
     for _ in 0..rounds.get() {
         for (name, program) in &programs {
-            let result =
-                program.prepare(&mut translator).translate(program.stage, &*program.environment);
+            let result = translator.translate(program.stage, &*program.environment);
             if let Err(error) = black_box(&result) {
                 return Ok(Status::Failed.report(format_args!("{name}: {error}")));
             }
@@ -98,7 +97,7 @@ fn time_each(
     let (mut instructions, mut times) = (0, Vec::with_capacity(programs.len()));
     for (_, program) in programs {
         let start = Instant::now();
-        let shader = program.prepare(translator).translate(program.stage, &*program.environment)?;
+        let shader = translator.translate(program.stage, &*program.environment)?;
         times.push(start.elapsed());
         instructions += u64::from(shader.reflection().code.instructions);
     }
@@ -113,11 +112,7 @@ fn time_phases(
     let mut clock = PhaseClock { last: Instant::now(), spent: BTreeMap::new() };
     for (_, program) in programs {
         clock.last = Instant::now();
-        program.prepare(translator).translate_observed(
-            program.stage,
-            &*program.environment,
-            &mut clock,
-        )?;
+        translator.translate_observed(program.stage, &*program.environment, &mut clock)?;
     }
     Ok(clock.spent)
 }

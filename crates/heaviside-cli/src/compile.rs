@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
 use anyhow::{Context, Result, ensure};
-use heaviside::{Error, Shader, Translator};
+use heaviside::{Error, GuestPipeline, Shader, Translator};
 
 use crate::input::Inputs;
 use crate::names::FileNames;
@@ -76,9 +76,7 @@ fn compile_pipelines(
         while let Some(read) = next() {
             match read {
                 Ok((stem, pipeline)) => {
-                    for program in &pipeline.programs {
-                        let translator = program.prepare(&mut translator);
-                        let result = translator.translate(program.stage, &*program.environment);
+                    for result in translate_all(&mut translator, &pipeline.guest()) {
                         tally.keep(result, &pipeline.name, output, &stem)?;
                     }
                 }
@@ -89,6 +87,22 @@ fn compile_pipelines(
     };
     let tallies = on_threads(*jobs, work).into_iter().collect::<Result<Vec<_>>>()?;
     Ok(tallies.into_iter().fold(Tally::default(), Tally::plus))
+}
+
+/// What came of each stage, and then of the generated ones.
+fn translate_all(translator: &mut Translator, guest: &GuestPipeline) -> Vec<Result<Shader, Error>> {
+    let mut results = Vec::new();
+    let pipeline = translator.translate_pipeline_with(guest, |job| {
+        let result = job.translate();
+        results.push(result.clone());
+        result
+    });
+    match pipeline {
+        Ok(pipeline) => results.extend(pipeline.generated.into_iter().map(Ok)),
+        Err(error) if results.iter().all(Result::is_ok) => results.push(Err(error)),
+        Err(_) => {}
+    }
+    results
 }
 
 fn compile_ir_texts(arguments: &Arguments, translator: &mut Translator) -> Result<Tally> {

@@ -96,7 +96,7 @@ impl Totals {
                 warn(format_args!("{name}: resources are not shown, as {missing}"));
                 continue;
             }
-            match program.prepare(translator).translate(program.stage, &*program.environment) {
+            match translator.translate(program.stage, &*program.environment) {
                 Ok(shader) => {
                     writeln!(out, "    SPIR-V: {} bytes", 4 * shader.spirv().len())?;
                     list_resources(out, shader.reflection())?;

@@ -77,7 +77,6 @@ pub fn run(arguments: &Arguments) -> Result<Status> {
     let mut out = BufWriter::new(io::stdout().lock());
     inputs.for_each_program(|name, program| {
         let mut snapshots = Snapshots::default();
-        let translator = program.prepare(&mut translator);
         let result =
             translator.translate_observed(program.stage, &*program.environment, &mut snapshots);
         snapshots.print(&mut out, &format!("{name}: {}", program.stage), wanted)?;

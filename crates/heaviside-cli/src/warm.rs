@@ -201,14 +201,13 @@ impl Run<'_> {
         if let Some(missing) = missing {
             return Outcome::Failed(missing.clone(), missing.clone());
         }
-        programs.iter().for_each(|program| _ = program.prepare(translator));
-        let stages = programs.iter().map(|it| (it.stage, &*it.environment as _));
         let prepared = match recording {
             Some(recording) => self.cache.rebuild(translator, recording, batch),
-            None => self.cache.prepare(translator, stages, batch),
+            None => self.cache.prepare(translator, pipeline.guest().stages(), batch),
         };
-        let shaders = match prepared.shaders {
-            Ok(shaders) => shaders,
+        let was_cached = prepared.was_cached;
+        let translated = match prepared.into_pipeline() {
+            Ok(translated) => translated,
             Err(error) => {
                 return Outcome::Failed(
                     format!("{}: {}", error.kind(), error.reason()),
@@ -216,11 +215,11 @@ impl Run<'_> {
                 );
             }
         };
-        match self.driver.as_ref().map(|driver| driver.build(translator, programs, shaders)) {
+        match self.driver.as_ref().map(|it| it.build(translator.profile(), programs, translated)) {
             Some(Err(error)) => return Outcome::Failed(error.to_string(), error.to_string()),
             Some(Ok(true)) => *hold(&self.summary).built.get_or_insert(0) += 1,
             _ => {}
         }
-        if prepared.was_cached { Outcome::Cached } else { Outcome::Translated }
+        if was_cached { Outcome::Cached } else { Outcome::Translated }
     }
 }

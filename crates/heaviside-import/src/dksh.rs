@@ -12,8 +12,8 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use heaviside::{
-    CbufSlot, CodePart, Environment, GuestDriver, NumberKind, NumberKinds, ProgramHeader, Stage,
-    Switch, TessDomain, TessSpacing, TextureSource, Topology, VertexInput,
+    CbufSlot, CodePart, Environment, GuestDriver, GuestState, NumberKinds, ProgramHeader, Stage,
+    Switch, TessDomain, TessSpacing, TextureSource,
 };
 
 use crate::{Assumed, Item, Pipeline, Supplement};
@@ -55,20 +55,10 @@ pub enum Error {
 pub struct Program {
     stage: Stage,
     section: Arc<[u8]>,
-    entry: u32,
     constants: Range<usize>,
-    state: State,
-    supplement: Supplement,
-}
-
-/// What a module records for a program of each stage.
-#[derive(Clone, Copy, Debug)]
-enum State {
-    Plain,
-    VertexA { entry: u32 },
-    Tessellation { domain: TessDomain, spacing: TessSpacing, clockwise: bool },
-    Fragment { early_tests: bool },
-    Compute { workgroup: [u32; 3], shared_bytes: u32, local_bytes: u32 },
+    /// Its code addresses are the entry points within the section.
+    state: GuestState,
+    texture_kinds: NumberKinds,
 }
 
 /// Whether a file that starts with these bytes claims to be a module.
@@ -78,6 +68,10 @@ pub fn recognizes(start: &[u8]) -> bool {
 
 /// The programs of a module.
 pub fn parse(file: &[u8]) -> Result<Vec<Program>, Error> {
+    programs(file, &Supplement::default())
+}
+
+fn programs(file: &[u8], supplement: &Supplement) -> Result<Vec<Program>, Error> {
     if !recognizes(file) {
         return Err(Error::WrongMagic);
     }
@@ -90,19 +84,21 @@ pub fn parse(file: &[u8]) -> Result<Vec<Program>, Error> {
     if count > MOST_PROGRAMS {
         return Err(Error::TooManyPrograms(count));
     }
-    table.chunks(4 * PROGRAM_WORDS).map(|record| Program::new(words(record), &section)).collect()
+    table
+        .chunks(4 * PROGRAM_WORDS)
+        .map(|record| Program::new(words(record), &section, supplement))
+        .collect()
 }
 
 /// Each program is a pipeline of its own, named after the file.
 pub(crate) fn items(stem: &str, file: &[u8], supplement: &Supplement) -> Result<Vec<Item>, Error> {
-    let programs = parse(file)?;
+    let programs = programs(file, supplement)?;
     let lone = programs.iter().filter_map(|program| Assumed::for_lone(program.stage));
     let mut items =
         supplement.assumptions(&lone.chain([Assumed::TextureKinds]).collect::<Vec<_>>());
     let is_numbered = programs.len() > 1;
     for (index, program) in programs.into_iter().enumerate() {
         let name = if is_numbered { format!("{stem}/{index}") } else { stem.to_owned() };
-        let program = Program { supplement: supplement.clone(), ..program };
         let stages = vec![(program.stage, Box::new(program) as _)];
         items.push(Item::Pipeline(Pipeline { name, stages, missing: None }));
     }
@@ -122,12 +118,17 @@ fn span(within: &[u8], start: u32, bytes: u64, what: &'static str) -> Result<Ran
 }
 
 impl Program {
-    fn new(record: [u32; PROGRAM_WORDS], section: &Arc<[u8]>) -> Result<Self, Error> {
-        let [kind, mut entry, _registers, constants, constant_bytes, _scratch, state @ ..] = record;
+    fn new(
+        record: [u32; PROGRAM_WORDS],
+        section: &Arc<[u8]>,
+        supplement: &Supplement,
+    ) -> Result<Self, Error> {
+        let [kind, mut entry, _registers, constants, constant_bytes, _scratch, rest @ ..] = record;
         let stage = *STAGES.get(kind as usize).ok_or(Error::Unknown("program type", kind))?;
         let code_at = |entry| span(section, entry, 1, "entry point").map(|it| &section[it.start..]);
         let code = code_at(entry)?;
-        let state = match (stage, state) {
+        let mut state = GuestState { driver: GuestDriver::Deko3d, ..supplement.draw() };
+        match (stage, rest) {
             (Stage::Vertex, [mut second, registers, ..]) if registers != 0 => {
                 code_at(second)?;
                 // The headers say which of the two programs is vertex A.
@@ -135,62 +136,48 @@ impl Program {
                 if role == Some((Stage::Vertex, CodePart::VertexA)) {
                     std::mem::swap(&mut entry, &mut second);
                 }
-                State::VertexA { entry: second }
+                state.code_address[1] = second;
+                state.set(Switch::VertexA, true);
             }
+            (Stage::TessControl, _) => state.set(Switch::GeometryFollows, true),
             (Stage::TessEval, [register, ..]) => {
                 let (domain, spacing) = (register & 3, register >> 4 & 3);
-                State::Tessellation {
-                    domain: TessDomain::from_code(domain)
-                        .ok_or(Error::Unknown("domain", domain))?,
-                    spacing: TessSpacing::from_code(spacing)
-                        .ok_or(Error::Unknown("spacing", spacing))?,
-                    clockwise: register >> 8 & 3 == 3,
-                }
+                state.tess_domain =
+                    TessDomain::from_code(domain).ok_or(Error::Unknown("domain", domain))?;
+                state.tess_spacing =
+                    TessSpacing::from_code(spacing).ok_or(Error::Unknown("spacing", spacing))?;
+                state.set(Switch::TessClockwise, register >> 8 & 3 == 3);
             }
-            (Stage::Fragment, [flags, ..]) => State::Fragment { early_tests: flags & 0xff00 != 0 },
+            (Stage::Fragment, [flags, ..]) => {
+                state.set(Switch::EarlyDepthTest, flags & 0xff00 != 0)
+            }
             (Stage::Compute, [x, y, z, shared_bytes, low_local, high_local, ..]) => {
-                let local_bytes = low_local.saturating_add(high_local);
-                State::Compute { workgroup: [x, y, z], shared_bytes, local_bytes }
+                (state.workgroup_size, state.shared_memory_bytes) = ([x, y, z], shared_bytes);
+                state.local_memory_bytes = low_local.saturating_add(high_local);
             }
-            _ => State::Plain,
-        };
+            _ => {}
+        }
+        state.code_address[0] = entry;
         let constants = span(section, constants, constant_bytes.into(), "block of constants")?;
-        Ok(Self {
-            stage,
-            section: Arc::clone(section),
-            entry,
-            constants,
-            state,
-            supplement: Supplement::default(),
-        })
+        let texture_kinds = supplement.texture_kinds.unwrap_or(NumberKinds::FLOAT);
+        Ok(Self { stage, section: Arc::clone(section), constants, state, texture_kinds })
     }
 
     /// The stage that it is for.
     pub fn stage(&self) -> Stage {
         self.stage
     }
-
-    fn entry(&self, part: CodePart) -> Option<u32> {
-        match (part, self.state) {
-            (CodePart::Main, _) => Some(self.entry),
-            (CodePart::VertexA, State::VertexA { entry }) => Some(entry),
-            (CodePart::VertexA, _) => None,
-        }
-    }
 }
 
 impl Environment for Program {
     fn code(&self, part: CodePart, offset: u32) -> &[u8] {
-        let start = self.entry(part).and_then(|entry| entry.checked_add(offset));
+        let exists = part == CodePart::Main || self.switch(Switch::VertexA);
+        let start = self.code_address(part).checked_add(offset).filter(|_| exists);
         start.and_then(|start| self.section.get(start as usize..)).unwrap_or_default()
     }
 
-    fn code_address(&self, part: CodePart) -> u32 {
-        self.entry(part).unwrap_or(0)
-    }
-
-    fn driver(&self) -> GuestDriver {
-        GuestDriver::Deko3d
+    fn fallback(&self) -> Option<&dyn Environment> {
+        Some(&self.state)
     }
 
     fn constant(&self, slot: CbufSlot) -> Option<u32> {
@@ -198,54 +185,7 @@ impl Environment for Program {
         (slot.buffer == 1).then_some(u32::from_le_bytes(*word))
     }
 
-    fn switch(&self, switch: Switch) -> bool {
-        matches!(
-            (switch, self.state),
-            (Switch::VertexA, State::VertexA { .. })
-                | (Switch::TessClockwise, State::Tessellation { clockwise: true, .. })
-                | (Switch::EarlyDepthTest, State::Fragment { early_tests: true })
-        ) || (switch, self.stage) == (Switch::GeometryFollows, Stage::TessControl)
-    }
-
-    fn workgroup_size(&self) -> [u32; 3] {
-        if let State::Compute { workgroup, .. } = self.state { workgroup } else { [1; 3] }
-    }
-
-    fn shared_memory_bytes(&self) -> u32 {
-        if let State::Compute { shared_bytes, .. } = self.state { shared_bytes } else { 0 }
-    }
-
-    fn local_memory_bytes(&self) -> u32 {
-        if let State::Compute { local_bytes, .. } = self.state { local_bytes } else { 0 }
-    }
-
     fn texture_kinds(&self, _: &TextureSource) -> NumberKinds {
-        self.supplement.texture_kinds.unwrap_or(NumberKinds::FLOAT)
-    }
-
-    fn vertex_input(&self, _: u8) -> VertexInput {
-        self.supplement.attribute_kind.unwrap_or(VertexInput::Float)
-    }
-
-    fn target_kind(&self, _: u8) -> NumberKind {
-        self.supplement.target_kind.unwrap_or(NumberKind::Float)
-    }
-
-    fn topology(&self) -> Topology {
-        self.supplement.topology.unwrap_or(Topology::Triangles)
-    }
-
-    fn tess_domain(&self) -> TessDomain {
-        match self.state {
-            State::Tessellation { domain, .. } => domain,
-            _ => TessDomain::Triangles,
-        }
-    }
-
-    fn tess_spacing(&self) -> TessSpacing {
-        match self.state {
-            State::Tessellation { spacing, .. } => spacing,
-            _ => TessSpacing::Equal,
-        }
+        self.texture_kinds
     }
 }

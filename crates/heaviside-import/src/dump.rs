@@ -11,7 +11,7 @@ use std::path::Path;
 use heaviside::{ProgramHeader, Stage};
 use heaviside_isa::{Address, Instruction};
 
-use crate::guest::{Draw, Program, link};
+use crate::guest::{Program, link};
 use crate::{Assumed, Error, Item, Missing, SIGNATURE_BYTES, Supplement, stem};
 
 type Header = [u8; ProgramHeader::BYTES];
@@ -125,19 +125,20 @@ pub(crate) fn items(
     let mut lacking = vec![Assumed::Driver, Assumed::TextureKinds];
     let mut program = Program::new(stage, code.to_vec(), supplement);
     if stage == Stage::Compute {
-        program.workgroup = supplement.workgroup.unwrap_or([1; 3]);
-        program.shared_bytes = supplement.shared_bytes.unwrap_or(Supplement::SHARED_BYTES);
-        program.local_bytes = supplement.local_bytes.unwrap_or(Supplement::LOCAL_BYTES);
+        program.state.workgroup_size = supplement.workgroup.unwrap_or([1; 3]);
+        program.state.shared_memory_bytes =
+            supplement.shared_bytes.unwrap_or(Supplement::SHARED_BYTES);
+        program.state.local_memory_bytes =
+            supplement.local_bytes.unwrap_or(Supplement::LOCAL_BYTES);
         lacking.push(Assumed::MemorySizes);
     } else {
         // A blank header keeps the code at the offset where readers look for it.
         let mut blank = [0; ProgramHeader::BYTES];
         blank[..2].copy_from_slice(&signature(stage).to_le_bytes());
-        program.code[0].splice(..0, header.unwrap_or(blank));
+        program.state.code[0].splice(..0, header.unwrap_or(blank));
         lacking.extend(Assumed::for_lone(stage));
     }
-    let draw = Draw::supplied(supplement);
-    let mut pipeline = link(stem(path), vec![program], draw, supplement);
+    let mut pipeline = link(stem(path), vec![program], &supplement.draw());
     pipeline.missing = missing;
 
     let mut items = supplement.assumptions(if missing.is_some() { &[] } else { &lacking });

@@ -13,10 +13,13 @@ use std::fs::File;
 use std::io::{self, BufReader, Read, Seek, SeekFrom};
 use std::path::Path;
 
-use heaviside::{CbufSlot, CompareFunction, NumberKind, Stage, Switch, TextureType, VertexInput};
+use heaviside::{
+    CbufSlot, CompareFunction, Environment, GuestState, NumberKind, Stage, Switch, TextureType,
+    VertexInput,
+};
 
 use crate::error::bounded;
-use crate::guest::{Draw, Feedback, Program, Texture, link};
+use crate::guest::{Program, Texture, add_feedback, link, set_primitives};
 use crate::read::{Fields, MOST_CODE_BYTES, ReadNumbers};
 use crate::{Assumed, Error, Item, Items, Pipeline, Supplement, formats};
 
@@ -162,7 +165,7 @@ impl Cache {
             bounded("size of the state", MOST_STATE_BYTES + 1 - stream.limit(), MOST_STATE_BYTES)?;
             Ok(Ok((programs, draw?)))
         })??;
-        Ok(link(name, programs, draw, supplement))
+        Ok(link(name, programs, &draw))
     }
 }
 
@@ -195,7 +198,7 @@ fn program(
     let mut program =
         Program::new(stage, unpack(data, |it| Ok(it.block(code_bytes)?))?, supplement);
     for (offset, &word) in (0..=u16::MAX).step_by(4).zip(constants.as_chunks().0) {
-        program.constants.insert(CbufSlot::new(1, offset), u32::from_le_bytes(word));
+        program.state.constants.insert(CbufSlot::new(1, offset), u32::from_le_bytes(word));
     }
     Ok(program)
 }
@@ -207,17 +210,19 @@ fn numbered(programs: &mut [Program], number: u32) -> Option<&mut Program> {
 
 /// The buffer in a texture's key.
 fn buffer(key: &Fields, program: &Program) -> u8 {
-    if key.word(8).cast_signed() < 0 { program.handle_buffer } else { key.byte(8) }
+    if key.word(8).cast_signed() < 0 { program.handle_buffer() } else { key.byte(8) }
 }
 
-fn state(stream: &mut dyn Read, programs: &mut [Program]) -> Result<Draw, Error> {
+fn state(stream: &mut dyn Read, programs: &mut [Program]) -> Result<GuestState, Error> {
     let flags = stream.u32()?;
     let mut draw = match (stream.u8()? != 0, &mut *programs) {
         (true, [program]) if program.stage == Stage::Compute => {
             let state = tagged(stream, b"COMS")?;
-            (program.workgroup, [program.local_bytes, program.shared_bytes]) =
-                (state.words(0), state.words(12));
-            Draw::default()
+            (
+                program.state.workgroup_size,
+                [program.state.local_memory_bytes, program.state.shared_memory_bytes],
+            ) = (state.words(0), state.words(12));
+            GuestState::default()
         }
         (false, [first, ..]) if first.stage == Stage::Vertex => {
             graphics(&tagged(stream, b"GFXS")?)?
@@ -226,18 +231,18 @@ fn state(stream: &mut dyn Read, programs: &mut [Program]) -> Result<Draw, Error>
     };
     let stage_mask = stream.u8()?;
     for stage in (0..8).filter(|stage| stage_mask >> stage & 1 != 0) {
-        let bound = Some(stream.u32()?);
-        numbered(programs, stage).into_iter().for_each(|program| program.bound_buffers = bound);
+        let bound = stream.u32()?;
+        numbered(programs, stage)
+            .into_iter()
+            .for_each(|it| it.state.bound_constant_buffers = bound);
     }
     if stream.u8()? != 0 {
         tagged(stream, b"PGPS")?;
     }
     let count = |stream: &mut dyn Read, flag| if flags & flag == 0 { Ok(0) } else { stream.u16() };
-    for _ in 0..bounded("count of feedback buffers", count(stream, HAS_FEEDBACK)?.into(), 4)? {
+    for buffer in 0..bounded("count of feedback buffers", count(stream, HAS_FEEDBACK)?.into(), 4)? {
         let layout = tagged(stream, b"TFBD")?;
-        let [stream, stride, words] = layout.words(0);
-        let attributes = (0..words.min(128) as usize).map(|word| layout.byte(12 + word)).collect();
-        draw.feedback.push(Feedback { stream, stride, attributes });
+        add_feedback(&mut draw, buffer, layout.words(0), |word| layout.byte(12 + word));
     }
     for _ in 0..stream.u16()? {
         let (key, state) = (tagged(stream, b"TEXK")?, tagged(stream, b"TEXS")?);
@@ -250,13 +255,16 @@ fn state(stream: &mut dyn Read, programs: &mut [Program]) -> Result<Draw, Error>
     for _ in 0..count(stream, HAS_ARRAY_LENGTHS)? {
         let (key, length) = (tagged(stream, b"TEXK")?, stream.u32()?);
         let Some(program) = numbered(programs, key.word(0)) else { continue };
-        program.buffer_bytes.insert(buffer(&key, program), length.saturating_mul(HANDLE_BYTES));
+        let buffer = usize::from(buffer(&key, program));
+        if let Some(bytes) = program.state.constant_buffer_bytes.get_mut(buffer) {
+            *bytes = length.saturating_mul(HANDLE_BYTES);
+        }
     }
     for _ in 0..count(stream, HAS_POOL_LENGTHS)? {
         let is_sampler = tagged(stream, b"TEXK")?.flag(0);
         let size =
             if is_sampler { &mut draw.sampler_pool_size } else { &mut draw.texture_pool_size };
-        *size = Some(stream.u32()?);
+        *size = stream.u32()?;
     }
     Ok(draw)
 }
@@ -274,7 +282,7 @@ fn texture(state: &Fields) -> Texture {
     }
 }
 
-fn graphics(state: &Fields) -> Result<Draw, Error> {
+fn graphics(state: &Fields) -> Result<GuestState, Error> {
     let code = |offset| u32::from(state.byte(offset) & 0x3f);
     let input = |at| VertexInput::from_code(code(36 + at)).unwrap_or(VertexInput::Float);
     let target = |at| NumberKind::from_code(code(70 + at)).unwrap_or(NumberKind::Float);
@@ -284,15 +292,15 @@ fn graphics(state: &Fields) -> Result<Draw, Error> {
         function @ 0x200..=0x207 => CompareFunction::ALL[function as usize - 0x200],
         function => return Err(Error::Unknown("alpha test", function)),
     };
-    let mut draw = Draw {
-        vertex_inputs: std::array::from_fn(input),
-        targets: std::array::from_fn(target),
+    let mut draw = GuestState {
+        vertex_input: std::array::from_fn(input),
+        target_kind: std::array::from_fn(target),
         alpha_test,
         alpha_reference: f32::from_bits(state.word(32)),
         point_size: f32::from_bits(state.word(20)),
-        ..Draw::default()
+        ..GuestState::default()
     };
-    draw.set_primitives(state.word(4), state.bits(8, 0, 2), state.bits(8, 4, 2))?;
+    set_primitives(&mut draw, state.word(4), state.bits(8, 0, 2), state.bits(8, 4, 2))?;
     draw.set(Switch::EarlyDepthTest, state.flag(0));
     draw.set(Switch::TessClockwise, state.bits(8, 8, 1) == 1);
     draw.set(Switch::DitheredAlphaToCoverage, state.flag(12) && state.flag(13));

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use heaviside::{
-    GuestDriver, NumberKind, NumberKinds, ProgramHeader, Stage, Topology, VertexInput,
+    GuestDriver, GuestState, NumberKind, NumberKinds, ProgramHeader, Stage, Topology, VertexInput,
 };
 
 /// Answers for files that lack them. What a file does hold is never overridden.
@@ -35,6 +35,17 @@ pub struct Supplement {
 impl Supplement {
     pub(crate) const SHARED_BYTES: u32 = 48 << 10;
     pub(crate) const LOCAL_BYTES: u32 = 4 << 10;
+
+    /// The draw of a file that records none.
+    pub(crate) fn draw(&self) -> GuestState {
+        let usual = GuestState::default();
+        GuestState {
+            vertex_input: self.attribute_kind.map_or(usual.vertex_input, |it| [it; _]),
+            target_kind: self.target_kind.map_or(usual.target_kind, |it| [it; _]),
+            topology: self.topology.unwrap_or(usual.topology),
+            ..usual
+        }
+    }
 
     /// A report for each of `lacking` that this does not make up for.
     pub(crate) fn assumptions(&self, lacking: &[Assumed]) -> Vec<crate::Item> {

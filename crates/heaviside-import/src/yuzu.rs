@@ -13,12 +13,12 @@ use std::io::{BufRead, BufReader, Seek, SeekFrom};
 use std::path::Path;
 
 use heaviside::{
-    AttributeMask, CbufSlot, CompareFunction, GuestDriver, ProgramHeader, Stage, Switch,
-    TextureType, VertexInput,
+    AttributeMask, CbufSlot, CompareFunction, GuestDriver, GuestState, ProgramHeader, Stage,
+    Switch, TextureType, VertexInput,
 };
 
 use crate::error::bounded;
-use crate::guest::{Draw, Feedback, Program, link};
+use crate::guest::{Program, add_feedback, link, set_primitives};
 use crate::read::{Fields, MOST_CODE_BYTES, ReadNumbers};
 use crate::{Assumed, Error, Item, Items, Pipeline, Supplement, formats, stem};
 
@@ -133,7 +133,7 @@ fn pipeline(
     let draw = match (&mut programs[..], vertex_a) {
         ([only], None) if only.stage == Stage::Compute => {
             file.array::<COMPUTE_KEY_BYTES>()?;
-            Draw::default()
+            GuestState::default()
         }
         ([first, ..], vertex_a) if first.stage == Stage::Vertex && is_ordered => {
             vertex_a.into_iter().for_each(|it| first.adopt_vertex_a(it));
@@ -145,7 +145,7 @@ fn pipeline(
         }
         _ => return Err(Error::Damaged("its stages make no pipeline")),
     };
-    Ok(Some(link(name, programs, draw, supplement)))
+    Ok(Some(link(name, programs, &draw)))
 }
 
 /// A program, and whether it is vertex A.
@@ -164,11 +164,12 @@ fn environment(
     let stage = stage.ok_or(Error::Unknown("stage", number))?;
 
     let mut program = Program::new(stage, file.block(code_bytes)?, supplement);
-    (program.addresses[0], program.local_bytes) = (address, local_bytes);
-    program.handle_buffer = bounded("handle buffer", handle_buffer.into(), 31)? as u8;
+    (program.state.code_address[0], program.state.local_memory_bytes) = (address, local_bytes);
+    let handle_buffer = bounded("handle buffer", handle_buffer.into(), 31)? as u8;
+    program.state.handle_buffer = Some(handle_buffer);
     // The handle buffer gives the driver away.
-    program.driver =
-        supplement.driver.unwrap_or(GuestDriver::with_handle_buffer(program.handle_buffer));
+    program.state.driver =
+        supplement.driver.unwrap_or(GuestDriver::with_handle_buffer(handle_buffer));
     for _ in 0..types {
         let texture = program.textures_by_handle.entry(file.u32()?).or_default();
         let number = file.u32()?;
@@ -184,26 +185,26 @@ fn environment(
     for _ in 0..words {
         let (offset, buffer, word) = (file.u32()?, file.u32()?, file.u32()?);
         if let (Ok(buffer), Ok(offset)) = (buffer.try_into(), offset.try_into()) {
-            program.constants.insert(CbufSlot::new(buffer, offset), word);
+            program.state.constants.insert(CbufSlot::new(buffer, offset), word);
         }
     }
     file.block(12 * replacements)?;
-    program.switches.extend((replacements > 0).then_some(Switch::HostDrawParameters));
+    program.state.set(Switch::HostDrawParameters, replacements > 0);
     if stage == Stage::Compute {
-        program.workgroup = [file.u32()?, file.u32()?, file.u32()?];
-        program.shared_bytes = file.u32()?;
+        program.state.workgroup_size = [file.u32()?, file.u32()?, file.u32()?];
+        program.state.shared_memory_bytes = file.u32()?;
     } else {
         file.array::<{ ProgramHeader::BYTES }>()?;
-        program.switches.extend((viewport_transform == 0).then_some(Switch::ViewportTransformOff));
+        program.state.set(Switch::ViewportTransformOff, viewport_transform == 0);
     }
     if stage == Stage::Geometry {
-        program.passthrough_exclusions =
+        program.state.passthrough_exclusions =
             AttributeMask::from_words(Fields(file.block(32)?).words(0));
     }
     Ok((program, number == VERTEX_A))
 }
 
-fn vulkan_state(key: &Fields, version: u32) -> Result<Draw, Error> {
+fn vulkan_state(key: &Fields, version: u32) -> Result<GuestState, Error> {
     // From version 18, two words at 64 name the host's driver.
     let moved = if version >= 18 { 8 } else { 0 };
     let (first, second) =
@@ -225,16 +226,18 @@ fn vulkan_state(key: &Fields, version: u32) -> Result<Draw, Error> {
         }
     };
     let input = |at| if first(5, 1) == 1 { dynamic_input(at) } else { fixed_input(at) };
-    let mut draw = Draw {
-        vertex_inputs: std::array::from_fn(input),
-        targets: std::array::from_fn(|target| formats::of_target(key.byte(56 + target))),
-        feedback: if first(6, 1) == 1 { feedback(key, 472 + moved) } else { Vec::new() },
+    let mut draw = GuestState {
+        vertex_input: std::array::from_fn(input),
+        target_kind: std::array::from_fn(|target| formats::of_target(key.byte(56 + target))),
         alpha_test: CompareFunction::ALL[second(1, 3) as usize],
         alpha_reference: f32::from_bits(key.word(64 + moved)),
         point_size: f32::from_bits(key.word(68 + moved)),
-        ..Draw::default()
+        ..GuestState::default()
     };
-    draw.set_primitives(first(24, 4), first(10, 2), first(12, 2))?;
+    if first(6, 1) == 1 {
+        feedback(&mut draw, key, 472 + moved);
+    }
+    set_primitives(&mut draw, first(24, 4), first(10, 2), first(12, 2))?;
     draw.set(Switch::DepthMinusOneToOne, first(7, 1) == 1);
     draw.set(Switch::TessClockwise, first(14, 1) == 0);
     draw.set(Switch::EarlyDepthTest, second(4, 1) == 1);
@@ -242,21 +245,22 @@ fn vulkan_state(key: &Fields, version: u32) -> Result<Draw, Error> {
     Ok(draw)
 }
 
-fn opengl_state(key: &Fields, supplement: &Supplement) -> Result<Draw, Error> {
+fn opengl_state(key: &Fields, supplement: &Supplement) -> Result<GuestState, Error> {
     let bits = |at, count| key.bits(48, at, count);
-    let feedback = if bits(0, 1) == 1 { feedback(key, 64) } else { Vec::new() };
-    let mut draw = Draw { feedback, ..Draw::supplied(supplement) };
-    draw.set_primitives(bits(2, 4), bits(6, 2), bits(8, 2))?;
+    let mut draw = supplement.draw();
+    if bits(0, 1) == 1 {
+        feedback(&mut draw, key, 64);
+    }
+    set_primitives(&mut draw, bits(2, 4), bits(6, 2), bits(8, 2))?;
     draw.set(Switch::EarlyDepthTest, bits(1, 1) == 1);
     draw.set(Switch::TessClockwise, bits(10, 1) == 0);
     Ok(draw)
 }
 
-fn feedback(key: &Fields, offset: usize) -> Vec<Feedback> {
-    let layout = |buffer: usize| {
+fn feedback(draw: &mut GuestState, key: &Fields, offset: usize) {
+    for buffer in 0..4 {
         let [stream, count, stride] = key.words(offset + 12 * buffer);
-        let attributes = &key.0[offset + 48 + 128 * buffer..][..count.min(128) as usize];
-        Feedback { stream, stride, attributes: attributes.to_vec() }
-    };
-    (0..4).map(layout).collect()
+        let attribute = |word| key.byte(offset + 48 + 128 * buffer + word);
+        add_feedback(draw, buffer, [stream, stride, count], attribute);
+    }
 }

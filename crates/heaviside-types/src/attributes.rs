@@ -87,7 +87,7 @@ impl fmt::Debug for Attribute {
 /// A set of attributes.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-pub struct AttributeMask([u32; 8]);
+pub struct AttributeMask(pub(crate) [u32; 8]);
 
 impl AttributeMask {
     /// No attribute.

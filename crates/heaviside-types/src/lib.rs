@@ -9,10 +9,15 @@
 
 #[macro_use]
 mod coded;
+#[macro_use]
+mod expand;
+#[macro_use]
+mod stored;
 
 mod attributes;
 mod environment;
 mod error;
+mod guest_state;
 mod handle;
 mod host;
 mod options;
@@ -21,11 +26,10 @@ mod query;
 mod reflection;
 mod stage_limits;
 mod state;
-mod stored;
 mod texture;
 
 pub use attributes::{Attribute, AttributeMask};
-pub use environment::Environment;
+pub use environment::{Environment, GuestState, Query};
 pub use error::{CodeLocation, Error, ErrorKind, Limit};
 pub use handle::{CbufSlot, Handle, HandlePart, HandleRecipe, TextureSource};
 pub use host::{
@@ -33,7 +37,7 @@ pub use host::{
 };
 pub use options::{BindingLayout, DescriptorKind, Limits, Options, Precision};
 pub use push_constants::{PushConstants, page_table, specialization};
-pub use query::{Answer, Dependencies, Inquiry, Query};
+pub use query::{Answer, Dependencies, Inquiry};
 pub use reflection::{
     Binding, CodeRange, ConstantBuffer, Differences, Reflection, SamplerPool, StorageBuffer,
     StorageSource, Texture, TextureHandles, TextureUse, Traits,
@@ -45,7 +49,7 @@ pub use state::{
 };
 #[doc(hidden)]
 pub use stored::Stored;
-pub use texture::{ImageFormat, NumberKinds, TextureType, texture_table};
+pub use texture::{ImageFormat, NumberKinds, TextureFacts, TextureType, texture_table};
 
 #[doc(hidden)]
 pub const SOURCE_HASH: u128 = include!(concat!(env!("OUT_DIR"), "/source_hash.rs"));

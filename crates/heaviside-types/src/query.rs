@@ -1,9 +1,9 @@
-//! Questions to the environment, in a form that can be stored and asked again.
+//! Answers as words, and the record of those that shaped a module.
 
 use crate::{
-    Attribute, AttributeMask, CbufSlot, CodePart, CompareFunction, Environment, FeedbackSlot,
-    GuestDriver, ImageFormat, NumberKind, NumberKinds, Switch, TessDomain, TessSpacing,
-    TextureSource, TextureType, Topology, VertexInput,
+    CbufSlot, CodePart, CompareFunction, Environment, FeedbackSlot, GuestDriver, ImageFormat,
+    NumberKind, NumberKinds, Query, TessDomain, TessSpacing, TextureSource, TextureType, Topology,
+    VertexInput,
 };
 
 /// A value that fits the 32-bit word in which an answer is recorded. The encoding is stable.
@@ -64,116 +64,6 @@ impl Answer for Option<FeedbackSlot> {
     }
 }
 
-macro_rules! queries {
-    ($env:ident; $(
-        $(#[$doc:meta])*
-        $variant:ident $(($argument:ident: $argument_type:ty))? = $method:ident -> $answer:ty
-        { $body:expr }
-    )*) => {
-        /// One question to an [`Environment`]. Its answer is a word, encoded as [`Answer`] says.
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-        #[non_exhaustive]
-        pub enum Query {
-            $($(#[$doc])* $variant $(($argument_type))?,)*
-        }
-
-        impl Query {
-            /// What `environment` answers now.
-            pub fn ask(&self, environment: &(impl Environment + ?Sized)) -> u32 {
-                let $env = environment;
-                match *self {
-                    $(Self::$variant $(($argument))? => <$answer>::encode($body),)*
-                }
-            }
-        }
-
-        impl Inquiry<'_> {
-            $(
-                $(#[$doc])*
-                pub fn $method(&mut self $(, $argument: $argument_type)?) -> $answer {
-                    let $env = self.environment;
-                    let query = Query::$variant $(($argument))?;
-                    let word = self.answer(query, || <$answer>::encode($body));
-                    // The module must depend on nothing that the encoding drops.
-                    <$answer>::decode(word).unwrap_or_else(|| $body)
-                }
-            )*
-        }
-    };
-}
-
-queries! { env;
-    /// [`Environment::code_address`].
-    CodeAddress(part: CodePart) = code_address -> u32 { env.code_address(part) }
-    /// [`Environment::driver`].
-    Driver = driver -> GuestDriver { env.driver() }
-    /// [`Environment::handle_buffer`].
-    HandleBuffer = handle_buffer -> u8 { env.handle_buffer() }
-    /// Whether [`Environment::constant`] knows the word.
-    ConstantKnown(slot: CbufSlot) = constant_known -> bool { env.constant(slot).is_some() }
-    /// The word that [`Environment::constant`] gives, or 0 if it gives none.
-    Constant(slot: CbufSlot) = constant_or_zero -> u32 { env.constant(slot).unwrap_or(0) }
-    /// [`Environment::constant_buffer_bytes`].
-    ConstantBufferBytes(buffer: u8) = constant_buffer_bytes -> u32
-        { env.constant_buffer_bytes(buffer) }
-    /// [`Environment::bound_constant_buffers`].
-    BoundConstantBuffers = bound_constant_buffers -> u32 { env.bound_constant_buffers() }
-    /// [`Environment::switch`].
-    Switch(switch: Switch) = switch -> bool { env.switch(switch) }
-    /// One axis, 0 to 2, of [`Environment::workgroup_size`].
-    WorkgroupSize(axis: u8) = workgroup_size -> u32 { env.workgroup_size()[usize::from(axis % 3)] }
-    /// [`Environment::shared_memory_bytes`].
-    SharedMemoryBytes = shared_memory_bytes -> u32 { env.shared_memory_bytes() }
-    /// [`Environment::local_memory_bytes`].
-    LocalMemoryBytes = local_memory_bytes -> u32 { env.local_memory_bytes() }
-    /// [`Environment::texture_type`].
-    TextureType(source: TextureSource) = texture_type -> Option<TextureType>
-        { env.texture_type(&source) }
-    /// [`Environment::texture_kinds`].
-    TextureKinds(source: TextureSource) = texture_kinds -> NumberKinds
-        { env.texture_kinds(&source) & NumberKinds::all() }
-    /// [`Environment::texture_format`].
-    TextureFormat(source: TextureSource) = texture_format -> Option<ImageFormat>
-        { env.texture_format(&source) }
-    /// [`Environment::texture_is_rectangle`].
-    TextureIsRectangle(source: TextureSource) = texture_is_rectangle -> bool
-        { env.texture_is_rectangle(&source) }
-    /// [`Environment::texture_pool_size`].
-    TexturePoolSize = texture_pool_size -> u32 { env.texture_pool_size() }
-    /// [`Environment::sampler_pool_size`].
-    SamplerPoolSize = sampler_pool_size -> u32 { env.sampler_pool_size() }
-    /// [`Environment::vertex_input`].
-    VertexInput(location: u8) = vertex_input -> VertexInput { env.vertex_input(location) }
-    /// Whether [`Environment::previous_outputs`] gives a map.
-    PreviousStageKnown = previous_stage_known -> bool { env.previous_outputs().is_some() }
-    /// Whether [`Environment::previous_outputs`] holds the attribute, or gives no map.
-    PreviousWrites(attribute: Attribute) = previous_writes -> bool
-        { env.previous_outputs().unwrap_or(AttributeMask::ALL).contains(attribute) }
-    /// Whether [`Environment::next_inputs`] holds the attribute.
-    NextReads(attribute: Attribute) = next_reads -> bool { env.next_inputs().contains(attribute) }
-    /// [`Environment::patch_words`].
-    PatchWords = patch_words -> u32 { env.patch_words() }
-    /// [`Environment::topology`].
-    Topology = topology -> Topology { env.topology() }
-    /// Whether [`Environment::passthrough_exclusions`] holds the attribute.
-    PassthroughExcludes(attribute: Attribute) = passthrough_excludes -> bool
-        { env.passthrough_exclusions().contains(attribute) }
-    /// [`Environment::tess_domain`].
-    TessDomain = tess_domain -> TessDomain { env.tess_domain() }
-    /// [`Environment::tess_spacing`].
-    TessSpacing = tess_spacing -> TessSpacing { env.tess_spacing() }
-    /// [`Environment::feedback`].
-    Feedback(attribute: Attribute) = feedback -> Option<FeedbackSlot> { env.feedback(attribute) }
-    /// [`Environment::target_kind`].
-    TargetKind(target: u8) = target_kind -> NumberKind { env.target_kind(target) }
-    /// [`Environment::alpha_test`].
-    AlphaTest = alpha_test -> CompareFunction { env.alpha_test() }
-    /// [`Environment::alpha_reference`].
-    AlphaReference = alpha_reference -> f32 { env.alpha_reference() }
-    /// [`Environment::point_size`].
-    PointSize = point_size -> f32 { env.point_size() }
-}
-
 /// The answers that shaped a module, each once, in the order in which they were first needed.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Dependencies {
@@ -203,7 +93,7 @@ impl FromIterator<(Query, u32)> for Dependencies {
 /// The only way in which a phase reaches the environment, so that no answer goes unrecorded.
 #[doc(hidden)]
 pub struct Inquiry<'a> {
-    environment: &'a dyn Environment,
+    pub(crate) environment: &'a dyn Environment,
     answers: &'a mut Vec<(Query, u32)>,
     /// A bit for each [common](Query::common_place) question that has been recorded.
     recorded: [u64; COMMON_ROWS * 4],
@@ -234,7 +124,7 @@ impl<'a> Inquiry<'a> {
 
     /// Asks a question, and records it the first time.
     #[inline(always)]
-    fn answer(&mut self, query: Query, ask: impl FnOnce() -> u32) -> u32 {
+    pub(crate) fn answer(&mut self, query: Query, ask: impl FnOnce() -> u32) -> u32 {
         if let Some((row, place)) = query.common_place() {
             let (word, bit) =
                 (&mut self.recorded[row * 4 + usize::from(place / 64)], 1 << (place % 64));

@@ -137,6 +137,10 @@ coded_enum! {
         TextureTable = 16 "texture_table",
         /// Some textures in that table may be rectangles. Each 2D sample of such a set then tests for it.
         RectanglesInTable = 17 "rectangles_in_table",
+        /// This draw has scaled targets or textures. It is
+        /// [`resolution_scaling`](crate::Options::resolution_scaling) for a frontend that scales only
+        /// some draws.
+        Scaled = 18 "scaled",
     }
 }
 

@@ -2,9 +2,7 @@
 //!
 //! Recordings hold these bytes, so a number here is never changed or reused.
 
-use crate::{
-    Attribute, CbufSlot, CodePart, HandlePart, HandleRecipe, Query, Switch, TextureSource,
-};
+use crate::{Attribute, CbufSlot, CodePart, HandlePart, HandleRecipe, Switch, TextureSource};
 
 /// A value with a stable, little-endian encoding.
 pub trait Stored: Sized {
@@ -95,7 +93,7 @@ impl Stored for [Option<HandlePart>; 2] {
     }
 }
 
-macro_rules! enums {
+macro_rules! stored_enum {
     ($($type:ident {
         $($code:literal $variant:ident $(($argument:ident))? $({ $($field:ident),* })?,)*
     })*) => {$(
@@ -125,42 +123,9 @@ macro_rules! enums {
     )*};
 }
 
-enums! {
+stored_enum! {
     TextureSource {
         0 Recipe { recipe, count },
         1 Pool,
-    }
-    Query {
-        0 CodeAddress(part),
-        1 Driver,
-        2 HandleBuffer,
-        3 ConstantKnown(slot),
-        4 Constant(slot),
-        5 ConstantBufferBytes(buffer),
-        6 BoundConstantBuffers,
-        7 Switch(switch),
-        8 WorkgroupSize(axis),
-        9 SharedMemoryBytes,
-        10 LocalMemoryBytes,
-        11 TextureType(source),
-        12 TextureKinds(source),
-        13 TextureFormat(source),
-        14 TextureIsRectangle(source),
-        15 TexturePoolSize,
-        16 SamplerPoolSize,
-        17 VertexInput(location),
-        18 PreviousStageKnown,
-        19 PreviousWrites(attribute),
-        20 NextReads(attribute),
-        21 Topology,
-        22 PassthroughExcludes(attribute),
-        23 TessDomain,
-        24 TessSpacing,
-        25 Feedback(attribute),
-        26 TargetKind(target),
-        27 AlphaTest,
-        28 AlphaReference,
-        29 PointSize,
-        30 PatchWords,
     }
 }

@@ -1,6 +1,6 @@
 //! What a shader must know of a texture.
 
-use crate::NumberKind;
+use crate::{Environment, NumberKind, TextureSource};
 
 coded_enum! {
     /// The shape of a texture.
@@ -62,6 +62,59 @@ impl TextureType {
     /// Whether it can have mip levels.
     pub const fn has_levels(self) -> bool {
         !matches!(self, Self::Buffer) && !self.is_multisample()
+    }
+}
+
+/// What a set of textures has in common. Collecting several gives what they all have.
+///
+/// The default is that of textures about which nothing is known.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct TextureFacts {
+    /// See [`Environment::texture_type`].
+    pub texture_type: Option<TextureType>,
+    /// See [`Environment::texture_kinds`].
+    pub kinds: NumberKinds,
+    /// See [`Environment::texture_format`].
+    pub format: Option<ImageFormat>,
+    /// See [`Environment::texture_is_rectangle`].
+    pub is_rectangle: bool,
+}
+
+impl TextureFacts {
+    /// The facts with these fields.
+    pub const fn new(
+        texture_type: Option<TextureType>,
+        kinds: NumberKinds,
+        format: Option<ImageFormat>,
+        is_rectangle: bool,
+    ) -> Self {
+        Self { texture_type, kinds, format, is_rectangle }
+    }
+
+    /// What `env` answers about `source`.
+    pub fn of(source: &TextureSource, env: &dyn Environment) -> Self {
+        let kinds = env.texture_kinds(source) & NumberKinds::all();
+        let (format, is_rectangle) = (env.texture_format(source), env.texture_is_rectangle(source));
+        Self::new(env.texture_type(source), kinds, format, is_rectangle)
+    }
+}
+
+impl Default for TextureFacts {
+    fn default() -> Self {
+        Self::new(None, NumberKinds::FLOAT, None, false)
+    }
+}
+
+impl FromIterator<Self> for TextureFacts {
+    fn from_iter<I: IntoIterator<Item = Self>>(each: I) -> Self {
+        let common = |a: Self, b: Self| Self {
+            texture_type: a.texture_type.filter(|_| a.texture_type == b.texture_type),
+            kinds: a.kinds | b.kinds,
+            format: a.format.filter(|_| a.format == b.format),
+            is_rectangle: a.is_rectangle && b.is_rectangle,
+        };
+        each.into_iter().reduce(common).unwrap_or_default()
     }
 }
 

@@ -1,6 +1,6 @@
 //! From a case to its results.
 
-use heaviside::{HostProfile, Shader, Traits, Translator};
+use heaviside::{GuestPipeline, HostProfile, Shader, Translator};
 use heaviside_case::Case;
 
 use crate::error::Result;
@@ -35,30 +35,12 @@ pub fn run(
     Pipeline::for_case(device, profile, shaders, case, None)?.execute(case)
 }
 
-/// The modules of a case's pipeline, in stage order, with a generated layer stage if it needs one.
-///
-/// This turns on resolution scaling if the case needs it, and numbers each stage of a
-/// [packed](heaviside::BindingLayout::packed) layout after the one before. The translator gets its
-/// own options back.
+/// The modules of a case's pipeline, in stage order, with the generated ones.
 pub fn translate(
     translator: &mut Translator,
     case: &Case,
 ) -> std::result::Result<Vec<Shader>, heaviside::Error> {
-    let options = translator.options().clone();
-    translator.options_mut().resolution_scaling |= case.is_scaled();
-    let mut shaders = Vec::new();
-    let outcome = case.environments().try_for_each(|environment| {
-        let shader = translator.translate(environment.stage(), &environment)?;
-        if options.bindings == options.bindings.packed() {
-            translator.options_mut().bindings = shader.reflection().next_bindings(options.bindings);
-        }
-        let layer_stage = (case.draw.as_ref())
-            .filter(|_| shader.reflection().traits.contains(Traits::NEEDS_LAYER_STAGE))
-            .map(|draw| translator.layer_stage(shader.reflection(), draw.primitives()));
-        shaders.push(shader);
-        shaders.extend(layer_stage.transpose()?);
-        Ok(())
-    });
-    *translator.options_mut() = options;
-    outcome.map(|()| shaders)
+    let stages = Vec::from_iter(case.environments());
+    let guest = GuestPipeline::already_linked(stages.iter().map(|it| (it.stage(), it as _)));
+    Ok(translator.translate_pipeline(&guest)?.into_modules())
 }

@@ -58,7 +58,8 @@
 //! | [`Environment`] | One stage of a guest draw or dispatch | To each translation and check |
 //! | [`PushConstants`] | State that needs no new module: alpha reference, point size, scales | To Vulkan, with each draw |
 //!
-//! Stages are translated one at a time, and linked by the maps in their [`ProgramHeader`]s.
+//! [`GuestState`] is an environment as plain data. [`Translator::translate_pipeline`] takes all stages
+//! of a draw, which [`GuestPipeline::link`] joins by the maps in their [`ProgramHeader`]s.
 //!
 //! # Guarantees
 //!
@@ -82,6 +83,7 @@ mod layer_stage;
 #[doc(hidden)]
 pub mod linking;
 mod observer;
+mod pipeline;
 mod revision;
 mod shader;
 mod translator;
@@ -94,13 +96,14 @@ pub use heaviside_types::{
     Answer, Attribute, AttributeMask, Binding, BindingLayout, CbufSlot, CodeLocation, CodePart,
     CodeRange, CompareFunction, ConstantBuffer, DenormalControl, Dependencies, DescriptorKind,
     Differences, Environment, Error, ErrorKind, Essentials, Features, FeedbackSlot, GuestDriver,
-    Handle, HandlePart, HandleRecipe, HostProfile, ImageFormat, Limit, Limits, NumberKind,
-    NumberKinds, Options, Precision, PushConstants, Query, Quirks, Reflection, SamplerPool,
-    SpirvVersion, Stage, StageLimits, StorageBuffer, StorageSource, Subgroups, Switch, TessDomain,
-    TessSpacing, Texture, TextureHandles, TextureSource, TextureType, TextureUse, Topology, Traits,
-    VertexInput, page_table, specialization, texture_table,
+    GuestState, Handle, HandlePart, HandleRecipe, HostProfile, ImageFormat, Limit, Limits,
+    NumberKind, NumberKinds, Options, Precision, PushConstants, Query, Quirks, Reflection,
+    SamplerPool, SpirvVersion, Stage, StageLimits, StorageBuffer, StorageSource, Subgroups, Switch,
+    TessDomain, TessSpacing, Texture, TextureFacts, TextureHandles, TextureSource, TextureType,
+    TextureUse, Topology, Traits, VertexInput, page_table, specialization, texture_table,
 };
 pub use observer::{Observer, Phase};
+pub use pipeline::{GuestPipeline, StageJob, TranslatedPipeline};
 pub use revision::REVISION;
 pub use shader::Shader;
 pub use translator::Translator;

@@ -1,79 +1,123 @@
-//! The answers that a graphics stage takes from its neighbours, for the crates that read pipelines
-//! from files.
+//! The answers that a graphics stage takes from its neighbours.
 
-use heaviside_types::{AttributeMask, Environment, Stage, Topology};
+use std::borrow::Cow;
+
+use heaviside_types::{AttributeMask, CodePart, Environment, GuestState, Stage, Switch, Topology};
 
 use crate::ProgramHeader;
-use crate::translator::NoGuest;
 
-/// What linking must know of one stage.
-#[derive(Clone, Copy, Debug)]
-pub struct Unlinked<'a> {
-    pub stage: Stage,
-    /// The main program and vertex A, from their headers on. One that is absent is empty.
-    pub code: [&'a [u8]; 2],
-    pub passthrough_exclusions: AttributeMask,
+/// The first `bytes` of a program, or as many as are mapped.
+pub fn code(env: &dyn Environment, part: CodePart, bytes: u32) -> Cow<'_, [u8]> {
+    let mut code = Cow::Borrowed(&[][..]);
+    while code.len() < bytes as usize {
+        let piece = env.code(part, code.len() as u32);
+        match &piece[..piece.len().min(bytes as usize - code.len())] {
+            [] => break,
+            piece if code.is_empty() => code = Cow::Borrowed(piece),
+            piece => code.to_mut().extend_from_slice(piece),
+        }
+    }
+    code
 }
 
-impl Unlinked<'_> {
-    fn header(&self) -> Option<ProgramHeader> {
-        ProgramHeader::parse(self.code[0])
-    }
+type Unlinked<'a> = (Stage, &'a dyn Environment);
 
-    /// The header, unless the program is a passthrough.
-    fn own_header(&self) -> Option<ProgramHeader> {
-        self.header().filter(|header| self.stage != Stage::Geometry || !header.is_passthrough())
-    }
-
-    fn outputs(&self, incoming: Option<AttributeMask>) -> Option<AttributeMask> {
-        let written = self.header()?.outputs();
-        let others = match self.own_header() {
-            Some(_) => {
-                ProgramHeader::parse(self.code[1]).map(|it| it.outputs()).unwrap_or_default()
-            }
-            None => {
-                incoming?.iter().filter(|&it| !self.passthrough_exclusions.contains(it)).collect()
-            }
-        };
-        Some(written.union(&others))
-    }
+fn header(env: &dyn Environment, part: CodePart) -> Option<ProgramHeader> {
+    ProgramHeader::parse(&code(env, part, ProgramHeader::BYTES as u32))
 }
 
-/// Each field is the answer, or the [`Switch`](crate::Switch), of the same name.
+/// The header, unless the program is a passthrough.
+fn own_header(&(stage, env): &Unlinked) -> Option<ProgramHeader> {
+    header(env, CodePart::Main).filter(|it| stage != Stage::Geometry || !it.is_passthrough())
+}
+
+fn outputs(&(stage, env): &Unlinked, incoming: Option<AttributeMask>) -> Option<AttributeMask> {
+    let main = header(env, CodePart::Main)?;
+    let others = match stage {
+        Stage::Vertex if env.switch(Switch::VertexA) => {
+            header(env, CodePart::VertexA).map(|it| it.outputs()).unwrap_or_default()
+        }
+        Stage::Geometry if main.is_passthrough() => {
+            let excluded = env.passthrough_exclusions();
+            incoming?.iter().filter(|&it| !excluded.contains(it)).collect()
+        }
+        _ => AttributeMask::NONE,
+    };
+    Some(main.outputs().union(&others))
+}
+
+/// Each field is the answer of the same name.
 #[derive(Clone, Copy, Debug)]
 pub struct Links {
-    pub previous_outputs: Option<AttributeMask>,
-    pub next_inputs: AttributeMask,
-    pub patch_words: u32,
-    pub geometry_follows: bool,
-    pub rasterizes_points: bool,
-    pub transform_feedback: bool,
+    previous_outputs: Option<AttributeMask>,
+    next_inputs: AttributeMask,
+    patch_words: u32,
+    switches: [(Switch, bool); 3],
+}
+
+impl Links {
+    pub fn apply(self, state: &mut GuestState) {
+        let Self { previous_outputs, next_inputs, patch_words, switches } = self;
+        (state.previous_outputs, state.next_inputs) = (previous_outputs, next_inputs);
+        state.patch_words = patch_words;
+        switches.into_iter().for_each(|(switch, is_on)| state.set(switch, is_on));
+    }
 }
 
 /// The links of each stage of a pipeline, which are in order.
-pub fn link(stages: &[Unlinked], topology: Topology, has_feedback: bool) -> Vec<Links> {
-    let emitter =
-        stages.iter().find(|it| it.stage == Stage::Geometry).and_then(Unlinked::own_header);
-    let rasterizes_points = emitter.map_or(topology == Topology::Points, |it| it.emits_points());
-    let control =
-        stages.iter().find(|it| it.stage == Stage::TessControl).and_then(Unlinked::header);
-    let patch_words = control.map_or(NoGuest.patch_words(), |it| it.patch_words());
-    let mut outputs = None;
-    let links = stages.iter().enumerate().map(|(index, this)| {
-        let (previous_outputs, next) = (outputs, stages.get(index + 1));
-        outputs = this.outputs(previous_outputs);
+pub fn link(stages: &[Unlinked]) -> Vec<Links> {
+    let find = |stage| stages.iter().find(|it| it.0 == stage).and_then(own_header);
+    let (control, emitter) = (find(Stage::TessControl), find(Stage::Geometry));
+    let mut previous_outputs = None;
+    let links = stages.iter().enumerate().map(|(index, this @ &(stage, env))| {
+        let next = stages.get(index + 1);
         // A control program may stand alone in a file, but never in a pipeline.
         let geometry_follows =
-            this.stage == Stage::TessControl || next.is_some_and(|it| it.stage < Stage::Fragment);
-        let reader = next.and_then(Unlinked::own_header);
-        Links {
+            stage == Stage::TessControl || next.is_some_and(|it| it.0 < Stage::Fragment);
+        let has_points = emitter.map_or(env.topology() == Topology::Points, |it| it.emits_points());
+        let is_last = !geometry_follows && stage < Stage::Fragment;
+        let links = Links {
             previous_outputs,
-            next_inputs: reader.map_or(AttributeMask::ALL, |it| it.inputs()),
-            patch_words,
-            geometry_follows,
-            rasterizes_points,
-            transform_feedback: has_feedback && !geometry_follows && this.stage < Stage::Fragment,
-        }
+            next_inputs: next.and_then(own_header).map_or(AttributeMask::ALL, |it| it.inputs()),
+            patch_words: control.map_or(env.patch_words(), |it| it.patch_words()),
+            switches: [
+                (Switch::GeometryFollows, geometry_follows),
+                (Switch::RasterizesPoints, has_points || env.switch(Switch::RasterizesPoints)),
+                (Switch::TransformFeedback, is_last && env.switch(Switch::TransformFeedback)),
+            ],
+        };
+        previous_outputs = next.and_then(|_| outputs(this, previous_outputs));
+        links
     });
     links.collect()
+}
+
+/// A frontend's stage among its neighbours.
+pub(crate) struct Linked<'a>(pub &'a dyn Environment, pub Links);
+
+impl Environment for Linked<'_> {
+    fn code(&self, part: CodePart, offset: u32) -> &[u8] {
+        self.0.code(part, offset)
+    }
+
+    fn fallback(&self) -> Option<&dyn Environment> {
+        Some(self.0)
+    }
+
+    fn switch(&self, switch: Switch) -> bool {
+        let linked = self.1.switches.iter().find(|it| it.0 == switch);
+        linked.map_or_else(|| self.0.switch(switch), |it| it.1)
+    }
+
+    fn previous_outputs(&self) -> Option<AttributeMask> {
+        self.1.previous_outputs
+    }
+
+    fn next_inputs(&self) -> AttributeMask {
+        self.1.next_inputs
+    }
+
+    fn patch_words(&self) -> u32 {
+        self.1.patch_words
+    }
 }

@@ -7,8 +7,8 @@ use heaviside_lift::{Program, Scratch};
 use heaviside_opt::{Builder, Context, Optimizer, Pass};
 use heaviside_spirv::Writer;
 use heaviside_types::{
-    CodePart, CodeRange, Environment, Error, ErrorKind, HostProfile, Inquiry, Options, Query,
-    Stage, Subgroups, Switch, Topology,
+    CodePart, CodeRange, Environment, Error, ErrorKind, GuestState, HostProfile, Inquiry, Options,
+    Query, Stage, Subgroups, Switch, Topology,
 };
 
 use crate::observer::Watch;
@@ -37,15 +37,6 @@ struct BackEnd {
     writer: Writer,
 }
 
-/// The state of a module that is no guest's.
-pub(crate) struct NoGuest;
-
-impl Environment for NoGuest {
-    fn code(&self, _: CodePart, _: u32) -> &[u8] {
-        &[]
-    }
-}
-
 impl Translator {
     /// A translator for this host, with these options.
     pub fn new(profile: HostProfile, options: Options) -> Self {
@@ -67,7 +58,7 @@ impl Translator {
         &mut self.options
     }
 
-    /// Translates one stage.
+    /// Translates one stage. [`translate_pipeline`](Self::translate_pipeline) also links it.
     ///
     /// # Errors
     ///
@@ -78,8 +69,7 @@ impl Translator {
         stage: Stage,
         environment: &dyn Environment,
     ) -> Result<Shader, Error> {
-        self.translate_watched(stage, environment, Watch(None))
-            .map_err(|error| error.in_stage(stage))
+        self.translate_as(stage, environment, self.options.clone(), Watch(None))
     }
 
     /// The same, telling `observer` of each step.
@@ -89,8 +79,7 @@ impl Translator {
         environment: &dyn Environment,
         observer: &mut dyn Observer,
     ) -> Result<Shader, Error> {
-        self.translate_watched(stage, environment, Watch(Some(observer)))
-            .map_err(|error| error.in_stage(stage))
+        self.translate_as(stage, environment, self.options.clone(), Watch(Some(observer)))
     }
 
     /// Compiles a module of the frontend's own, lowering whatever the host lacks.
@@ -136,17 +125,31 @@ impl Translator {
         self.builder.module()
     }
 
+    /// Translates with other options than the translator's own.
+    pub(crate) fn translate_as(
+        &mut self,
+        stage: Stage,
+        environment: &dyn Environment,
+        options: Options,
+        watch: Watch,
+    ) -> Result<Shader, Error> {
+        self.translate_watched(stage, environment, options, watch).map_err(|it| it.in_stage(stage))
+    }
+
     fn translate_watched(
         &mut self,
         stage: Stage,
         environment: &dyn Environment,
+        mut options: Options,
         mut watch: Watch,
     ) -> Result<Shader, Error> {
-        let Self { profile, options, programs, lifter, builder, back_end, answers } = self;
+        let Self { profile, programs, lifter, builder, back_end, answers, .. } = self;
         let _span = tracing::debug_span!("translate", stage = stage.name()).entered();
         check_profile(profile)?;
         answers.clear();
         let env = &mut Inquiry::new(environment, answers);
+        options.resolution_scaling = options.resolution_scaling || env.switch(Switch::Scaled);
+        let options = &options;
         let first = usize::from(stage != Stage::Vertex || !env.switch(Switch::VertexA));
         let (programs, parts) =
             (&mut programs[first..], &[CodePart::VertexA, CodePart::Main][first..]);
@@ -184,9 +187,10 @@ impl Translator {
         heaviside_ir::verify(module)
             .map_err(|error| Error::new(ErrorKind::InvalidCode, error.to_string()))?;
         answers.clear();
+        let no_guest = GuestState::default();
         let cx = &mut Context {
             b: builder,
-            env: &mut Inquiry::new(&NoGuest, answers),
+            env: &mut Inquiry::new(&no_guest, answers),
             profile,
             options,
         };

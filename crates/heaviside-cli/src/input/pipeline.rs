@@ -1,7 +1,7 @@
 //! The one form that pipelines take, whatever file they came from.
 
 use anyhow::Result;
-use heaviside::{CodePart, Environment, ProgramHeader, Stage, Switch, Translator};
+use heaviside::{CodePart, Environment, GuestPipeline, ProgramHeader, Stage, Switch};
 use heaviside_cache::Recording;
 use heaviside_case::{Case, Line};
 
@@ -37,17 +37,9 @@ impl Pending {
 pub struct Program {
     pub stage: Stage,
     pub environment: Box<dyn Environment + Send + Sync>,
-    /// Whether its targets or textures are larger than the guest believes.
-    pub scaled: bool,
 }
 
 impl Program {
-    /// Sets the options that follow from the input, and not from the command line.
-    pub fn prepare<'t>(&self, translator: &'t mut Translator) -> &'t mut Translator {
-        translator.options_mut().resolution_scaling = self.scaled;
-        translator
-    }
-
     /// In the order in which they run.
     pub fn parts(&self) -> &'static [CodePart] {
         let has_both = self.stage == Stage::Vertex && self.environment.switch(Switch::VertexA);
@@ -68,11 +60,9 @@ impl Program {
 
 impl From<Case> for Pipeline {
     fn from(case: Case) -> Self {
-        let scaled = case.is_scaled();
         let programs = case.environments().map(|environment| Program {
             stage: environment.stage(),
             environment: Box::new(environment),
-            scaled,
         });
         Self::new(case.name.clone(), programs)
     }
@@ -81,8 +71,7 @@ impl From<Case> for Pipeline {
 impl From<heaviside_import::Pipeline> for Pipeline {
     fn from(imported: heaviside_import::Pipeline) -> Self {
         let stages = imported.stages.into_iter();
-        let programs =
-            stages.map(|(stage, environment)| Program { stage, environment, scaled: false });
+        let programs = stages.map(|(stage, environment)| Program { stage, environment });
         Self {
             missing: imported.missing.map(describe_missing),
             ..Self::new(imported.name, programs)
@@ -95,11 +84,16 @@ impl Pipeline {
         Self { name, programs: programs.collect(), missing: None, recording: None }
     }
 
+    pub fn guest(&self) -> GuestPipeline<'_> {
+        GuestPipeline::already_linked(
+            self.programs.iter().map(|it| (it.stage, &*it.environment as _)),
+        )
+    }
+
     pub(super) fn recorded(index: usize, recording: Recording) -> Self {
         let programs = recording.stages().iter().map(|recorded| Program {
             stage: recorded.stage(),
             environment: Box::new(recorded.clone()),
-            scaled: false,
         });
         let pipeline = Self::new(format!("recording/{index}"), programs);
         Self { recording: Some(recording), ..pipeline }

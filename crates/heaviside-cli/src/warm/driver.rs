@@ -4,7 +4,8 @@
 
 use anyhow::Result;
 use heaviside::{
-    Attribute, Shader, Stage, Switch, TessDomain, Topology, Traits, Translator, VertexInput,
+    Attribute, HostProfile, Shader, Stage, Switch, TessDomain, Topology, Traits,
+    TranslatedPipeline, VertexInput,
 };
 use heaviside_cache::Cache;
 use heaviside_case::{Bytes, Draw, DrawTopology, Target, VertexAttribute};
@@ -32,9 +33,9 @@ impl<'d> Driver<'d> {
     /// Says whether the stages make a pipeline: a lone fragment program, for one, does not.
     pub fn build(
         &self,
-        translator: &mut Translator,
+        profile: &HostProfile,
         programs: &[Program],
-        mut shaders: Vec<Shader>,
+        translated: TranslatedPipeline,
     ) -> Result<bool> {
         let cache = Some(&self.pipelines);
         match programs {
@@ -44,17 +45,11 @@ impl<'d> Driver<'d> {
                     shared_bytes: environment.shared_memory_bytes(),
                     local_bytes: environment.local_memory_bytes(),
                 };
-                Pipeline::compute(self.device, translator.profile(), &shaders[0], sizes, cache)?;
+                Pipeline::compute(self.device, profile, &translated.shaders[0], sizes, cache)?;
             }
-            [vertex @ Program { stage: Stage::Vertex, .. }, ..] => {
-                let draw = draw(programs, &shaders);
-                let last = programs.iter().rposition(|it| it.stage < Stage::Fragment).unwrap_or(0);
-                let module = shaders[last].reflection();
-                if module.traits.contains(Traits::NEEDS_LAYER_STAGE) {
-                    let layers = translator.layer_stage(module, vertex.environment.topology())?;
-                    shaders.insert(last + 1, layers);
-                }
-                Pipeline::graphics(self.device, translator.profile(), &shaders, &draw, cache)?;
+            [Program { stage: Stage::Vertex, .. }, ..] => {
+                let draw = draw(programs, &translated.shaders);
+                Pipeline::graphics(self.device, profile, &translated.into_modules(), &draw, cache)?;
             }
             _ => return Ok(false),
         }

@@ -1,9 +1,6 @@
 //! The emulator's side: the GPU's memory and registers, and the answers that the translator needs.
 
-use heaviside::{
-    AttributeMask, CbufSlot, CodePart, CompareFunction, Environment, ProgramHeader, Stage,
-    VertexInput,
-};
+use heaviside::{CbufSlot, CodePart, CompareFunction, Environment, Stage, VertexInput};
 
 /// A range of guest memory.
 #[derive(Clone, Copy, Default)]
@@ -48,14 +45,13 @@ impl Gpu {
 
     pub fn stage(&self, stage: Stage) -> GuestStage<'_> {
         let registers = if stage == Stage::Vertex { &self.vertex } else { &self.fragment };
-        GuestStage { gpu: self, stage, registers }
+        GuestStage { gpu: self, registers }
     }
 }
 
 /// One stage of the current draw. It only borrows, so making one for each draw costs nothing.
 pub struct GuestStage<'a> {
     gpu: &'a Gpu,
-    stage: Stage,
     registers: &'a StageRegisters,
 }
 
@@ -68,11 +64,6 @@ impl GuestStage<'_> {
     pub fn word(&self, slot: CbufSlot) -> u32 {
         let bytes = self.constant_buffer(slot.buffer).get(slot.offset.into()..);
         bytes.and_then(<[u8]>::first_chunk).map_or(0, |&word| u32::from_le_bytes(word))
-    }
-
-    fn header_of(&self, stage: Stage) -> Option<ProgramHeader> {
-        let is_other = stage != self.stage;
-        ProgramHeader::parse(self.gpu.stage(stage).code(CodePart::Main, 0)).filter(|_| is_other)
     }
 }
 
@@ -89,14 +80,6 @@ impl Environment for GuestStage<'_> {
     fn vertex_input(&self, location: u8) -> VertexInput {
         let is_bound = usize::from(location) < self.gpu.attributes.len();
         if is_bound { VertexInput::Float } else { VertexInput::Disabled }
-    }
-
-    fn previous_outputs(&self) -> Option<AttributeMask> {
-        self.header_of(Stage::Vertex).map(|header| header.outputs())
-    }
-
-    fn next_inputs(&self) -> AttributeMask {
-        self.header_of(Stage::Fragment).map_or(AttributeMask::ALL, |header| header.inputs())
     }
 
     fn alpha_test(&self) -> CompareFunction {

@@ -15,8 +15,10 @@ use std::fs::File;
 use std::path::Path;
 use std::sync::Arc;
 
-use guest::{Gpu, GuestStage};
-use heaviside::{CodePart, Environment, Options, PushConstants, Shader, Stage, Translator};
+use guest::Gpu;
+use heaviside::{
+    CodePart, Environment, GuestPipeline, Options, PushConstants, Shader, Stage, Translator,
+};
 use host::{Draw, Host, Resource};
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
@@ -29,7 +31,7 @@ struct ShaderCache {
 }
 
 impl ShaderCache {
-    fn get(&mut self, stage: Stage, guest: &GuestStage) -> Result<Arc<Shader>> {
+    fn get(&mut self, stage: Stage, guest: &dyn Environment) -> Result<Arc<Shader>> {
         let code = guest.code(CodePart::Main, 0);
         let mut known = self.modules.iter();
         if let Some((_, shader)) =
@@ -47,9 +49,10 @@ impl ShaderCache {
 /// Works out from the reflection what to bind, and draws. Returns the target's pixels.
 fn draw(gpu: &Gpu, cache: &mut ShaderCache, host: &mut Host) -> Result<Vec<u8>> {
     let (mut shaders, mut resources) = (Vec::new(), Vec::new());
-    for stage in [Stage::Vertex, Stage::Fragment] {
-        let guest = gpu.stage(stage);
-        let shader = cache.get(stage, &guest)?;
+    let stages = [Stage::Vertex, Stage::Fragment].map(|stage| (stage, gpu.stage(stage)));
+    let pipeline = GuestPipeline::link(stages.iter().map(|(stage, guest)| (*stage, guest as _)));
+    for ((stage, linked), (_, guest)) in pipeline.stages().zip(&stages) {
+        let shader = cache.get(stage, linked)?;
         for buffer in &shader.reflection().constant_buffers {
             let mut data = guest.constant_buffer(buffer.index).to_vec();
             data.resize(buffer.bytes as usize, 0);

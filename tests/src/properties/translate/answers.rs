@@ -5,8 +5,8 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use fastrand::Rng;
 use heaviside::{
     Attribute, AttributeMask, CbufSlot, CodePart, CompareFunction, Environment, FeedbackSlot,
-    GuestDriver, ImageFormat, NumberKind, NumberKinds, Query, Switch, TessDomain, TessSpacing,
-    TextureSource, TextureType, Topology, VertexInput,
+    GuestDriver, GuestState, ImageFormat, NumberKind, NumberKinds, Query, Switch, TessDomain,
+    TessSpacing, TextureSource, TextureType, Topology, VertexInput,
 };
 
 use super::{Scenario, any_number, one_in, pick};
@@ -61,16 +61,26 @@ impl Answers {
         })
     }
 
+    /// Small words for every row of the table of guest state, so that a new row is varied too.
+    pub(super) fn other_state(self) -> GuestState {
+        let keys = (0..64).flat_map(|number| (0..8).map(move |index| number << 24 | index));
+        let fact = |key| self.or_drawn(key, None, |random| Some((key, random.u32(..8))));
+        GuestState::from_facts(&Vec::from_iter(keys.filter_map(fact)))
+    }
+
     pub(super) fn code_address(self, part: CodePart) -> u32 {
         self.number(Query::CodeAddress(part), 0, &[0x30, 0x100, 0x1_0030]) % 0xffff_ff00
     }
 }
 
-#[deny(clippy::missing_trait_methods)]
 impl Environment for Scenario {
     fn code(&self, part: CodePart, offset: u32) -> &[u8] {
         let rest = self.code[part as usize].get(offset as usize..).unwrap_or_default();
         &rest[..rest.len().min(self.page - offset as usize % self.page)]
+    }
+
+    fn fallback(&self) -> Option<&dyn Environment> {
+        Some(&self.other_state)
     }
 
     fn code_address(&self, part: CodePart) -> u32 {

@@ -56,6 +56,7 @@ pub(super) struct Scenario {
     /// The words of `c[0x1]`.
     jump_tables: Vec<u32>,
     answers: Answers,
+    other_state: heaviside::GuestState,
     is_translated_twice: bool,
 }
 
@@ -103,6 +104,7 @@ impl Scenario {
             }
         }
         Self {
+            other_state: answers.other_state(),
             stage,
             profile: settings::profile(profile),
             options: settings::options(options),
