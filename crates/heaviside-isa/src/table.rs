@@ -651,6 +651,12 @@ encodings! {
         kind: AtomicType = 20, clamp: SurfaceClamp = 49, base: Base = 8, data: Src = 0,
         slot: Uint<13> = 36 | Bindless _, handle: Src = _ | Bindless 39,
     }
+    /// An atomic operation on a texel, which sets `p` if that lies in a page that is not resident.
+    SuatomSparse "SUATOM" [Bindless 0xeb80/0xffc0] {
+        raw: Raw = 63, ba: Flag = 28, shape: SurfaceShape = 33, op: AtomicOp = 29,
+        kind: AtomicType = 36, clamp: SurfaceClamp = 49, p: DstPred = 51, d: Dst = 0,
+        base: Base = 8, data: Src = 20, handle: Src = 39,
+    }
     /// An atomic operation on a texel. The bound form is always raw: its top bit is set.
     Suatom "SUATOM" [Bound 0xea00/0xffc0, Bindless 0xea60/0xffe0] {
         raw: Raw = 63 | Bindless 52, invalid: Flag = _ | Bindless 51, ba: Flag = 28,

@@ -94,6 +94,7 @@ impl Instruction {
             View::SuldP(i) => writes.widen_to_mask(i.mask().map_or(0, |mask| mask as u32)),
             View::SuldD(i) => writes.widen(i.size().registers()),
             View::Suatom(i) => writes.widen_if(i.kind().is_wide()),
+            View::SuatomSparse(i) => writes.widen_if(i.kind().is_wide()),
             View::SuatomCas(i) => writes.widen_if(i.kind().is_wide()),
             _ => {}
         }

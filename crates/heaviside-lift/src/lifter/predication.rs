@@ -125,11 +125,10 @@ impl Lifter<'_, '_> {
         match opcode {
             Ldg | LdgSparse | Ld | Stg | St | Stl | Sts | Atom | AtomCas | Atoms | AtomsCas
             | Red => Handling::Effect,
-            SustP | SustD | Sured | Suatom | SuatomCas | Membar | Bar | Out | Kil => {
-                Handling::Effect
-            }
+            SustP | SustD | Sured | Suatom | SuatomSparse | SuatomCas | Membar | Bar | Out
+            | Kil => Handling::Effect,
             Ast if self.stage == Stage::TessControl => Handling::Effect,
-            Tex | Texs | Tmml | Shfl | Vote | Fswzadd => Handling::CrossLane,
+            Tex | Texs | Tmml | Txa | Shfl | Vote | Fswzadd => Handling::CrossLane,
             _ => Handling::Harmless,
         }
     }

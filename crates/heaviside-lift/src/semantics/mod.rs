@@ -191,6 +191,7 @@ impl Lifter<'_, '_> {
             View::SustD(i) => self.sust_d(i)?,
             View::Sured(i) => self.sured(i)?,
             View::Suatom(i) => self.suatom(i)?,
+            View::SuatomSparse(i) => self.suatom_sparse(i)?,
             View::SuatomCas(i) => self.suatom_cas(i)?,
 
             View::Shfl(i) => self.shfl(i),

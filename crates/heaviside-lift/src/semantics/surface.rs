@@ -2,9 +2,9 @@
 
 use heaviside_ir::{AtomicOp, ImageAccess, ImageOp, ImageTarget, RawTexel, Value};
 use heaviside_isa::modifiers::{self, AtomicType, SurfaceClamp, SurfaceShape, SwapZero};
-use heaviside_isa::{Form, Reg, views};
+use heaviside_isa::{Form, Pred, Reg, views};
 use heaviside_opt::Words;
-use heaviside_types::TextureType;
+use heaviside_types::{Differences, TextureType};
 
 use super::memory::{atomic_op, atomic_width, width};
 use crate::fault::{Lifted, refuse_if};
@@ -90,6 +90,21 @@ impl Lifter<'_, '_> {
         refuse_if(i.invalid(), NAMES_A_SLOT)?;
         let surface = surface!(self, i);
         self.surface_atomic(i.d(), surface, i.ba(), i.op()?, i.kind(), i.data());
+        Ok(())
+    }
+
+    pub(super) fn suatom_sparse(&mut self, i: views::SuatomSparse) -> Lifted {
+        let surface = Surface {
+            handle: self.reg(i.handle()),
+            shape: i.shape()?,
+            clamp: i.clamp()?,
+            base: i.base(),
+        };
+        self.surface_atomic(i.d(), surface, i.ba(), i.op()?, i.kind(), i.data());
+        if i.p() != Pred::TRUE {
+            self.b.report(Differences::RESIDENCY);
+            self.set_pred(i.p(), Value::FALSE);
+        }
         Ok(())
     }
 
