@@ -99,6 +99,16 @@ fn tables_are_limited() -> Outcome {
     check_limit(Limit::TableEntries, Limits::default(), Limits::default().table_entries, jump_table)
 }
 
+/// Each table is reached only through the one before. They hold zeros, so each branch names its case.
+fn tables_in_a_row_take_linear_time() -> Outcome {
+    const TABLES: u32 = 3000;
+    let table = |n| {
+        let bound = if n % 50 == 0 { "LOP.AND R0, R0, 1" } else { "IMNMX.U32 R0, R0, 1, PT" };
+        format!("LDS R0, [RZ]; {bound}; SHL R0, R0, 2; LDC R0, c[0x1][R0]; BRX R0, n{n}; n{n}:")
+    };
+    spirv_val(&translate(&(repeated(TABLES, table) + "EXIT"), Limits::default())?)
+}
+
 fn doubling_calls(depth: u32) -> String {
     "CAL f0; EXIT\n".to_owned()
         + &repeated(depth, |n| format!("f{n}: CAL f{0}; CAL f{0}; RET", n + 1))
@@ -283,6 +293,7 @@ fn main() {
         tokens_are_limited,
         loops_are_limited,
         tables_are_limited,
+        tables_in_a_row_take_linear_time,
         inlining_is_limited,
         ir_is_limited,
         a_refusal_does_not_wait_for_the_end,

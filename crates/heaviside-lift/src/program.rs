@@ -53,7 +53,7 @@ impl Program {
     ) -> Result<(), Error> {
         let Self { code, outline, discovery, graph, forest, .. } = self;
         discovery.run(code, outline, env, stage, options, graph)?;
-        forest.find(code, graph, options.limits.loop_depth)
+        forest.find(code, graph, outline.shows_lanes(), options.limits.loop_depth)
     }
 
     /// Arranges the blocks as structured code.

@@ -40,7 +40,7 @@ impl Discards {
             let need = match outlook.ahead(id) {
                 _ if !outlook.within(id).contains(Acts::DISCARDS) => continue,
                 ahead if !ahead.contains(Acts::ENDS) => Need::IsTheOnlyEnd,
-                ahead if ahead.intersects(Acts::MEETS_LANES | Acts::DERIVES) => Need::StaysToHelp,
+                ahead if ahead.intersects(Acts::VOTES | Acts::READS_LANES) => Need::StaysToHelp,
                 _ if is_in_cycle => Need::EndsTheLoop,
                 _ => continue,
             };

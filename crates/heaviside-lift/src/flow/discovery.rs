@@ -147,18 +147,32 @@ impl Walk<'_, '_> {
                 tables.note_edges(self.graph, table.block);
                 place += 1;
             }
-            if !has_grown {
+            let mut is_stale = has_grown && self.graph.ids().any(|id| self.runs_over_a_target(id));
+            if !is_stale {
                 for place in 0..self.found.branches.len() {
-                    has_grown |= self.read_table(tables, self.found.branches[place])?;
+                    is_stale |= self.read_table(tables, self.found.branches[place])?;
                 }
             }
-            if !has_grown {
+            if !is_stale {
                 return Ok(());
             }
             let Graph { instructions, cases, .. } = &*self.graph;
             tables.forget_graph(*instructions as usize + cases.len() + self.outline.end().word());
             self.start()?;
         }
+    }
+
+    /// Whether a case has turned out to jump into a block that was scanned before.
+    fn runs_over_a_target(&self, id: BlockId) -> bool {
+        let Block { start, end, .. } = *self.graph.block(id);
+        let stops_before_end = || {
+            self.graph
+                .successors(id)
+                .first()
+                .is_some_and(|edge| self.graph.block(edge.target).start == end)
+        };
+        self.outline.has_target_between(start, end)
+            || end != start && self.outline.is_target(end) && !stops_before_end()
     }
 
     /// Says whether the table has a new entry.
@@ -168,8 +182,10 @@ impl Walk<'_, '_> {
             Setting { code: self.code, graph: self.graph, env: self.env, limits, knows_workgroup };
         let has_grown =
             tables.read(setting, table).map_err(|fault| self.blame(table.block, fault))?;
-        for entry in tables.entries(self.graph.block(table.block).end).unwrap_or_default() {
-            self.outline.extend(self.code, self.env, entry.target);
+        if has_grown {
+            for entry in tables.entries(self.graph.block(table.block).end).unwrap_or_default() {
+                self.outline.extend(self.code, self.env, entry.target);
+            }
         }
         Ok(has_grown)
     }

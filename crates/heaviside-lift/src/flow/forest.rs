@@ -78,6 +78,7 @@ pub(crate) struct Forest {
     path: Vec<(BlockId, usize)>,
     postorder: Vec<BlockId>,
     outlook: Outlook,
+    shows_lanes: bool,
     most_depth: u32,
 }
 
@@ -86,6 +87,7 @@ impl Forest {
         &mut self,
         code: &Code,
         graph: &Graph,
+        shows_lanes: bool,
         most_depth: u32,
     ) -> Result<(), Error> {
         let unvisited = Node {
@@ -105,7 +107,7 @@ impl Forest {
         self.path.clear();
         self.postorder.clear();
         self.outlook.clear();
-        self.most_depth = most_depth;
+        (self.shows_lanes, self.most_depth) = (shows_lanes, most_depth);
         self.add_loop(None, LoopId::ROOT, 0, Stack::EMPTY);
         self.search(graph)?;
         if self.nodes.iter().any(|node| node.is_header) {
@@ -281,10 +283,8 @@ impl Forest {
         for place in (0..self.postorder.len()).rev() {
             let block = self.postorder[place];
             let node = self.nodes[block.index()];
-            let mut home = node.enclosing.map_or(LoopId::ROOT, |header| self.innermost(header));
-            if !node.has_side_entry {
-                home = self.widened_home(code, graph, block, home);
-            }
+            let natural = node.enclosing.map_or(LoopId::ROOT, |header| self.innermost(header));
+            let mut home = self.widened_home(code, graph, block, natural);
             if node.is_header {
                 let depth = self.get(home).depth + 1;
                 if depth > self.most_depth {
@@ -294,12 +294,21 @@ impl Forest {
             }
             self.node(block).innermost = home;
             for edge in graph.successors(block) {
-                let others = self.nodes[edge.target.index()].entered_from;
-                self.node(edge.target).entered_from =
-                    Some(others.map_or(home, |others| self.common_loop(home, others)));
+                self.note_entry(edge.target, home);
             }
         }
         Ok(())
+    }
+
+    /// A side entry also counts as one to the header, which comes after all of them.
+    fn note_entry(&mut self, target: BlockId, from: LoopId) {
+        let mut next = Some(target);
+        while let Some(block) = next {
+            let Node { entered_from: others, enclosing, .. } = self.nodes[block.index()];
+            self.node(block).entered_from =
+                Some(others.map_or(from, |others| self.common_loop(from, others)));
+            next = enclosing.filter(|header| self.nodes[header.index()].has_side_entry);
+        }
     }
 
     /// The innermost loop within `natural` that alone leads to `block`, and keeps it.
@@ -341,12 +350,15 @@ impl Forest {
         if !is_header && (stack != base || breaks) {
             return true;
         }
+        if !self.shows_lanes {
+            return false;
+        }
         let outlook = self.outlook(code, graph);
         let may_wait = header.is_some_and(|header| outlook.within(header).may_wait());
         let ahead = outlook.ahead(block);
         // A barrier takes whole warps, which proves that the loop has not parted any.
         !outlook.within(block).contains(Acts::BARRIER)
-            && (ahead.contains(Acts::MEETS_LANES) || may_wait && ahead.contains(Acts::STORES))
+            && (ahead.contains(Acts::VOTES) || may_wait && ahead.contains(Acts::STORES))
     }
 
     fn common_loop(&self, mut a: LoopId, mut b: LoopId) -> LoopId {

@@ -8,6 +8,7 @@
 use heaviside_isa::{Address, Classifier, Instruction, Opcode, SystemRegister, View};
 use heaviside_types::Inquiry;
 
+use super::outlook::Acts;
 use super::transfer::{Destination, Transfer, is_control, transfer};
 use crate::code::Code;
 
@@ -22,16 +23,17 @@ pub(crate) struct Outline {
     marks: Vec<u8>,
     pending: Vec<Address>,
     end: Address,
-    discards: bool,
+    /// Those of [`Acts::RARE`] that any instruction has.
+    acts: Acts,
     takes_ticket: bool,
 }
 
 impl Outline {
     pub(crate) fn survey(&mut self, code: &mut Code, env: &mut Inquiry) {
-        let Self { marks, pending, end, discards, takes_ticket } = self;
+        let Self { marks, pending, end, acts, takes_ticket } = self;
         marks.clear();
         pending.clear();
-        (*end, *discards, *takes_ticket) = (Address(0), false, false);
+        (*end, *acts, *takes_ticket) = (Address(0), Acts::empty(), false);
         self.extend(code, env, Address::ENTRY);
     }
 
@@ -49,7 +51,12 @@ impl Outline {
     }
 
     pub(crate) fn discards(&self) -> bool {
-        self.discards
+        self.acts.contains(Acts::DISCARDS)
+    }
+
+    /// Whether a lane could tell where the others rejoin it.
+    pub(crate) fn shows_lanes(&self) -> bool {
+        self.acts.intersects(Acts::VOTES | Acts::STORES)
     }
 
     /// Makes the `KIL` at `address` a control instruction.
@@ -64,6 +71,12 @@ impl Outline {
 
     pub(super) fn is_target(&self, address: Address) -> bool {
         self.marks.get(address.word()).is_some_and(|mark| mark & TARGET != 0)
+    }
+
+    /// Whether there is a target after `start` and before `end`.
+    pub(super) fn has_target_between(&self, start: Address, end: Address) -> bool {
+        let marks = self.marks.get(start.word() + 1..end.word()).unwrap_or_default();
+        marks.iter().fold(0, |all, mark| all | mark) & TARGET != 0
     }
 
     /// The first address from `from` on at which the straight line ends or branches: a control
@@ -117,16 +130,14 @@ impl Outline {
             }
             *mark |= VISITED;
             let instruction = Instruction::decode(word);
-            match instruction.map(Instruction::view) {
-                Some(View::Kil(_)) => self.discards = true,
-                Some(View::S2r(i)) => {
-                    self.takes_ticket |= i.register() == SystemRegister::ORDERING_TICKET
-                }
-                _ => {
-                    *mark |= STOP;
-                    self.end = self.end.max(Address::of_word(address.word() + 1));
-                    return instruction;
-                }
+            let Some(noted) = instruction.filter(|it| !is_control(it.opcode())) else {
+                *mark |= STOP;
+                self.end = self.end.max(Address::of_word(address.word() + 1));
+                return instruction;
+            };
+            self.acts |= Acts::of(noted.opcode());
+            if let View::S2r(i) = noted.view() {
+                self.takes_ticket |= i.register() == SystemRegister::ORDERING_TICKET;
             }
             *address = address.next();
         }
@@ -160,7 +171,7 @@ fn skip_ordinary(words: &[u64], marks: &mut [u8], from: Address) -> Address {
         let (mut table, mut index) = ([[false; _]; _], 0);
         while index < table.len() {
             let opcode = Opcode::ALL[index];
-            let is_noted = matches!(opcode, Opcode::Kil | Opcode::S2r);
+            let is_noted = matches!(opcode, Opcode::S2r) || Acts::of(opcode).intersects(Acts::RARE);
             table[index] = [!is_control(opcode) && !is_noted; _];
             index += 1;
         }

@@ -10,10 +10,10 @@ use crate::code::Code;
 bitflags! {
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
     pub(super) struct Acts: u16 {
-        /// Has a result that depends on which lanes are active.
-        const MEETS_LANES = 1 << 0;
-        /// Takes derivatives, for which the lanes of a quad need each other.
-        const DERIVES = 1 << 1;
+        /// Shows which lanes are active.
+        const VOTES = 1 << 0;
+        /// Needs other lanes, and is undefined without them. More lanes than it needs do no harm.
+        const READS_LANES = 1 << 1;
         const BARRIER = 1 << 2;
         /// Reads memory that other threads can write.
         const LOADS = 1 << 3;
@@ -28,15 +28,20 @@ bitflags! {
 }
 
 impl Acts {
-    fn of(opcode: Opcode) -> Self {
+    /// What the outline watches for, so that most programs need no closer look.
+    pub(super) const RARE: Self = Self::VOTES.union(Self::STORES).union(Self::DISCARDS);
+
+    pub(super) const fn of(opcode: Opcode) -> Self {
         use Opcode::*;
         match opcode {
-            Shfl | Vote => Self::MEETS_LANES,
-            Tex | Texs | Tmml | Txa | Fswzadd => Self::DERIVES | Self::COMPUTES,
+            Vote => Self::VOTES,
+            Shfl | Tex | Texs | Tmml | Txa | Fswzadd => Self::READS_LANES.union(Self::COMPUTES),
             Bar => Self::BARRIER,
             Ld | Ldg | LdgSparse | Lds | SuldP | SuldD => Self::LOADS,
             St | Stg | Sts | Red | SustP | SustD | Sured => Self::STORES,
-            Atom | AtomCas | Atoms | AtomsCas | Suatom | SuatomCas => Self::SWAPS | Self::STORES,
+            Atom | AtomCas | Atoms | AtomsCas | Suatom | SuatomSparse | SuatomCas => {
+                Self::SWAPS.union(Self::STORES)
+            }
             Kil => Self::DISCARDS,
             Mov | Lop | Iset | Isetp | Psetp | S2r | Membar | Cctl | Depbar | Nop => Self::empty(),
             _ if is_control(opcode) => Self::empty(),

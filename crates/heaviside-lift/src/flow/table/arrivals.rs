@@ -1,8 +1,8 @@
 //! Runs a slice forward, until every way in which its blocks can be entered is known.
 //!
 //! Paths that leave different terms in the places stay apart, so a value keeps the conditions under
-//! which it came about, and a short loop is unrolled. A block with too many of them stops following
-//! the place in which they differ most.
+//! which it came about, and a short loop is unrolled. Once a block has its fill of them, a further one is
+//! merged with the one that is most like it.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -10,18 +10,16 @@ use std::collections::BinaryHeap;
 use heaviside_isa::Address;
 use heaviside_isa::modifiers::FlagTest;
 
+use super::merge::{Merger, loss};
 use super::path::Path;
 use super::slice::Slice;
 use super::solver::Solver;
 use super::span::Span;
-use super::term::{Place, Term};
 use crate::fault::Lifted;
 use crate::flow::graph::{Edge, Graph, Terminator};
 
-/// The paths that one block keeps apart.
-const MOST_PATHS: usize = 128;
 /// How often the facts of a path are widened, before those that still change are dropped.
-const MOST_WIDENINGS: u32 = 32;
+const MOST_WIDENINGS: u32 = 16;
 
 #[derive(Debug, Default)]
 struct Arrival {
@@ -44,7 +42,9 @@ pub(super) struct Arrivals {
     queue: BinaryHeap<Reverse<(Address, usize)>>,
     within: Path,
     onward: Path,
-    bindings: Vec<(Place, Term)>,
+    merger: Merger,
+    /// How many paths a block keeps apart.
+    most_paths: usize,
 }
 
 impl Arrivals {
@@ -53,10 +53,11 @@ impl Arrivals {
         &mut self,
         solver: &mut Solver,
         graph: &Graph,
-        slice: &mut Slice,
+        slice: &Slice,
+        most_paths: usize,
         values: &mut Vec<u32>,
     ) -> Lifted {
-        self.count = 0;
+        (self.count, self.most_paths) = (0, most_paths);
         self.latest.clear();
         self.latest.resize(slice.pieces.len(), None);
         self.queue.clear();
@@ -74,7 +75,8 @@ impl Arrivals {
         let mut next = self.latest[0];
         while let Some(arrival) = next {
             let Arrival { path, earlier, .. } = &mut self.all[arrival];
-            let register = path.read(solver, slice.pieces[0].test)?;
+            let register =
+                path.read(solver, slice.pieces[0].test.expect("a table goes by its register"))?;
             solver.list(register, &mut path.facts, values)?;
             next = *earlier;
         }
@@ -89,19 +91,23 @@ impl Arrivals {
         &mut self,
         solver: &mut Solver,
         graph: &Graph,
-        slice: &mut Slice,
+        slice: &Slice,
         arrival: usize,
     ) -> Lifted {
         let piece = &slice.pieces[self.all[arrival].piece];
         self.within.copy_from(&self.all[arrival].path);
         slice.steps(piece).try_for_each(|step| self.within.run(solver, step))?;
-        let (block, test) = (piece.block, self.within.read(solver, piece.test)?);
+        let (block, test) =
+            (piece.block, piece.test.map(|test| self.within.read(solver, test)).transpose()?);
         for (number, edge) in graph.successors(block).iter().enumerate() {
             solver.spend(1 + edge.cases.len())?;
             let Some(target) = slice.place_of(edge.target) else { continue };
             self.onward.copy_from(&self.within);
-            let outcome = outcome(graph, graph.block(block).terminator, number, edge);
-            if outcome.is_some_and(|span| solver.assume(test, span, &mut self.onward.facts)) {
+            let is_taken = test.is_none_or(|test| {
+                let outcome = outcome(graph, graph.block(block).terminator, number, edge);
+                outcome.is_some_and(|span| solver.assume(test, span, &mut self.onward.facts))
+            });
+            if is_taken {
                 self.arrive(solver, graph, slice, target)?;
             }
         }
@@ -113,47 +119,22 @@ impl Arrivals {
         &mut self,
         solver: &mut Solver,
         graph: &Graph,
-        slice: &mut Slice,
+        slice: &Slice,
         piece: usize,
     ) -> Lifted {
-        if self.at(piece).count() >= MOST_PATHS {
-            let varied = self.most_varied(solver, piece)?;
-            slice.pieces[piece].needed_before.set(varied, false);
-            let mut next = self.latest[piece].take();
-            self.admit(solver, graph, slice, piece)?;
-            while let Some(arrival) = next {
-                let Arrival { path, earlier, is_queued, .. } = &mut self.all[arrival];
-                self.onward.copy_from(path);
-                (next, *is_queued) = (*earlier, false);
-                self.admit(solver, graph, slice, piece)?;
-            }
-            return Ok(());
-        }
-        self.admit(solver, graph, slice, piece)
-    }
-
-    fn most_varied(&mut self, solver: &mut Solver, piece: usize) -> Lifted<Place> {
-        let mut bindings = std::mem::take(&mut self.bindings);
-        bindings.clear();
-        bindings.extend(self.at(piece).flat_map(|arrival| &self.all[arrival].path.bindings));
-        let work = bindings.len();
-        bindings.sort_unstable();
-        bindings.dedup();
-        let longest = bindings.chunk_by(|a, b| a.0 == b.0).max_by_key(|terms| terms.len());
-        let place = longest.expect("paths differ in their bindings")[0].0;
-        self.bindings = bindings;
-        solver.spend(work).map(|()| place)
-    }
-
-    fn admit(&mut self, solver: &mut Solver, graph: &Graph, slice: &Slice, piece: usize) -> Lifted {
-        let size = self.onward.bindings.len() + self.onward.facts.len();
-        solver.spend(4 * size + self.at(piece).count())?;
+        let (size, paths) =
+            (self.onward.bindings.len() + self.onward.facts.len(), self.at(piece).count());
+        solver.spend(4 * size + paths)?;
         self.onward.keep_only(&solver.memory.terms, &slice.pieces[piece].needed_before);
-        let alike = self.at(piece).find(|&it| self.all[it].path.bindings == self.onward.bindings);
+        let mut alike =
+            self.at(piece).find(|&it| self.all[it].path.bindings == self.onward.bindings);
+        if alike.is_none() && paths >= self.most_paths {
+            alike = self.at(piece).min_by_key(|&it| loss(solver, &self.all[it].path, &self.onward));
+        }
         let place = alike.unwrap_or(self.count);
         if alike.is_some() {
             let Arrival { path, widenings, .. } = &mut self.all[place];
-            if !path.merge(solver, &self.onward, *widenings < MOST_WIDENINGS) {
+            if !self.merger.merge(solver, path, &self.onward, *widenings < MOST_WIDENINGS)? {
                 return Ok(());
             }
             *widenings += 1;

@@ -17,6 +17,7 @@
 
 mod arrivals;
 mod meaning;
+mod merge;
 mod path;
 mod slice;
 mod solver;
@@ -40,9 +41,31 @@ use solver::{Memory, Solver};
 
 /// The words of the first slice that goes past one block. Each next one has four times as many.
 const FIRST_SLICE_WORDS: usize = 256;
+/// The steps that an effort which follows branches may take for each word, and in all.
+const STEPS_PER_WORD: u64 = 512;
+const MOST_STEPS_AT_ONCE: u64 = 1 << 21;
 /// The steps that a program may take for its tables. Long slices get none past half of them, so that
 /// they cannot use up those of the short ones.
 const MOST_STEPS: u64 = 1 << 26;
+
+/// How closely a slice is followed.
+#[derive(Clone, Copy, Debug)]
+struct Effort {
+    /// Whether a path learns from the branches that it takes.
+    follows_branches: bool,
+    /// How many paths a block keeps apart.
+    most_paths: usize,
+}
+
+impl Effort {
+    const LEAST: Self = Self { follows_branches: false, most_paths: 4 };
+    /// Each serves where the one before takes too long.
+    const ALL: [Self; 3] = [
+        Self { follows_branches: true, most_paths: 128 },
+        Self { follows_branches: true, ..Self::LEAST },
+        Self::LEAST,
+    ];
+}
 
 /// A value of the branch's register, and where it leads.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -67,10 +90,17 @@ pub(super) struct Setting<'a, 'e> {
     pub(super) knows_workgroup: bool,
 }
 
+#[derive(Debug, Default)]
+struct Known {
+    entries: Range<usize>,
+    /// The start of a block that gives these entries by itself, whatever leads to it.
+    settled_from: Option<Address>,
+}
+
 /// The entries that have been found. Inlined copies of a branch share theirs.
 #[derive(Debug, Default)]
 pub(super) struct Tables {
-    by_branch: HashMap<Address, Range<usize>, RandomState>,
+    by_branch: HashMap<Address, Known, RandomState>,
     entries: Vec<Entry>,
     sources: Sources,
     slice: Slice,
@@ -107,13 +137,18 @@ impl Tables {
 
     /// The entries of the branch at `branch`, sorted by target, if it has been read.
     pub(super) fn entries(&self, branch: Address) -> Option<&[Entry]> {
-        self.by_branch.get(&branch).map(|range| &self.entries[range.clone()])
+        self.by_branch.get(&branch).map(|known| &self.entries[known.entries.clone()])
     }
 
     /// Adds the entries that the graph so far leads to, and says whether any is new.
     pub(super) fn read(&mut self, setting: Setting, table: Table) -> Lifted<bool> {
         let Setting { code, graph, env, limits, knows_workgroup } = setting;
         self.sources.catch_up(graph, None);
+        let branch = graph.block(table.block).end;
+        let start = self.sources.of(table.block).next().map(|source| graph.block(source).start);
+        if self.by_branch.get(&branch).is_some_and(|known| known.settled_from == start) {
+            return Ok(false);
+        }
         let mut memory = std::mem::take(&mut self.memory);
         let most_entries = limits.table_entries;
         let mut solver = Solver {
@@ -125,9 +160,10 @@ impl Tables {
         };
         let outcome = self.find_entries(&mut solver, code, graph, table);
         self.memory = memory;
-        outcome?;
+        let is_settled = outcome?;
 
-        let known = self.by_branch.entry(graph.block(table.block).end).or_default();
+        let Known { entries: known, settled_from } = self.by_branch.entry(branch).or_default();
+        *settled_from = start.filter(|_| is_settled);
         self.memory.spend(known.len());
         self.found.extend_from_slice(&self.entries[known.clone()]);
         self.found.sort_unstable();
@@ -149,43 +185,71 @@ impl Tables {
     }
 
     /// One block is enough if it states the table's length. Otherwise its entries may run past the
-    /// table's end, so it is only the second choice.
+    /// table's end, so it is only the second choice. Says whether it was the first.
     fn find_entries(
         &mut self,
         solver: &mut Solver,
         code: &Code,
         graph: &Graph,
         table: Table,
-    ) -> Lifted {
-        let try_slice = |tables: &mut Self, solver: &mut Solver, words| {
-            solver.most_steps = if words == 0 { MOST_STEPS } else { MOST_STEPS / 2 };
-            tables.slice.find(solver, (code, graph, &tables.sources), table.block, words)?;
-            let outcome = tables.list_entries(solver, graph, table);
-            Lifted::Ok((outcome, tables.slice.is_cut))
-        };
-        self.slice.find(solver, (code, graph, &self.sources), table.block, 0)?;
+    ) -> Lifted<bool> {
+        let own_block = Effort { follows_branches: true, ..Effort::LEAST };
+        self.slice.find(solver, (code, graph, &self.sources), table.block, 0, own_block)?;
         if self.slice.states_length(&solver.memory.terms)
-            && self.list_entries(solver, graph, table).is_ok()
+            && self.list_entries(solver, graph, table, own_block).is_ok()
         {
-            return Ok(());
+            return Ok(true);
         }
+        let mut attempt = |solver: &mut Solver, words, effort, most_steps| {
+            solver.most_steps = most_steps;
+            let outcome = self
+                .slice
+                .find(solver, (code, graph, &self.sources), table.block, words, effort)
+                .and_then(|()| self.list_entries(solver, graph, table, effort));
+            outcome.map_err(|fault| (fault, self.slice.is_cut))
+        };
         let mut words = FIRST_SLICE_WORDS;
-        let (mut outcome, mut is_cut) =
-            try_slice(self, solver, words).unwrap_or_else(|spent| (Err(spent), false));
-        if outcome.is_err() && try_slice(self, solver, 0)?.0.is_ok() {
-            return Ok(());
+        loop {
+            let (allowance, mut may_help) =
+                (MOST_STEPS_AT_ONCE.min(STEPS_PER_WORD * words as u64), false);
+            let mut refusal = None;
+            for effort in Effort::ALL {
+                let steps = if effort.follows_branches {
+                    solver.memory.steps() + allowance
+                } else {
+                    u64::MAX
+                };
+                let Err((fault, is_cut)) =
+                    attempt(solver, words, effort, steps.min(MOST_STEPS / 2))
+                else {
+                    return Ok(false);
+                };
+                may_help |= is_cut || solver.is_spent() && allowance < MOST_STEPS_AT_ONCE;
+                if !solver.is_spent() {
+                    refusal = Some(fault);
+                    break;
+                }
+            }
+            if words == FIRST_SLICE_WORDS && attempt(solver, 0, own_block, MOST_STEPS).is_ok() {
+                return Ok(false);
+            }
+            match refusal {
+                Some(_) if may_help => words *= 4,
+                _ => return Err(refusal.unwrap_or_else(unbounded)),
+            }
         }
-        while outcome.is_err() && is_cut {
-            words *= 4;
-            (outcome, is_cut) = try_slice(self, solver, words)?;
-        }
-        outcome
     }
 
-    fn list_entries(&mut self, solver: &mut Solver, graph: &Graph, table: Table) -> Lifted {
+    fn list_entries(
+        &mut self,
+        solver: &mut Solver,
+        graph: &Graph,
+        table: Table,
+        effort: Effort,
+    ) -> Lifted {
         let Self { slice, arrivals, values, found, .. } = self;
         values.clear();
-        arrivals.list(solver, graph, slice, values)?;
+        arrivals.list(solver, graph, slice, effort.most_paths, values)?;
         values.sort_unstable();
         values.dedup();
         found.clear();

@@ -9,9 +9,8 @@ use super::term::{Node, Place, Term, Terms, Unknowns};
 use super::unbounded;
 use crate::fault::Lifted;
 
-/// A larger term becomes an unknown within the same span.
 const MOST_TERM_SIZE: u32 = 96;
-const MOST_FACTS: usize = 64;
+const MOST_FACTS: usize = 32;
 
 /// A truth, and whether it is taken to hold.
 type Given = (Term, bool);
@@ -34,6 +33,11 @@ impl Path {
         self.facts.clone_from(&other.facts);
     }
 
+    pub(super) fn term_of(&self, place: Place) -> Option<Term> {
+        let index = self.bindings.binary_search_by_key(&place, |binding| binding.0).ok()?;
+        Some(self.bindings[index].1)
+    }
+
     fn bind(&mut self, place: Place, term: Term) {
         match self.bindings.binary_search_by_key(&place, |binding| binding.0) {
             Ok(index) => self.bindings[index].1 = term,
@@ -41,12 +45,18 @@ impl Path {
         }
     }
 
-    fn bound_unknowns(&self, terms: &Terms) -> Unknowns {
+    pub(super) fn bound_unknowns(&self, terms: &Terms) -> Unknowns {
         self.bindings.iter().fold(0, |all, binding| all | terms.unknowns(binding.1))
     }
 
     /// An unknown that no binding has, nor `held`. A place prefers one number, so that paths agree.
-    fn unknown(&mut self, solver: &mut Solver, place: Place, held: Unknowns) -> Lifted<Term> {
+    fn unknown(
+        &mut self,
+        solver: &mut Solver,
+        place: Place,
+        is_truth: bool,
+        held: Unknowns,
+    ) -> Lifted<Term> {
         solver.spend(self.bindings.len() + self.facts.len())?;
         let terms = &mut solver.memory.terms;
         let preferred = place.index() as u32 % Unknowns::BITS;
@@ -56,7 +66,7 @@ impl Path {
         }
         let number = ((preferred + taken.trailing_ones()) % Unknowns::BITS) as u8;
         self.facts.retain(|fact| terms.unknowns(fact.0) >> number & 1 == 0);
-        Ok(terms.intern(Node::Unknown { number, is_truth: place.is_predicate() }))
+        Ok(terms.intern(Node::Unknown { number, is_truth }))
     }
 
     /// The term with each place replaced by what it holds.
@@ -79,22 +89,15 @@ impl Path {
         for (new, &operand) in new.iter_mut().zip(node.operands()) {
             *new = self.read_given(solver, operand, given, held)?;
         }
-        let ([a, b, c], terms) = (new, &mut solver.memory.terms);
-        Ok(match node {
-            Node::Read(place) => match self.bindings.binary_search_by_key(&place, |it| it.0) {
-                Ok(index) => self.arm(solver, self.bindings[index].1, given),
-                Err(_) => {
-                    let unknown = self.unknown(solver, place, held)?;
-                    self.bind(place, unknown);
-                    unknown
-                }
-            },
-            Node::Load(buffer, _) => terms.intern(Node::Load(buffer, a)),
-            Node::Binary(operation, _) => terms.binary(operation, a, b),
-            Node::Test(modifiers, _) => terms.intern(Node::Test(modifiers, [a, b])),
-            Node::Select(_) => terms.select(a, b, c),
-            Node::Number(_) | Node::Unknown { .. } | Node::Input(_) => term,
-        })
+        let Node::Read(place) = node else {
+            return Ok(solver.memory.terms.with_operands(node, new));
+        };
+        if let Some(term) = self.term_of(place) {
+            return Ok(self.arm(solver, term, given));
+        }
+        let unknown = self.unknown(solver, place, place.is_predicate(), held)?;
+        self.bind(place, unknown);
+        Ok(unknown)
     }
 
     /// The term without the selects on top of it that are decided.
@@ -117,7 +120,7 @@ impl Path {
         for &(place, meaning) in &step.results {
             let mut term = match meaning {
                 Some(meaning) => self.read_given(solver, meaning, (condition, !negated), held)?,
-                None => self.unknown(solver, place, held)?,
+                None => self.unknown(solver, place, place.is_predicate(), held)?,
             };
             held |= solver.memory.terms.unknowns(term);
             if guard != Term::ONE {
@@ -126,16 +129,41 @@ impl Path {
                 let either = solver.memory.terms.select(guard, term, old);
                 term = self.arm(solver, either, (Term::ONE, true));
             }
-            if solver.memory.terms.size(term) > MOST_TERM_SIZE {
-                let span = solver.span(term, &self.facts).unwrap_or(Span::ANY);
-                term = self.unknown(solver, place, held)?;
-                self.facts.push((term, span));
-            }
             held |= solver.memory.terms.unknowns(term);
             results.push((place, term));
         }
-        results.into_iter().for_each(|(place, term)| self.bind(place, term));
-        Ok(())
+        results.iter().for_each(|&(place, term)| self.bind(place, term));
+        results.iter().try_for_each(|&(place, _)| self.prune(solver, place))
+    }
+
+    /// Makes the term of a place small enough. A deep part becomes an unknown wherever it occurs, which
+    /// forgets how a value came about but not what depends on it.
+    fn prune(&mut self, solver: &mut Solver, place: Place) -> Lifted {
+        loop {
+            let terms = &solver.memory.terms;
+            let bound = self.term_of(place).filter(|&term| terms.size(term) > MOST_TERM_SIZE);
+            let Some(mut part) = bound else { return Ok(()) };
+            while let Some(&largest) =
+                terms.node(part).operands().iter().max_by_key(|&&it| terms.size(it))
+                && terms.size(largest) > MOST_TERM_SIZE / 8
+            {
+                part = largest;
+            }
+            let span = solver.span(part, &self.facts).unwrap_or(Span::ANY);
+            let unknown = self.unknown(solver, place, false, 0)?;
+            let bound = self.bindings.iter_mut().map(|binding| &mut binding.1);
+            for term in bound.chain(self.facts.iter_mut().map(|fact| &mut fact.0)) {
+                solver.spend(solver.memory.terms.size(*term) as usize)?;
+                *term = solver.memory.terms.rewrite(*term, &|terms, it| {
+                    (terms.size(it) <= terms.size(part)).then_some(if it == part {
+                        unknown
+                    } else {
+                        it
+                    })
+                });
+            }
+            self.facts.push((unknown, span));
+        }
     }
 
     /// Drops all that has no bearing on these places, so that more paths are alike.
@@ -163,20 +191,5 @@ impl Path {
         self.bindings.retain(|&(_, term)| {
             !matches!(terms.node(term), Node::Unknown { .. }) || terms.unknowns(term) & shared != 0
         });
-    }
-
-    /// Keeps what also holds on `other`, which has the same bindings, and says whether that is less.
-    /// Unless it `widens` spans, it drops them, so that a loop comes to rest.
-    pub(super) fn merge(&mut self, solver: &mut Solver, other: &Self, widens: bool) -> bool {
-        let mut is_less = false;
-        self.facts.retain_mut(|(term, span)| {
-            let joined = span.join(solver.span(*term, &other.facts).unwrap_or(*span));
-            if joined.count() == span.count() {
-                return true;
-            }
-            (*span, is_less) = (joined, true);
-            widens && solver.span(*term, &[]).is_some_and(|bare| joined.count() < bare.count())
-        });
-        is_less
     }
 }

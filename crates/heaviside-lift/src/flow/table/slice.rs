@@ -6,6 +6,7 @@ use std::ops::Range;
 use arrayvec::ArrayVec;
 use heaviside_isa::{Instruction, Pred};
 
+use super::Effort;
 use super::solver::Solver;
 use super::term::{Node, Operation, Place, Term, Terms};
 use crate::code::Code;
@@ -54,8 +55,8 @@ impl Step {
 #[derive(Clone, Debug)]
 pub(super) struct Piece {
     pub(super) block: BlockId,
-    /// What its terminator goes by.
-    pub(super) test: Term,
+    /// What its terminator goes by, if that is followed.
+    pub(super) test: Option<Term>,
     pub(super) needed_before: Places,
     needed_after: Places,
     /// Its steps, from the last to the first.
@@ -90,7 +91,7 @@ impl Sources {
         }
     }
 
-    fn of(&self, block: BlockId) -> impl Iterator<Item = BlockId> {
+    pub(super) fn of(&self, block: BlockId) -> impl Iterator<Item = BlockId> {
         let link = |place: Option<u32>| Some(self.links[place? as usize]);
         std::iter::successors(link(self.latest[block.index()]), move |it| link(it.1)).map(|it| it.0)
     }
@@ -129,8 +130,9 @@ impl Slice {
             }
             _ => false,
         };
-        let is_straight = self.pieces[1..].iter().all(|piece| piece.test == Term::ONE)
-            && self.steps.iter().all(|step| step.guard == Term::ONE);
+        let is_straight =
+            self.pieces[1..].iter().all(|piece| piece.test.is_none_or(|test| test == Term::ONE))
+                && self.steps.iter().all(|step| step.guard == Term::ONE);
         is_straight
             && self.steps.iter().flat_map(|step| &step.results).filter_map(|it| it.1).any(is_bound)
     }
@@ -142,6 +144,7 @@ impl Slice {
         (code, graph, sources): (&Code, &Graph, &Sources),
         table: BlockId,
         most_words: usize,
+        effort: Effort,
     ) -> Lifted {
         let Self { pieces, places, steps, queue, words, is_cut } = self;
         pieces.clear();
@@ -149,7 +152,7 @@ impl Slice {
         steps.clear();
         queue.clear();
         (*words, *is_cut) = (0, false);
-        self.add_piece(&mut solver.memory.terms, graph, table);
+        self.add_piece(&mut solver.memory.terms, graph, table, effort);
         while let Some(place) = self.queue.pop_front() {
             let Piece { block, needed_after: mut needed, .. } = self.pieces[place];
             let (first_step, mut is_open) = (self.steps.len(), block == BlockId::ENTRY);
@@ -169,7 +172,7 @@ impl Slice {
                     None if self.words > most_words => (is_open, self.is_cut) = (true, true),
                     known => {
                         let source = known.unwrap_or_else(|| {
-                            self.add_piece(&mut solver.memory.terms, graph, source)
+                            self.add_piece(&mut solver.memory.terms, graph, source, effort)
                         });
                         self.need_after(source, needed);
                     }
@@ -182,15 +185,22 @@ impl Slice {
         Ok(())
     }
 
-    fn add_piece(&mut self, terms: &mut Terms, graph: &Graph, id: BlockId) -> usize {
+    fn add_piece(
+        &mut self,
+        terms: &mut Terms,
+        graph: &Graph,
+        id: BlockId,
+        effort: Effort,
+    ) -> usize {
         let (block, place) = (graph.block(id), self.pieces.len());
         let test = match block.terminator {
-            Terminator::Branch(condition) => terms.guard(condition.guard),
-            Terminator::Table(register) => terms.register(register),
-            _ => Term::ONE,
+            _ if place > 0 && !effort.follows_branches => None,
+            Terminator::Branch(condition) => Some(terms.guard(condition.guard)),
+            Terminator::Table(register) => Some(terms.register(register)),
+            _ => None,
         };
-        let (needed_before, mut needed_after) = Default::default();
-        Places::add_reads(&mut needed_after, terms, test);
+        let [needed_before, mut needed_after] = [Places::default(); 2];
+        test.into_iter().for_each(|test| needed_after.add_reads(terms, test));
         self.pieces.push(Piece {
             block: id,
             test,

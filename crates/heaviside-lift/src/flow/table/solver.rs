@@ -77,7 +77,11 @@ pub(super) struct Solver<'a, 'e> {
 impl Solver<'_, '_> {
     pub(super) fn spend(&mut self, steps: usize) -> Lifted {
         self.memory.spend(steps);
-        if self.memory.steps() > self.most_steps { Err(unbounded()) } else { Ok(()) }
+        if self.is_spent() { Err(unbounded()) } else { Ok(()) }
+    }
+
+    pub(super) fn is_spent(&self) -> bool {
+        self.memory.steps() > self.most_steps
     }
 
     fn known_word(&mut self, buffer: u8, offset: u32) -> Option<u32> {
@@ -160,6 +164,11 @@ impl Solver<'_, '_> {
                 }
                 Some(())
             }
+            Node::Load(COMPILER_BUFFER, address) => {
+                self.narrow_by_trial(address, span, facts, |solver, it| {
+                    solver.known_word(COMPILER_BUFFER, it).map_or(Span::ANY, Span::only)
+                })
+            }
             _ => Some(()),
         }
     }
@@ -172,7 +181,7 @@ impl Solver<'_, '_> {
         facts: &mut Facts,
     ) -> Option<()> {
         let (left, right) = (self.span(a, facts)?, self.span(b, facts)?);
-        let are_truths = left.limits(false).1.max(right.limits(false).1) <= 1;
+        let are_truths = left.is_truth() && right.is_truth();
         let apart_from = |other: Span| {
             other
                 .single()
@@ -204,22 +213,45 @@ impl Solver<'_, '_> {
                     _ => (between(left.0, right.1 - 1), between(left.0 + 1, right.1)),
                 }
             }
-            _ => return Some(()),
+            _ => {
+                return self.narrow_by_trial(a, result, facts, |_, it| {
+                    operation.span(Span::only(it), right)
+                });
+            }
         };
         self.narrow(a, left, facts)?;
         self.narrow(b, right, facts)
     }
 
+    /// Of an operand with few values, keeps those from which `result` can come.
+    fn narrow_by_trial(
+        &mut self,
+        operand: Term,
+        result: Span,
+        facts: &mut Facts,
+        result_of: impl Fn(&mut Self, u32) -> Span,
+    ) -> Option<()> {
+        let span = self.span(operand, facts)?;
+        if span.count() > FEW_VALUES {
+            return Some(());
+        }
+        self.memory.spend(span.count() as usize);
+        let values = (0..).map_while(|place| span.nth(place));
+        let fitting = values.filter(|&value| result_of(self, value).meet(result).is_some());
+        let span = fitting.map(Span::only).reduce(Span::join)?;
+        self.narrow(operand, span, facts)
+    }
+
     /// Appends each value that the term can have, by giving its parts each of theirs in turn.
-    pub(super) fn list(&mut self, term: Term, facts: &mut Facts, values: &mut Vec<u32>) -> Lifted {
+    pub(super) fn list(&mut self, whole: Term, facts: &mut Facts, values: &mut Vec<u32>) -> Lifted {
         self.memory.trials.clear();
         let mut is_possible = true;
         loop {
             self.spend(1)?;
-            if is_possible && let Some(span) = self.span(term, facts) {
+            if is_possible && let Some(span) = self.span(whole, facts) {
                 match span.single() {
                     Some(value) => values.push(value),
-                    None => self.open_trial(term, facts)?,
+                    None => self.open_trial(whole, facts)?,
                 }
             }
             is_possible = loop {
@@ -228,6 +260,12 @@ impl Solver<'_, '_> {
                 trial.next += 1;
                 facts.truncate(known);
                 match span.nth(next) {
+                    Some(value)
+                        if let Some(settled) = self.settled_by(whole, term, value, facts) =>
+                    {
+                        self.spend(1)?;
+                        values.push(settled);
+                    }
                     Some(value) => break self.assume(term, Span::only(value), facts),
                     None => drop(self.memory.trials.pop()),
                 }
@@ -235,8 +273,15 @@ impl Solver<'_, '_> {
         }
     }
 
+    /// The value of `whole`, if that of one part decides it and no fact could rule that out. So it
+    /// is for the usual table, which has no other facts than its bound.
+    fn settled_by(&mut self, whole: Term, part: Term, value: u32, facts: &Facts) -> Option<u32> {
+        facts.is_empty().then(|| self.span(whole, &[(part, Span::only(value))])?.single())?
+    }
+
     fn open_trial(&mut self, whole: Term, facts: &Facts) -> Lifted {
-        let Some((term, mut span)) = self.part_to_try(whole, facts) else {
+        let usual = if facts.is_empty() { self.clamped_index(whole) } else { None };
+        let Some((term, mut span)) = usual.or_else(|| self.part_to_try(whole, facts)) else {
             return Err(match self.fewest_values(whole, facts) {
                 ..=MOST_BOUNDED_VALUES => {
                     Error::over_limit(Limit::TableEntries, self.most_entries).into()
@@ -276,18 +321,44 @@ impl Solver<'_, '_> {
         })
     }
 
+    /// The unsigned minimum of any word and a number, if the term is made of that and numbers alone.
+    /// This finds quickly what [`part_to_try`](Self::part_to_try) would.
+    fn clamped_index(&mut self, term: Term) -> Option<(Term, Span)> {
+        let terms = &self.memory.terms;
+        match terms.node(term) {
+            Node::Load(_, address) => self.clamped_index(address),
+            Node::Binary(operation, [operand, other]) => {
+                let Node::Number(last) = terms.node(other) else { return None };
+                if operation != (Operation::Min { signed: false }) {
+                    return self.clamped_index(operand);
+                }
+                (last < self.most_entries && self.span(operand, &[])? == Span::ANY)
+                    .then_some((term, Span::between(0, last)))
+            }
+            _ => None,
+        }
+    }
+
     /// A part of the term that has few enough values. A deeper one is more exact, but may have more.
     fn part_to_try(&mut self, term: Term, facts: &Facts) -> Option<(Term, Span)> {
         let span = self.span(term, facts)?;
         let is_listable = span.count() <= u64::from(self.most_entries).max(2);
-        let mut operands = self.open_operands(term, facts).into_iter().flatten();
-        if is_listable && operands.clone().any(|it| it.1.count() > span.count().max(FEW_VALUES)) {
+        if is_listable && self.trials_of_operands(term, facts) > span.count().max(FEW_VALUES) {
             return Some((term, span));
         }
+        let mut operands = self.open_operands(term, facts).into_iter().flatten();
         let deeper = operands.find_map(|operand| self.part_to_try(operand.0, facts));
         deeper.or_else(|| {
             (is_listable || self.as_fixed_load(term, facts).is_some()).then_some((term, span))
         })
+    }
+
+    /// About how many trials it takes to settle a term by its operands.
+    fn trials_of_operands(&mut self, term: Term, facts: &Facts) -> u64 {
+        let operands = self.open_operands(term, facts).into_iter().flatten();
+        let trials = operands
+            .map(|(operand, span)| self.trials_of_operands(operand, facts).min(span.count()));
+        trials.reduce(u64::saturating_mul).unwrap_or(u64::MAX)
     }
 
     fn fewest_values(&mut self, term: Term, facts: &Facts) -> u64 {

@@ -61,6 +61,10 @@ impl Span {
         (self.steps == 0).then_some(self.first)
     }
 
+    pub(super) fn is_truth(self) -> bool {
+        self.limits(false).1 <= 1
+    }
+
     pub(super) fn nth(self, place: u32) -> Option<u32> {
         (place <= self.steps).then(|| self.first.wrapping_add(place * self.step))
     }
@@ -107,8 +111,19 @@ impl Span {
 
     /// A span that holds the words of both, or none if there surely are none.
     pub(super) fn meet(self, other: Self) -> Option<Self> {
+        if self == Self::ANY {
+            return Some(other);
+        }
+        if let Some(word) = self.single() {
+            return other.holds(word).then_some(self);
+        }
         let (a, b) = (self.clipped(other)?, other.clipped(self)?);
         Some(if b.steps < a.steps { b } else { a })
+    }
+
+    fn holds(self, word: u32) -> bool {
+        let distance = word.wrapping_sub(self.first);
+        u64::from(distance) <= self.length() && distance.is_multiple_of(self.step)
     }
 
     /// The words that lie between the ends of `other`.

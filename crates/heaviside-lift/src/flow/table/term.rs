@@ -115,7 +115,7 @@ impl Operation {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Term(u32);
 
 impl Term {
@@ -154,6 +154,17 @@ impl Node {
             Self::Binary(_, operands) | Self::Test(_, operands) => operands,
             Self::Select(operands) => operands,
             _ => &[],
+        }
+    }
+
+    /// Whether both have operands, and differ in nothing else.
+    pub(super) fn is_same_operation(self, other: Self) -> bool {
+        match (self, other) {
+            (Self::Load(a, _), Self::Load(b, _)) => a == b,
+            (Self::Binary(a, _), Self::Binary(b, _)) => a == b,
+            (Self::Test(a, _), Self::Test(b, _)) => a == b,
+            (Self::Select(_), Self::Select(_)) => true,
+            _ => false,
         }
     }
 }
@@ -206,6 +217,35 @@ impl Terms {
             self.interned.push(new);
             Term(self.interned.len() as u32 - 1)
         })
+    }
+
+    /// The same kind of term, of as many of these operands as it takes.
+    pub(super) fn with_operands(&mut self, node: Node, [a, b, c]: [Term; 3]) -> Term {
+        match node {
+            Node::Load(buffer, _) => self.intern(Node::Load(buffer, a)),
+            Node::Binary(operation, _) => self.binary(operation, a, b),
+            Node::Test(modifiers, _) => self.intern(Node::Test(modifiers, [a, b])),
+            Node::Select(_) => self.select(a, b, c),
+            Node::Number(_) | Node::Read(_) | Node::Unknown { .. } | Node::Input(_) => {
+                self.intern(node)
+            }
+        }
+    }
+
+    /// Replaces the outermost parts for which `new` gives a term.
+    pub(super) fn rewrite(
+        &mut self,
+        term: Term,
+        new: &impl Fn(&Self, Term) -> Option<Term>,
+    ) -> Term {
+        if let Some(new) = new(self, term) {
+            return new;
+        }
+        let (node, mut operands) = (self.node(term), [Term::ZERO; 3]);
+        for (rewritten, &operand) in operands.iter_mut().zip(node.operands()) {
+            *rewritten = self.rewrite(operand, new);
+        }
+        self.with_operands(node, operands)
     }
 
     pub(super) fn number(&mut self, word: u32) -> Term {
