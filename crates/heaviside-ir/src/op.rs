@@ -91,9 +91,8 @@ macro_rules! ops {
             /// Its operands.
             #[inline]
             pub const fn operands(self) -> Operands {
-                match self {
-                    $(Self::$name => ops!(@operands $operands),)*
-                }
+                const TABLE: &[Operands] = &[$(ops!(@operands $operands)),*];
+                TABLE[self as usize]
             }
 
             /// What it defines.

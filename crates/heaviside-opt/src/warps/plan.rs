@@ -78,7 +78,7 @@ impl Plan {
     pub(super) fn make(&mut self, function: &Function, usage: &Usage, through_memory: bool) {
         self.clear();
         self.marks.resize(function.insts().len(), Marks::empty());
-        self.uniformity.analyze(function, usage);
+        self.uniformity.analyze(function, usage, function.next_value());
         if through_memory && usage.has_with(Op::Load, Space::Shared as u8) {
             self.gather(function, usage, |_, _, inst| Marks::of_access(inst));
             self.order_shared_accesses(function, usage);
@@ -100,10 +100,15 @@ impl Plan {
         };
     }
 
-    /// The function's uniformity, which only a plan with barriers has found already.
-    pub(super) fn uniformity(&mut self, function: &Function, usage: &Usage) -> &Uniformity {
+    /// The function's uniformity as far as `last`, which only a plan with barriers has found already.
+    pub(super) fn uniformity(
+        &mut self,
+        function: &Function,
+        usage: &Usage,
+        last: Value,
+    ) -> &Uniformity {
         if self.marks.is_empty() {
-            self.uniformity.analyze(function, usage);
+            self.uniformity.analyze(function, usage, last);
         }
         &self.uniformity
     }

@@ -1,6 +1,6 @@
 //! The ways in which a module's warps can still differ from the guest's. `docs/warps.md` explains each.
 
-use heaviside_ir::{Function, Inst, Op, Space, Usage, Value};
+use heaviside_ir::{Function, Inst, Op, Properties, Space, Usage, Value};
 use heaviside_types::{Differences, Stage};
 
 use super::plan::{main_body, needs_barrier};
@@ -70,10 +70,18 @@ impl Warps {
     ) -> Differences {
         let mut found = Differences::empty();
         let has_constructs = [Op::If, Op::Switch, Op::Loop].iter().any(|&op| usage.has(op));
-        if !has_constructs || !may_rejoin && !may_skip_a_read(function, usage) {
+        if !has_constructs {
             return found;
         }
-        let (uniformity, mut have_parted) = (self.plan.uniformity(function, usage), false);
+        if !may_rejoin {
+            let Some(opener) = first_to_skip_a_read(function, usage) else { return found };
+            // The outermost construct often settles it, and little code lies before that.
+            if self.plan.uniformity(function, usage, opener).is_divergent(opener) {
+                return Differences::INACTIVE_LANE;
+            }
+        }
+        let uniformity = self.plan.uniformity(function, usage, function.next_value());
+        let mut have_parted = false;
         for (value, inst) in main_body(function, usage) {
             have_parted |=
                 matches!(inst.op, Op::If | Op::Switch | Op::Loop) && uniformity.is_divergent(value);
@@ -88,18 +96,28 @@ impl Warps {
     }
 }
 
-/// Whether a read of another lane lies in a construct, or after a `return`.
-fn may_skip_a_read(function: &Function, usage: &Usage) -> bool {
-    let (mut depth, mut has_returned) = (0, false);
-    main_body(function, usage).any(|(_, inst)| {
+/// For the first read of another lane that may be skipped: the outermost construct around it, or else
+/// a `return` before it.
+fn first_to_skip_a_read(function: &Function, usage: &Usage) -> Option<Value> {
+    let (mut depth, mut outermost, mut latest_return) = (0, None, None);
+    for (value, inst) in
+        function.iter().filter(|it| it.1.op.is(Properties::CONTROL | Properties::CONVERGENT))
+    {
         match inst.op {
-            Op::If | Op::Switch | Op::Loop => depth += 1,
-            Op::End => depth -= 1,
-            Op::Return => has_returned = true,
-            op => return reads_a_lane(op) && (depth > 0 || has_returned),
+            _ if !usage.is_live(value) => {}
+            Op::If | Op::Switch | Op::Loop => {
+                (depth, outermost) = (depth + 1, outermost.or(Some(value)))
+            }
+            Op::End => (depth, outermost) = (depth - 1, outermost.filter(|_| depth > 1)),
+            Op::Return => latest_return = Some(value),
+            Op::Routine => break,
+            op if reads_a_lane(op) && outermost.or(latest_return).is_some() => {
+                return outermost.or(latest_return);
+            }
+            _ => {}
         }
-        false
-    })
+    }
+    None
 }
 
 /// Whether the code needs more of a warp than each lane's place in its quad.

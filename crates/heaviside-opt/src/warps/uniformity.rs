@@ -31,7 +31,7 @@ struct Edge {
     next: Option<u32>,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 struct Open {
     opener: Value,
     innermost_loop: Value,
@@ -57,8 +57,8 @@ fn keeps_uniformity(inst: &Inst) -> bool {
 }
 
 impl Uniformity {
-    /// Analyzes the main body.
-    pub(super) fn analyze(&mut self, function: &Function, usage: &Usage) {
+    /// Analyzes the main body as far as `last`, and to the end of any loop around that.
+    pub(super) fn analyze(&mut self, function: &Function, usage: &Usage, last: Value) {
         self.nodes.clear();
         self.nodes.resize(function.insts().len(), Node::default());
         self.edges.clear();
@@ -66,15 +66,16 @@ impl Uniformity {
         let (mut control, mut latest_return, mut latest_join) =
             (Value::NONE, Value::NONE, Value::NONE);
         for (value, inst) in super::plan::main_body(function, usage) {
+            let Open { opener, innermost_loop } = self.open.last().copied().unwrap_or_default();
+            if value > last && innermost_loop == Value::NONE {
+                break;
+            }
             self.nodes[value.index()].control = control;
             if keeps_uniformity(inst) {
                 function.for_each_operand(inst, |operand| self.depend(value, operand));
             } else if inst.op != Op::BarrierCount {
                 self.diverge(value);
             }
-            let inner = self.open.last().copied();
-            let Open { opener, innermost_loop } =
-                inner.unwrap_or(Open { opener: Value::NONE, innermost_loop: Value::NONE });
             match inst.op {
                 Op::If | Op::Switch | Op::Loop => {
                     self.depend(value, control);
