@@ -53,7 +53,8 @@ pub fn evaluate(machine: Machine, module: &Module, case: &Case) -> Outcome<Vec<u
     let data = case.memory[0].data.to_vec();
     let range = Range { address: STORAGE_ADDRESS, bytes: data.len() as u64 };
     let bound = |source: &StorageSource| {
-        let StorageSource::Descriptor(slot) = source else { panic!("{source:?} is not bound") };
+        assert_ne!(*source, StorageSource::WindowTable);
+        let StorageSource::Descriptor(slot) = source else { return range };
         let descriptor = &case.stages[0].cbufs[&slot.buffer][slot.offset.into()..];
         let address = u64::from_le_bytes(*descriptor.first_chunk().unwrap()) & !15;
         Range { address, bytes: range.address + range.bytes - address }

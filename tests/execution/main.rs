@@ -5,6 +5,7 @@
 
 mod drivers;
 mod engines;
+mod flow;
 mod helpers;
 mod hosts;
 mod instruction;
@@ -22,6 +23,7 @@ fn main() {
     let groups = [
         random::trials(),
         pointers::trials(),
+        flow::trials(),
         warps::trials(),
         drivers::trials(),
         helpers::trials(),

@@ -14,6 +14,7 @@ use heaviside_tests::{Outcome, Stop, trial};
 use libtest_mimic::Trial;
 
 use crate::engines::{evaluate, exact_translator, host, interpret, translate};
+use crate::random::seeds;
 
 const THREADS: u32 = 32;
 /// The first takes the results. Each has room for all the steps that a pointer can make.
@@ -143,7 +144,7 @@ fn generate(seed: u64) -> Case {
 }
 
 pub fn trials() -> Vec<Trial> {
-    vec![trial("random_pointers_stay_in_their_buffers", || check(0..200))]
+    vec![trial("random_pointers_stay_in_their_buffers", || check(seeds()))]
 }
 
 fn check(seeds: std::ops::Range<u64>) -> Outcome {

@@ -1,9 +1,12 @@
-//! The property: a translated program leaves the memory that the interpreter does.
+//! The properties: a translated program leaves the memory that the interpreter does, and no schedule
+//! of it takes a slower path.
 
 use std::mem::discriminant;
+use std::ops::Range;
 
-use heaviside::{Differences, HostProfile};
+use heaviside::{Differences, HostProfile, TextureHandles, Traits, Translator};
 use heaviside_eval::Machine;
+use heaviside_ir::Op;
 use heaviside_tests::{Outcome, Stop, device, trial};
 use libtest_mimic::Trial;
 
@@ -12,23 +15,30 @@ use crate::program::{Program, ROW_WORDS};
 
 const USUAL_PROGRAMS: u64 = 200;
 /// Vulkan gets one program in so many, since compiling a pipeline is slow.
-const VULKAN_SHARE: u64 = 5;
+const VULKAN_SHARE: usize = 5;
 const WIDTHS: [u32; 7] = [4, 8, 16, 32, 32, 64, 128];
 
-pub fn trials() -> Vec<Trial> {
+/// The seeds that the environment asks for.
+pub fn seeds() -> Range<u64> {
     let setting = |name: &str, usual: u64| match std::env::var(name) {
         Ok(text) => text.parse().unwrap_or_else(|error| panic!("{name}: {error}")),
         Err(_) => usual,
     };
     let first = setting("HEAVISIDE_SEED", 0);
-    let count = setting("HEAVISIDE_PROGRAMS", USUAL_PROGRAMS);
+    first..first + setting("HEAVISIDE_PROGRAMS", USUAL_PROGRAMS)
+}
+
+pub fn trials() -> Vec<Trial> {
     vec![
-        trial("random_programs_agree_on_the_evaluator", move || {
-            (first..first + count).try_for_each(|seed| check(seed, on_evaluator))
+        trial("random_programs_agree_on_the_evaluator", || {
+            seeds().try_for_each(|seed| check(seed, on_evaluator))
         }),
-        trial("random_programs_agree_on_vulkan", move || {
-            let mut seeds = first..first + count.div_ceil(VULKAN_SHARE);
-            seeds.try_for_each(|seed| check(seed, on_vulkan))
+        trial("random_programs_agree_on_vulkan", || {
+            let count = seeds().count().div_ceil(VULKAN_SHARE);
+            seeds().take(count).try_for_each(|seed| check(seed, on_vulkan))
+        }),
+        trial("random_programs_keep_their_results_and_fast_paths_when_rescheduled", || {
+            seeds().try_for_each(|seed| check(seed, when_rescheduled))
         }),
     ]
 }
@@ -82,6 +92,41 @@ fn on_vulkan(seed: u64, program: &Program) -> Outcome {
     let differences = shader.reflection().differences;
     let actual = run_on_vulkan(translator.profile(), shader, &case)?;
     compare(program, &interpret(&case)?, &actual, differences, &format!("optimize {optimize}"))
+}
+
+fn when_rescheduled(seed: u64, original: &Program) -> Outcome {
+    let rescheduled = original.rescheduled(seed);
+    let outcome = || {
+        let (expected, actual) = (interpret(&original.case())?, interpret(&rescheduled.case())?);
+        compare(original, &expected, &actual, Differences::empty(), "the interpreter")?;
+        on_evaluator(seed, &rescheduled)?;
+        let (before, after) = (slow_paths(original)?, slow_paths(&rescheduled)?);
+        match after.iter().find(|path| !before.contains(path)) {
+            Some(path) => Err(Stop::WrongValue(format!("it needs {path}"))),
+            None => Ok(()),
+        }
+    };
+    outcome().map_err(|mut stop| {
+        let (Stop::Ignored(reason) | Stop::WrongValue(reason) | Stop::Failed(reason)) = &mut stop;
+        *reason = format!("{reason}\n\nrescheduled:\n{}\nfrom:", rescheduled.text());
+        stop
+    })
+}
+
+/// What a program needs of the paths that cost the most, or that not every frontend has.
+fn slow_paths(program: &Program) -> Outcome<Vec<&'static str>> {
+    let mut translator = Translator::default();
+    let shader = translate(&mut translator, &program.with_textures().case())?;
+    let (reflection, insts) = (shader.reflection(), translator.last_ir().function.insts());
+    let paths = [
+        ("the page table", reflection.traits.contains(Traits::PAGE_TABLE)),
+        (
+            "a pool",
+            reflection.textures.iter().any(|it| matches!(it.handles, TextureHandles::Pool { .. })),
+        ),
+        ("a routine", insts.iter().any(|inst| inst.op == Op::Call)),
+    ];
+    Ok(paths.into_iter().filter_map(|(path, is_needed)| is_needed.then_some(path)).collect())
 }
 
 fn compare(
