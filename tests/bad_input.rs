@@ -165,7 +165,7 @@ fn many_handles_go_through_the_pool() -> Outcome {
     check_pool(8, |count| {
         let choose =
             |n| format!("ISETP.NE.AND P0, PT, R1, {n}, PT; SEL R4, R4, c[0x2][{}], P0", 4 * n);
-        "LDS R1, [RZ]\n".to_owned() + &repeated(count, choose) + SAMPLE
+        "LDS R1, [RZ]; MOV R4, c[0x2][0x0]\n".to_owned() + &repeated(count, choose) + SAMPLE
     })
 }
 

@@ -41,7 +41,7 @@ impl Environment for Guest {
 }
 
 /// For each operation that steers, a program in which it changes what runs after it.
-const STEERING: [(&str, &str); 19] = [
+const STEERING: [(&str, &str); 20] = [
     ("BRA", "BRA on"),
     ("JMP", "JMP on"),
     ("BRX", "MOV32I R9, 0x10; BRX R9, 0x0"),
@@ -50,6 +50,7 @@ const STEERING: [(&str, &str); 19] = [
     ("JCAL", "JCAL on"),
     ("EXIT", "@P0 EXIT"),
     ("KIL", "KIL"),
+    ("RAM", "SAM; RAM; SHFL.BFLY PT, R0, R0, 0x4, 0x1f"),
     ("SSY", "SSY on; SYNC"),
     ("SYNC", "SSY on; SYNC"),
     ("PBK", "PBK on; BRK"),
@@ -158,7 +159,9 @@ fn observed(mnemonic: &str, instances: usize, translator: &mut Translator) -> &'
             code.split("; ").map(|it| if is_tested(it) { "NOP" } else { it }).collect();
         let [with, without] = [code, others.join("; ").as_str()].map(|code| {
             let guest = guest(stage, &format!("{code}; POPC R0, R0; on: NOP"), false);
-            translator.translate(stage, &guest).map(|shader| shader.spirv().to_vec())
+            translator
+                .translate(stage, &guest)
+                .map(|it| (it.spirv().to_vec(), it.reflection().differences))
         });
         acts = Some(with.unwrap_or_else(|error| panic!("{code}: {error}"))) != without.ok();
     }

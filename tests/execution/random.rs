@@ -6,7 +6,6 @@ use std::ops::Range;
 
 use heaviside::{Differences, HostProfile, TextureHandles, Traits, Translator};
 use heaviside_eval::Machine;
-use heaviside_ir::Op;
 use heaviside_tests::{Outcome, Stop, device, trial};
 use libtest_mimic::Trial;
 
@@ -95,6 +94,10 @@ fn on_vulkan(seed: u64, program: &Program) -> Outcome {
 }
 
 fn when_rescheduled(seed: u64, original: &Program) -> Outcome {
+    // Code that has moved reads another address of its own.
+    let mut movable = original.clone();
+    movable.lines.retain(|line| !line.text.contains("LEPC"));
+    let original = &movable;
     let rescheduled = original.rescheduled(seed);
     let outcome = || {
         let (expected, actual) = (interpret(&original.case())?, interpret(&rescheduled.case())?);
@@ -113,18 +116,16 @@ fn when_rescheduled(seed: u64, original: &Program) -> Outcome {
     })
 }
 
-/// What a program needs of the paths that cost the most, or that not every frontend has.
+/// What a program needs of the paths that not every frontend has.
 fn slow_paths(program: &Program) -> Outcome<Vec<&'static str>> {
-    let mut translator = Translator::default();
-    let shader = translate(&mut translator, &program.with_textures().case())?;
-    let (reflection, insts) = (shader.reflection(), translator.last_ir().function.insts());
+    let shader = translate(&mut Translator::default(), &program.with_textures().case())?;
+    let reflection = shader.reflection();
     let paths = [
         ("the page table", reflection.traits.contains(Traits::PAGE_TABLE)),
         (
             "a pool",
             reflection.textures.iter().any(|it| matches!(it.handles, TextureHandles::Pool { .. })),
         ),
-        ("a routine", insts.iter().any(|inst| inst.op == Op::Call)),
     ];
     Ok(paths.into_iter().filter_map(|(path, is_needed)| is_needed.then_some(path)).collect())
 }

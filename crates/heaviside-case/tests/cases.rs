@@ -148,7 +148,9 @@ fn a_draw_with_everything_on_sets_every_switch() {
     (case["textures"][0]["rectangle"], case["textures"][1]["scaled"]) = (json!(true), json!(true));
     let stages: Vec<_> = parse(&case).unwrap().environments().collect();
     let off = |stage: usize| {
-        Switch::ALL.iter().filter(|&&it| !stages[stage].switch(it)).collect::<Vec<_>>()
+        let of_textures = [Switch::TextureTable, Switch::RectanglesInTable];
+        let of_draw = Switch::ALL.iter().filter(|it| !of_textures.contains(it));
+        of_draw.filter(|&&it| !stages[stage].switch(it)).collect::<Vec<_>>()
     };
     assert_eq!(off(0), [&Switch::TransformFeedback]);
     assert_eq!(off(1), [&Switch::VertexA, &Switch::GeometryFollows]);

@@ -45,6 +45,7 @@ pub fn run(module: &Written, input: u32) -> Vec<u32> {
             Spv::ConstantTrue => 1,
             Spv::ConstantFalse => 0,
             Spv::Load => input.into(),
+            Spv::GroupNonUniformAny => get(3),
             Spv::Bitcast => {
                 values.insert(w[1], get(2));
                 continue;

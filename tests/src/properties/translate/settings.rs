@@ -37,7 +37,10 @@ pub(super) fn profile(seed: u32) -> HostProfile {
     profile.uniform_bytes = number(&[16 << 10, 64 << 10], random);
     profile.shared_memory_bytes = number(&[16 << 10, 32 << 10, 64 << 10], random);
     profile.gather_offsets = if random.bool() { -8..=7 } else { -32..=31 };
-    profile.essentials = Essentials::from_bits_truncate(!some_bits(random) as u32);
+    // Without these most programs are refused, and get no further.
+    if one_in(8, random) {
+        profile.essentials = Essentials::from_bits_truncate(!some_bits(random) as u32);
+    }
     profile.subgroups.quad_stages = !some_bits(random) as u32;
     profile.subgroups.varying_stages = some_bits(random) as u32;
     profile

@@ -41,6 +41,8 @@ use solver::{Memory, Solver};
 
 /// The words of the first slice that goes past one block. Each next one has four times as many.
 const FIRST_SLICE_WORDS: usize = 256;
+/// The words of the slices that are the last resort.
+const SHORT_SLICE_WORDS: [usize; 3] = [128, 64, 32];
 /// The steps that an effort which follows branches may take for each word, and in all.
 const STEPS_PER_WORD: u64 = 512;
 const MOST_STEPS_AT_ONCE: u64 = 1 << 21;
@@ -233,10 +235,15 @@ impl Tables {
             if words == FIRST_SLICE_WORDS && attempt(solver, 0, own_block, MOST_STEPS).is_ok() {
                 return Ok(false);
             }
-            match refusal {
-                Some(_) if may_help => words *= 4,
-                _ => return Err(refusal.unwrap_or_else(unbounded)),
+            if refusal.is_none() || !may_help {
+                // Old history can crowd out the paths that matter, so less of it may yet do.
+                let has_served = SHORT_SLICE_WORDS.into_iter().any(|words| {
+                    let steps = solver.memory.steps() + MOST_STEPS_AT_ONCE;
+                    attempt(solver, words, Effort::ALL[0], steps.min(MOST_STEPS / 2)).is_ok()
+                });
+                return if has_served { Ok(false) } else { Err(refusal.unwrap_or_else(unbounded)) };
             }
+            words *= 4;
         }
     }
 
