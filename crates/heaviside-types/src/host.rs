@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use crate::{Stage, StageLimits};
+use crate::{Quirks, Stage, StageLimits};
 
 bitflags::bitflags! {
     /// Optional abilities of a device. A profile lists those that are enabled, and a
@@ -100,44 +100,6 @@ bitflags::bitflags! {
         const TEXEL_BUFFER_INDEXING = 1 << 9;
         /// `transformFeedbackStreamsLinesTriangles`.
         const STREAMS_OF_STRIPS = 1 << 10;
-    }
-}
-
-bitflags::bitflags! {
-    /// Faults of a driver that the translator steers around.
-    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-    pub struct Quirks: u64 {
-        /// A sum of two field extracts, one shifted up, is miscompiled: OR them.
-        const SUM_OF_HALVES = 1 << 0;
-        /// An indexed uniform read out of range does not give zero: test the bound in the shader.
-        const UNBOUNDED_UNIFORM_READS = 1 << 1;
-        /// Data is misread after a demote: demote at the end of the program.
-        const LATE_DEMOTE = 1 << 2;
-        /// A gather on a texel border picks the other texel: add 1/512 of a texel.
-        const GATHER_ROUNDING = 1 << 3;
-        /// Float clamps are wrong: use a minimum and a maximum.
-        const BROKEN_CLAMP = 1 << 4;
-        /// `FrontFacing` can invert when used as a condition: pass it through a float.
-        const FRONT_FACING_AS_FLOAT = 1 << 5;
-        /// Two typed views of one buffer binding fail: use one 32-bit view.
-        const NO_DESCRIPTOR_ALIASING = 1 << 6;
-        /// Vector components cannot be indexed at run time: use selects.
-        const NO_DYNAMIC_COMPONENTS = 1 << 7;
-        /// A gather cannot take four offsets: gather four times.
-        const NO_FOUR_OFFSET_GATHER = 1 << 8;
-        /// Gather offsets and bit field operands must have exactly the signedness that Metal expects.
-        const STRICT_SIGNEDNESS = 1 << 9;
-        /// Deep nesting overflows the driver's stack: keep control flow shallow.
-        const SHALLOW_NESTING = 1 << 10;
-        /// Requests for denormal modes break other code: make none.
-        const BROKEN_FLOAT_CONTROLS = 1 << 11;
-        /// On 64-bit floats `RoundEven` gets ties wrong, and `Trunc` large numbers: use neither.
-        const BROKEN_ROUND_EVEN_64 = 1 << 12;
-        /// A lane that has left a loop loses what it loaded there, unless a phi that cannot be removed
-        /// passes it on: give each loop a second exit, behind a vote that always holds.
-        const PHIS_AFTER_LOOPS = 1 << 13;
-        /// `InterpolateAt` functions ignore an input's `Component`: make each location one vector.
-        const VECTOR_VARYINGS = 1 << 14;
     }
 }
 

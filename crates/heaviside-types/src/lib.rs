@@ -23,6 +23,7 @@ mod host;
 mod options;
 mod push_constants;
 mod query;
+mod quirks;
 mod reflection;
 mod stage_limits;
 mod state;
@@ -32,12 +33,11 @@ pub use attributes::{Attribute, AttributeMask};
 pub use environment::{Environment, GuestState, Query};
 pub use error::{CodeLocation, Error, ErrorKind, Limit};
 pub use handle::{CbufSlot, Handle, HandlePart, HandleRecipe, TextureSource};
-pub use host::{
-    DenormalControl, Essentials, Features, HostProfile, Quirks, SpirvVersion, Subgroups,
-};
+pub use host::{DenormalControl, Essentials, Features, HostProfile, SpirvVersion, Subgroups};
 pub use options::{BindingLayout, DescriptorKind, Limits, Options, Precision};
 pub use push_constants::{PushConstants, page_table, specialization};
 pub use query::{Answer, Dependencies, Inquiry};
+pub use quirks::Quirks;
 pub use reflection::{
     Binding, CodeRange, ConstantBuffer, Differences, Reflection, SamplerPool, StorageBuffer,
     StorageSource, Texture, TextureHandles, TextureUse, Traits,

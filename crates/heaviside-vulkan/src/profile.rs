@@ -32,44 +32,12 @@ pub unsafe fn host_profile(
 
 /// The faults that a driver is known for, on all of its GPUs.
 pub fn driver_quirks(driver: vk::DriverId) -> Quirks {
-    type Id = vk::DriverId;
-    match driver {
-        Id::NVIDIA_PROPRIETARY => Quirks::SUM_OF_HALVES,
-        Id::AMD_PROPRIETARY | Id::AMD_OPEN_SOURCE => Quirks::LATE_DEMOTE | Quirks::GATHER_ROUNDING,
-        Id::SAMSUNG_PROPRIETARY => Quirks::LATE_DEMOTE,
-        Id::MESA_RADV | Id::INTEL_OPEN_SOURCE_MESA => Quirks::GATHER_ROUNDING,
-        Id::INTEL_PROPRIETARY_WINDOWS => {
-            Quirks::GATHER_ROUNDING | Quirks::BROKEN_CLAMP | Quirks::FRONT_FACING_AS_FLOAT
-        }
-        Id::QUALCOMM_PROPRIETARY => {
-            Quirks::NO_DESCRIPTOR_ALIASING
-                | Quirks::NO_DYNAMIC_COMPONENTS
-                | Quirks::BROKEN_FLOAT_CONTROLS
-        }
-        Id::MOLTENVK => {
-            Quirks::NO_FOUR_OFFSET_GATHER | Quirks::STRICT_SIGNEDNESS | Quirks::SHALLOW_NESTING
-        }
-        Id::MESA_LLVMPIPE => Quirks::BROKEN_ROUND_EVEN_64,
-        Id::GOOGLE_SWIFTSHADER => Quirks::PHIS_AFTER_LOOPS | Quirks::VECTOR_VARYINGS,
-        _ => Quirks::empty(),
-    }
+    Quirks::of_driver(driver.as_raw().cast_unsigned())
 }
 
 /// The features that a driver may offer, but is known to get wrong. [`host_profile`] leaves them out.
 pub fn broken_features(driver: vk::DriverId) -> Features {
-    match driver {
-        vk::DriverId::QUALCOMM_PROPRIETARY => {
-            Features::INT64
-                | Features::INT64_ATOMICS
-                | Features::SCALED_VERTEX_FORMATS
-                | Features::PRESERVE_SPECIALS_32
-                | Features::PRESERVE_SPECIALS_64
-                | Features::FLOAT_CONTROLS2
-        }
-        // It crashes when asked for the residency of an ordinary image.
-        vk::DriverId::MESA_LLVMPIPE => Features::SPARSE_RESIDENCY,
-        _ => Features::empty(),
-    }
+    Features::broken_on(driver.as_raw().cast_unsigned())
 }
 
 /// The flags whose `VkBool32`s are all true.
