@@ -9,13 +9,14 @@ use heaviside::Translator;
 use heaviside_tests::{Outcome, Stop, fixture_files, fixture_path, run_trials, trials};
 use tempfile::tempdir;
 
-const STRICT: [&str; 6] = ["-Wall", "-Wextra", "-Wconversion", "-pedantic", "-Werror", "-Iinclude"];
+const STRICT: [&str; 5] = ["-Wall", "-Wextra", "-Wconversion", "-pedantic", "-Werror"];
 
 fn main() {
     run_trials(trials![
         the_header_is_clean_as_c99_and_as_cpp17,
         the_example_gives_what_rust_gives,
         the_example_links_with_the_shared_library,
+        the_released_example_runs_with_either_header,
         the_example_refuses_a_damaged_module,
         the_example_leaks_nothing,
         cmake_builds_the_example,
@@ -45,15 +46,19 @@ fn run(command: &mut Command) -> Outcome {
     if status.success() { Ok(()) } else { Err(Stop::Failed(failure())) }
 }
 
-fn link(library: &str) -> Outcome<PathBuf> {
-    let program = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("translate-{library}"));
+/// Builds the `translate.c` in one folder against the header in another.
+fn link(source: &str, header: &str, library: &str) -> Outcome<PathBuf> {
+    let name = format!("{source}-{header}-{library}").replace('/', "-");
+    let program = Path::new(env!("CARGO_TARGET_TMPDIR")).join(name);
     let mut command = Command::new("cc");
-    command.args(STRICT).args(["-std=c99", "examples/translate.c"]).arg(libraries()?.join(library));
+    command.args(STRICT).args(["-std=c99", "-I", header, &format!("{source}/translate.c")]);
+    command.arg(libraries()?.join(library));
     run(command.args(["-lpthread", "-ldl", "-lm", "-o"]).arg(&program))?;
     Ok(program)
 }
 
-static EXAMPLE: LazyLock<Outcome<PathBuf>> = LazyLock::new(|| link("libheaviside_capi.a"));
+static EXAMPLE: LazyLock<Outcome<PathBuf>> =
+    LazyLock::new(|| link("examples", "include", "libheaviside_capi.a"));
 
 fn check_translation(mut command: Command, module: &Path) -> Outcome {
     let folder = tempdir()?;
@@ -80,8 +85,18 @@ fn the_example_gives_what_rust_gives() -> Outcome {
 }
 
 fn the_example_links_with_the_shared_library() -> Outcome {
-    let example = link("libheaviside_capi.so")?;
+    let example = link("examples", "include", "libheaviside_capi.so")?;
     check_translation(Command::new(example), &fixture_path("dksh/vertex.dksh"))
+}
+
+/// As a program that was built then, and as one that is built again now.
+fn the_released_example_runs_with_either_header() -> Outcome {
+    ["tests/released", "include"].into_iter().try_for_each(|header| {
+        let example = link("tests/released", header, "libheaviside_capi.so")?;
+        fixture_files("dksh")
+            .iter()
+            .try_for_each(|it| check_translation(Command::new(&example), it))
+    })
 }
 
 /// A module whose code is all ones, which is no program.

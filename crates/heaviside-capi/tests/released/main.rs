@@ -1,4 +1,6 @@
 //! What programs that were built against a release count on. Add to these tests, and change nothing.
+//!
+//! This folder also has the header and the example as they were released. `c_programs.rs` runs them.
 
 use heaviside::PushConstants;
 use heaviside_capi::*;
@@ -48,4 +50,14 @@ fn the_default_profile_gains_no_feature() {
 #[test]
 fn the_push_constants_fit_every_vulkan_device() {
     assert!((112..=128).contains(&PushConstants::BYTES));
+}
+
+#[test]
+fn the_header_keeps_every_released_declaration() {
+    let is_code = |line: &&str| !line.is_empty() && !line.starts_with("//");
+    let code = |header: &'static str| header.lines().map(str::trim).filter(is_code);
+    let mut today = code(include_str!("../../include/heaviside.h"));
+    for line in code(include_str!("heaviside.h")) {
+        assert!(today.any(|it| it == line), "the header has lost or moved `{line}`");
+    }
 }

@@ -1,0 +1,895 @@
+// Heaviside recompiles NVIDIA Maxwell shaders to Vulkan SPIR-V.
+// SPDX-License-Identifier: MIT OR Apache-2.0
+//
+// Generated. To update it: HEAVISIDE_WRITE_HEADER=1 cargo test -p heaviside-capi --test header
+//
+// Sizes      A struct that starts with `size` may grow in later releases. Set that field to the
+//            struct's sizeof before you pass it in, also to have it filled.
+// Ownership  You own each translator and shader, and free it once. The library keeps no pointer of
+//            yours after a call returns.
+// Errors     A null pointer is an error, not a crash, and no panic leaves the library. Any other
+//            pointer must be valid. Callbacks must not throw or longjmp.
+// Threads    One thread at a time may use a translator. Any number may read a shader.
+// Constants  Each group mirrors a Rust type, whose documentation explains its members.
+
+#ifndef HEAVISIDE_H
+#define HEAVISIDE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+// heaviside::Stage
+#define HEAVISIDE_STAGE_VERTEX 0u
+#define HEAVISIDE_STAGE_TESS_CONTROL 1u
+#define HEAVISIDE_STAGE_TESS_EVAL 2u
+#define HEAVISIDE_STAGE_GEOMETRY 3u
+#define HEAVISIDE_STAGE_FRAGMENT 4u
+#define HEAVISIDE_STAGE_COMPUTE 5u
+
+// heaviside::CodePart
+#define HEAVISIDE_PART_MAIN 0u
+#define HEAVISIDE_PART_VERTEX_A 1u
+
+// heaviside::GuestDriver
+#define HEAVISIDE_DRIVER_NVN 0u
+#define HEAVISIDE_DRIVER_DEKO3D 1u
+#define HEAVISIDE_DRIVER_OTHER 2u
+
+// heaviside::Switch
+#define HEAVISIDE_SWITCH_VERTEX_A 0u
+#define HEAVISIDE_SWITCH_GEOMETRY_FOLLOWS 1u
+#define HEAVISIDE_SWITCH_DEPTH_MINUS_ONE_TO_ONE 2u
+#define HEAVISIDE_SWITCH_VIEWPORT_TRANSFORM_OFF 3u
+#define HEAVISIDE_SWITCH_RASTERIZES_POINTS 4u
+#define HEAVISIDE_SWITCH_FIXED_POINT_SIZE 5u
+#define HEAVISIDE_SWITCH_Y_NEGATED 6u
+#define HEAVISIDE_SWITCH_FLIP_FRAGMENT_Y 7u
+#define HEAVISIDE_SWITCH_EARLY_DEPTH_TEST 8u
+#define HEAVISIDE_SWITCH_DUAL_SOURCE_BLEND 9u
+#define HEAVISIDE_SWITCH_HOST_DRAW_PARAMETERS 10u
+#define HEAVISIDE_SWITCH_LINKED_SAMPLERS 11u
+#define HEAVISIDE_SWITCH_TESS_CLOCKWISE 12u
+#define HEAVISIDE_SWITCH_TRANSFORM_FEEDBACK 13u
+#define HEAVISIDE_SWITCH_QUADS_SPLIT 14u
+#define HEAVISIDE_SWITCH_DITHERED_ALPHA_TO_COVERAGE 15u
+
+// heaviside::Topology
+#define HEAVISIDE_TOPOLOGY_POINTS 0u
+#define HEAVISIDE_TOPOLOGY_LINES 1u
+#define HEAVISIDE_TOPOLOGY_LINES_ADJACENCY 2u
+#define HEAVISIDE_TOPOLOGY_TRIANGLES 3u
+#define HEAVISIDE_TOPOLOGY_TRIANGLES_ADJACENCY 4u
+
+// heaviside::TessDomain
+#define HEAVISIDE_TESS_DOMAIN_ISOLINES 0u
+#define HEAVISIDE_TESS_DOMAIN_TRIANGLES 1u
+#define HEAVISIDE_TESS_DOMAIN_QUADS 2u
+
+// heaviside::TessSpacing
+#define HEAVISIDE_TESS_SPACING_EQUAL 0u
+#define HEAVISIDE_TESS_SPACING_FRACTIONAL_ODD 1u
+#define HEAVISIDE_TESS_SPACING_FRACTIONAL_EVEN 2u
+
+// heaviside::NumberKind
+#define HEAVISIDE_KIND_FLOAT 0u
+#define HEAVISIDE_KIND_SINT 1u
+#define HEAVISIDE_KIND_UINT 2u
+
+// heaviside::VertexInput
+#define HEAVISIDE_VERTEX_INPUT_FLOAT 0u
+#define HEAVISIDE_VERTEX_INPUT_SINT 1u
+#define HEAVISIDE_VERTEX_INPUT_UINT 2u
+#define HEAVISIDE_VERTEX_INPUT_SSCALED 3u
+#define HEAVISIDE_VERTEX_INPUT_USCALED 4u
+#define HEAVISIDE_VERTEX_INPUT_DISABLED 5u
+
+// heaviside::CompareFunction
+#define HEAVISIDE_COMPARE_NEVER 0u
+#define HEAVISIDE_COMPARE_LESS 1u
+#define HEAVISIDE_COMPARE_EQUAL 2u
+#define HEAVISIDE_COMPARE_LEQUAL 3u
+#define HEAVISIDE_COMPARE_GREATER 4u
+#define HEAVISIDE_COMPARE_NOTEQUAL 5u
+#define HEAVISIDE_COMPARE_GEQUAL 6u
+#define HEAVISIDE_COMPARE_ALWAYS 7u
+
+// heaviside::TextureType
+#define HEAVISIDE_TEXTURE_1D 0u
+#define HEAVISIDE_TEXTURE_1D_ARRAY 1u
+#define HEAVISIDE_TEXTURE_2D 2u
+#define HEAVISIDE_TEXTURE_2D_ARRAY 3u
+#define HEAVISIDE_TEXTURE_3D 4u
+#define HEAVISIDE_TEXTURE_CUBE 5u
+#define HEAVISIDE_TEXTURE_CUBE_ARRAY 6u
+#define HEAVISIDE_TEXTURE_BUFFER 7u
+#define HEAVISIDE_TEXTURE_2D_MULTISAMPLE 8u
+#define HEAVISIDE_TEXTURE_2D_MULTISAMPLE_ARRAY 9u
+
+// heaviside::ImageFormat
+#define HEAVISIDE_FORMAT_RGBA32F 1u
+#define HEAVISIDE_FORMAT_RGBA16F 2u
+#define HEAVISIDE_FORMAT_R32F 3u
+#define HEAVISIDE_FORMAT_RGBA8 4u
+#define HEAVISIDE_FORMAT_RGBA8_SNORM 5u
+#define HEAVISIDE_FORMAT_RG32F 6u
+#define HEAVISIDE_FORMAT_RG16F 7u
+#define HEAVISIDE_FORMAT_R11F_G11F_B10F 8u
+#define HEAVISIDE_FORMAT_R16F 9u
+#define HEAVISIDE_FORMAT_RGBA16 10u
+#define HEAVISIDE_FORMAT_RGB10_A2 11u
+#define HEAVISIDE_FORMAT_RG16 12u
+#define HEAVISIDE_FORMAT_RG8 13u
+#define HEAVISIDE_FORMAT_R16 14u
+#define HEAVISIDE_FORMAT_R8 15u
+#define HEAVISIDE_FORMAT_RGBA16_SNORM 16u
+#define HEAVISIDE_FORMAT_RG16_SNORM 17u
+#define HEAVISIDE_FORMAT_RG8_SNORM 18u
+#define HEAVISIDE_FORMAT_R16_SNORM 19u
+#define HEAVISIDE_FORMAT_R8_SNORM 20u
+#define HEAVISIDE_FORMAT_RGBA32I 21u
+#define HEAVISIDE_FORMAT_RGBA16I 22u
+#define HEAVISIDE_FORMAT_RGBA8I 23u
+#define HEAVISIDE_FORMAT_R32I 24u
+#define HEAVISIDE_FORMAT_RG32I 25u
+#define HEAVISIDE_FORMAT_RG16I 26u
+#define HEAVISIDE_FORMAT_RG8I 27u
+#define HEAVISIDE_FORMAT_R16I 28u
+#define HEAVISIDE_FORMAT_R8I 29u
+#define HEAVISIDE_FORMAT_RGBA32UI 30u
+#define HEAVISIDE_FORMAT_RGBA16UI 31u
+#define HEAVISIDE_FORMAT_RGBA8UI 32u
+#define HEAVISIDE_FORMAT_R32UI 33u
+#define HEAVISIDE_FORMAT_RGB10_A2UI 34u
+#define HEAVISIDE_FORMAT_RG32UI 35u
+#define HEAVISIDE_FORMAT_RG16UI 36u
+#define HEAVISIDE_FORMAT_RG8UI 37u
+#define HEAVISIDE_FORMAT_R16UI 38u
+#define HEAVISIDE_FORMAT_R8UI 39u
+
+// heaviside::SpirvVersion
+#define HEAVISIDE_SPIRV_1_3 3u
+#define HEAVISIDE_SPIRV_1_5 5u
+#define HEAVISIDE_SPIRV_1_6 6u
+
+// heaviside::Precision
+#define HEAVISIDE_PRECISION_NATIVE 0u
+#define HEAVISIDE_PRECISION_EXACT 1u
+
+// heaviside::DescriptorKind
+#define HEAVISIDE_DESCRIPTOR_CONSTANT_BUFFER 0u
+#define HEAVISIDE_DESCRIPTOR_STORAGE_BUFFER 1u
+#define HEAVISIDE_DESCRIPTOR_TEXTURE 2u
+#define HEAVISIDE_DESCRIPTOR_IMAGE 3u
+
+// heaviside::Limit
+#define HEAVISIDE_LIMIT_CODE_BYTES 0u
+#define HEAVISIDE_LIMIT_TOKEN_DEPTH 1u
+#define HEAVISIDE_LIMIT_LOOP_DEPTH 2u
+#define HEAVISIDE_LIMIT_TABLE_ENTRIES 3u
+#define HEAVISIDE_LIMIT_INLINED_INSTRUCTIONS 4u
+#define HEAVISIDE_LIMIT_IR_SIZE 5u
+#define HEAVISIDE_LIMIT_SPIRV 6u
+
+// The bits of heaviside::Features
+#define HEAVISIDE_FEATURE_INT8 (UINT64_C(1) << 0)
+#define HEAVISIDE_FEATURE_INT16 (UINT64_C(1) << 1)
+#define HEAVISIDE_FEATURE_INT64 (UINT64_C(1) << 2)
+#define HEAVISIDE_FEATURE_FLOAT64 (UINT64_C(1) << 3)
+#define HEAVISIDE_FEATURE_INT64_ATOMICS (UINT64_C(1) << 4)
+#define HEAVISIDE_FEATURE_DEVICE_ADDRESSES (UINT64_C(1) << 5)
+#define HEAVISIDE_FEATURE_DESCRIPTOR_INDEXING (UINT64_C(1) << 6)
+#define HEAVISIDE_FEATURE_PRESERVE_SPECIALS_32 (UINT64_C(1) << 7)
+#define HEAVISIDE_FEATURE_PRESERVE_SPECIALS_64 (UINT64_C(1) << 8)
+#define HEAVISIDE_FEATURE_FLOAT_CONTROLS2 (UINT64_C(1) << 9)
+#define HEAVISIDE_FEATURE_FUSED_FMA (UINT64_C(1) << 10)
+#define HEAVISIDE_FEATURE_DEMOTE (UINT64_C(1) << 11)
+#define HEAVISIDE_FEATURE_MAXIMAL_RECONVERGENCE (UINT64_C(1) << 12)
+#define HEAVISIDE_FEATURE_DRAW_PARAMETERS (UINT64_C(1) << 13)
+#define HEAVISIDE_FEATURE_VERTEX_LAYER (UINT64_C(1) << 14)
+#define HEAVISIDE_FEATURE_MULTI_VIEWPORT (UINT64_C(1) << 15)
+#define HEAVISIDE_FEATURE_VIEWPORT_MASK (UINT64_C(1) << 16)
+#define HEAVISIDE_FEATURE_GEOMETRY_PASSTHROUGH (UINT64_C(1) << 17)
+#define HEAVISIDE_FEATURE_TRANSFORM_FEEDBACK (UINT64_C(1) << 18)
+#define HEAVISIDE_FEATURE_GEOMETRY_STREAMS (UINT64_C(1) << 19)
+#define HEAVISIDE_FEATURE_DEPTH_CLIP_CONTROL (UINT64_C(1) << 20)
+#define HEAVISIDE_FEATURE_SCALED_VERTEX_FORMATS (UINT64_C(1) << 21)
+#define HEAVISIDE_FEATURE_READ_WITHOUT_FORMAT (UINT64_C(1) << 22)
+#define HEAVISIDE_FEATURE_WRITE_WITHOUT_FORMAT (UINT64_C(1) << 23)
+#define HEAVISIDE_FEATURE_SPARSE_RESIDENCY (UINT64_C(1) << 24)
+#define HEAVISIDE_FEATURE_MIN_LOD (UINT64_C(1) << 25)
+#define HEAVISIDE_FEATURE_GATHER_OFFSETS (UINT64_C(1) << 26)
+#define HEAVISIDE_FEATURE_FRAGMENT_INTERLOCK (UINT64_C(1) << 27)
+#define HEAVISIDE_FEATURE_GEOMETRY_STAGE (UINT64_C(1) << 28)
+#define HEAVISIDE_FEATURE_GEOMETRY_POINT_SIZE (UINT64_C(1) << 29)
+
+// The bits of heaviside::Quirks
+#define HEAVISIDE_QUIRK_SUM_OF_HALVES (UINT64_C(1) << 0)
+#define HEAVISIDE_QUIRK_UNBOUNDED_UNIFORM_READS (UINT64_C(1) << 1)
+#define HEAVISIDE_QUIRK_LATE_DEMOTE (UINT64_C(1) << 2)
+#define HEAVISIDE_QUIRK_GATHER_ROUNDING (UINT64_C(1) << 3)
+#define HEAVISIDE_QUIRK_BROKEN_CLAMP (UINT64_C(1) << 4)
+#define HEAVISIDE_QUIRK_FRONT_FACING_AS_FLOAT (UINT64_C(1) << 5)
+#define HEAVISIDE_QUIRK_NO_DESCRIPTOR_ALIASING (UINT64_C(1) << 6)
+#define HEAVISIDE_QUIRK_NO_DYNAMIC_COMPONENTS (UINT64_C(1) << 7)
+#define HEAVISIDE_QUIRK_NO_FOUR_OFFSET_GATHER (UINT64_C(1) << 8)
+#define HEAVISIDE_QUIRK_STRICT_SIGNEDNESS (UINT64_C(1) << 9)
+#define HEAVISIDE_QUIRK_SHALLOW_NESTING (UINT64_C(1) << 10)
+#define HEAVISIDE_QUIRK_BROKEN_FLOAT_CONTROLS (UINT64_C(1) << 11)
+#define HEAVISIDE_QUIRK_BROKEN_ROUND_EVEN_64 (UINT64_C(1) << 12)
+
+// The bits of heaviside::DenormalControl
+#define HEAVISIDE_DENORMALS_FLUSH_32 (UINT32_C(1) << 0)
+#define HEAVISIDE_DENORMALS_PRESERVE_32 (UINT32_C(1) << 1)
+#define HEAVISIDE_DENORMALS_PRESERVE_64 (UINT32_C(1) << 2)
+
+// The bits of heaviside::Traits
+#define HEAVISIDE_TRAIT_PAGE_TABLE (UINT32_C(1) << 0)
+#define HEAVISIDE_TRAIT_WRITES_POINTERS (UINT32_C(1) << 1)
+#define HEAVISIDE_TRAIT_SUBGROUPS (UINT32_C(1) << 2)
+#define HEAVISIDE_TRAIT_WRITES_DEPTH (UINT32_C(1) << 3)
+#define HEAVISIDE_TRAIT_WRITES_SAMPLE_MASK (UINT32_C(1) << 4)
+#define HEAVISIDE_TRAIT_DISCARDS (UINT32_C(1) << 5)
+#define HEAVISIDE_TRAIT_PER_SAMPLE (UINT32_C(1) << 6)
+#define HEAVISIDE_TRAIT_DRAW_PARAMETERS (UINT32_C(1) << 7)
+#define HEAVISIDE_TRAIT_SPECIALIZED (UINT32_C(1) << 8)
+#define HEAVISIDE_TRAIT_NEEDS_LAYER_STAGE (UINT32_C(1) << 9)
+
+// The bits of heaviside::Differences
+#define HEAVISIDE_DIFFERENCE_DENORMALS (UINT32_C(1) << 0)
+#define HEAVISIDE_DIFFERENCE_UNFUSED_FMA (UINT32_C(1) << 1)
+#define HEAVISIDE_DIFFERENCE_NARROW_DOUBLES (UINT32_C(1) << 2)
+#define HEAVISIDE_DIFFERENCE_TRANSCENDENTALS (UINT32_C(1) << 3)
+#define HEAVISIDE_DIFFERENCE_NARROW_WARP (UINT32_C(1) << 4)
+#define HEAVISIDE_DIFFERENCE_SPLIT_ATOMICS (UINT32_C(1) << 5)
+#define HEAVISIDE_DIFFERENCE_NON_UNIFORM_INDEX (UINT32_C(1) << 6)
+#define HEAVISIDE_DIFFERENCE_RESIDENCY (UINT32_C(1) << 7)
+#define HEAVISIDE_DIFFERENCE_DROPPED_OUTPUT (UINT32_C(1) << 8)
+#define HEAVISIDE_DIFFERENCE_MACHINE_STATE (UINT32_C(1) << 9)
+#define HEAVISIDE_DIFFERENCE_TEXTURE_STATE (UINT32_C(1) << 10)
+#define HEAVISIDE_DIFFERENCE_WHOLE_BARRIER (UINT32_C(1) << 11)
+#define HEAVISIDE_DIFFERENCE_SPECIAL_FLOATS (UINT32_C(1) << 12)
+#define HEAVISIDE_DIFFERENCE_FRAGMENT_ORDER (UINT32_C(1) << 13)
+#define HEAVISIDE_DIFFERENCE_HALF_ROUNDING (UINT32_C(1) << 14)
+#define HEAVISIDE_DIFFERENCE_MIXED_INTERPOLATION (UINT32_C(1) << 15)
+
+// Sizes
+#define HEAVISIDE_HEADER_BYTES 80u
+#define HEAVISIDE_PUSH_CONSTANT_BYTES 112u
+#define HEAVISIDE_HANDLE_TEXTURE_BITS 20u
+
+// heaviside::page_table
+#define HEAVISIDE_PAGE_TABLE_ADDRESS_BITS 40u
+#define HEAVISIDE_PAGE_TABLE_PAGE_BITS 12u
+#define HEAVISIDE_PAGE_TABLE_LEAF_BITS 14u
+
+// heaviside::specialization
+#define HEAVISIDE_SPECIALIZATION_WORKGROUP_X 0u
+#define HEAVISIDE_SPECIALIZATION_WORKGROUP_Y 1u
+#define HEAVISIDE_SPECIALIZATION_WORKGROUP_Z 2u
+#define HEAVISIDE_SPECIALIZATION_SHARED_WORDS 3u
+#define HEAVISIDE_SPECIALIZATION_LOCAL_WORDS 4u
+
+// Stands for a texture type, a format or a buffer that is not known.
+#define HEAVISIDE_UNKNOWN 4294967295
+
+// What came of a call. After a failure, `heaviside_last_error` says more.
+typedef enum HeavisideStatus {
+    // The call succeeded.
+    HEAVISIDE_STATUS_OK = 0,
+    // A pointer is null, or a size, an index or a code is out of range.
+    HEAVISIDE_STATUS_INVALID_ARGUMENT = 1,
+    // The bytes are not a valid program.
+    HEAVISIDE_STATUS_INVALID_CODE = 2,
+    // The guest state, an option or the profile makes no sense.
+    HEAVISIDE_STATUS_INVALID_STATE = 3,
+    // The program is valid, but this host cannot run it.
+    HEAVISIDE_STATUS_UNSUPPORTED = 4,
+    // The program goes over a limit.
+    HEAVISIDE_STATUS_OVER_LIMIT = 5,
+    // A fault of Heaviside's own. Please report it.
+    HEAVISIDE_STATUS_INTERNAL = 6,
+    // A saved shader is damaged, or from another revision. Translate it again.
+    HEAVISIDE_STATUS_STALE = 7,
+} HeavisideStatus;
+
+// What a storage buffer binding holds.
+typedef enum HeavisideStorageSource {
+    // The range whose 64-bit address and 32-bit size lie in a constant buffer. Bind it from the
+    // address rounded down to the profile's `storage_alignment`, or to 16 if that is larger.
+    HEAVISIDE_STORAGE_SOURCE_DESCRIPTOR = 0,
+    // A range of guest memory that you choose to expose to raw pointers.
+    HEAVISIDE_STORAGE_SOURCE_WINDOW = 1,
+    // Sixteen bytes for each window: its 64-bit guest address, its 32-bit size, and four spare.
+    HEAVISIDE_STORAGE_SOURCE_WINDOW_TABLE = 2,
+} HeavisideStorageSource;
+
+// A SPIR-V module with its reflection and dependencies. It may outlive its translator.
+typedef struct HeavisideShader HeavisideShader;
+
+// The textures that an instruction may reach.
+typedef struct HeavisideTextureSource HeavisideTextureSource;
+
+// Translates shaders for one host. Keep one for each thread: it reuses its buffers.
+typedef struct HeavisideTranslator HeavisideTranslator;
+
+// What the textures of a source have in common. It arrives filled with defaults.
+typedef struct HeavisideTextureFacts {
+    // The size of this struct, which the library sets. Write nothing beyond it.
+    size_t size;
+    // Their `HEAVISIDE_TEXTURE_` type, or `HEAVISIDE_UNKNOWN` if they differ.
+    uint32_t texture_type;
+    // Their `HEAVISIDE_FORMAT_`, or `HEAVISIDE_UNKNOWN` if they differ or have another.
+    uint32_t format;
+    // Bit n says that some of them hold the `HEAVISIDE_KIND_` n.
+    uint32_t kinds;
+    // Whether they are sampled by texel, and not from 0 to 1.
+    bool is_rectangle;
+} HeavisideTextureFacts;
+
+// Where transform feedback puts one 32-bit component of each vertex.
+typedef struct HeavisideFeedbackSlot {
+    // The buffer, 0 to 3.
+    uint8_t buffer;
+    // The geometry stream that feeds it, 0 to 3.
+    uint8_t stream;
+    // Bytes from the start of a vertex's record: a multiple of four, below 512.
+    uint16_t offset;
+    // Bytes from one record to the next: a multiple of four.
+    uint16_t stride;
+} HeavisideFeedbackSlot;
+
+// One stage of a guest draw or dispatch. Start from `heaviside_environment_init`.
+//
+// Only `code` is required: any other callback may be null. No answer may change during a call.
+// In a mask of attributes, bit n of word w stands for the address 4 * (32 * w + n).
+typedef struct HeavisideEnvironment {
+    // The size of this struct.
+    size_t size;
+    // Passed to each callback.
+    void *user;
+    // The bytes of a `HEAVISIDE_PART_` from `offset` on, and their number in `length`. They may
+    // stop early, as at the end of a page, and must stay valid until the translation ends. Return
+    // null where nothing is mapped. Offset 0 is the header of a graphics program.
+    const uint8_t *(*code)(void *user, uint32_t part, uint32_t offset, size_t *length);
+    // Gives a word of a constant buffer, or returns false. Asked for jump tables and handle masks.
+    bool (*constant)(void *user, uint32_t buffer, uint32_t offset, uint32_t *word);
+    // The size of the constant buffer bound at an index, or 0. The default is 64 KiB.
+    uint32_t (*constant_buffer_bytes)(void *user, uint32_t buffer);
+    // Describes the textures that an instruction may reach. `source` is valid for this call only.
+    void (*describe_textures)(void *user,
+                              const struct HeavisideTextureSource *source,
+                              struct HeavisideTextureFacts *facts);
+    // The `HEAVISIDE_VERTEX_INPUT_` of an attribute, 0 to 31. The default is float.
+    uint32_t (*vertex_input)(void *user, uint32_t location);
+    // The `HEAVISIDE_KIND_` of a colour target, 0 to 7. The default is float.
+    uint32_t (*target_kind)(void *user, uint32_t target);
+    // Says where the output at a byte address is captured, or returns false.
+    bool (*feedback)(void *user, uint32_t address, struct HeavisideFeedbackSlot *slot);
+    // Bit n says that the `HEAVISIDE_SWITCH_` n is on.
+    uint64_t switches;
+    // The address of each `HEAVISIDE_PART_` within the code segment, for absolute jumps.
+    uint32_t code_addresses[2];
+    // The `HEAVISIDE_DRIVER_` that laid out the constant buffers.
+    uint32_t driver;
+    // The constant buffer with bound texture handles, or `HEAVISIDE_UNKNOWN` for the driver's own.
+    uint32_t handle_buffer;
+    // A bit for each bound constant buffer.
+    uint32_t bound_constant_buffers;
+    // The threads of a compute workgroup along x, y and z.
+    uint32_t workgroup_size[3];
+    // The bytes of shared memory of a compute workgroup.
+    uint32_t shared_memory_bytes;
+    // The bytes of local memory of a compute thread.
+    uint32_t local_memory_bytes;
+    // The entries of the texture pool.
+    uint32_t texture_pool_size;
+    // The entries of the sampler pool.
+    uint32_t sampler_pool_size;
+    // Whether `previous_outputs` is known.
+    bool has_previous_stage;
+    // The outputs in the header of the stage before. Other inputs read (0, 0, 0, 1).
+    uint32_t previous_outputs[8];
+    // The inputs in the header of the stage after, or all ones. Other varyings are dropped.
+    uint32_t next_inputs[8];
+    // The attributes that a passthrough geometry stage does not copy.
+    uint32_t passthrough_exclusions[8];
+    // The `HEAVISIDE_TOPOLOGY_` that reaches the geometry stage.
+    uint32_t topology;
+    // A `HEAVISIDE_TESS_DOMAIN_`.
+    uint32_t tess_domain;
+    // A `HEAVISIDE_TESS_SPACING_`.
+    uint32_t tess_spacing;
+    // The `HEAVISIDE_COMPARE_` of target 0's alpha with the reference.
+    uint32_t alpha_test;
+    // That reference. Read only with `bake_state`.
+    float alpha_reference;
+    // The point size register. Read only with `bake_state`.
+    float point_size;
+} HeavisideEnvironment;
+
+// The header before the code of a graphics program. Its masks link the stages of a pipeline.
+typedef struct HeavisideProgramHeader {
+    // The size of this struct.
+    size_t size;
+    // The `HEAVISIDE_STAGE_` that it names, or `HEAVISIDE_UNKNOWN`.
+    uint32_t stage;
+    // The `HEAVISIDE_PART_` of that stage, or `HEAVISIDE_UNKNOWN`.
+    uint32_t part;
+    // The mask of attributes that the program reads.
+    uint32_t inputs[8];
+    // The mask of those that it writes. For vertex A with B, take the union of both.
+    uint32_t outputs[8];
+    // Whether a geometry program emits points.
+    bool emits_points;
+    // Whether it is a passthrough geometry program, which also passes its inputs on.
+    bool is_passthrough;
+} HeavisideProgramHeader;
+
+// The push constants that all stages of a draw share. Start from `heaviside_push_constants_init`.
+typedef struct HeavisidePushConstants {
+    // The size of this struct.
+    size_t size;
+    // The device address of the root of the page table, for `HEAVISIDE_TRAIT_PAGE_TABLE`.
+    uint64_t page_table;
+    // The alpha test's reference.
+    float alpha_reference;
+    // The point size register.
+    float point_size;
+    // The width and height of the render area, in guest pixels.
+    float render_area[2];
+    // How many host pixels of the targets make one guest pixel, along each axis.
+    float target_scale;
+    // The same for each texture that is marked as scaled.
+    float texture_scale;
+    // For each `HEAVISIDE_STAGE_`, 128 bits that mark scaled textures by their `scale_bit`.
+    uint32_t scaled_textures[6][4];
+} HeavisidePushConstants;
+
+// A constant buffer word that contributes `(word << shift) & mask` to a handle.
+typedef struct HeavisideHandlePart {
+    // The buffer's hardware index.
+    uint8_t buffer;
+    // A left shift, below 32.
+    uint8_t shift;
+    // The word's offset in bytes.
+    uint16_t offset;
+    // The bits kept after the shift.
+    uint32_t mask;
+} HeavisideHandlePart;
+
+// How to compute one handle: the OR of up to two words and a constant.
+typedef struct HeavisideRecipe {
+    // The size of this struct.
+    size_t size;
+    // How many of `parts` are in use.
+    uint32_t part_count;
+    // Bits that are always set.
+    uint32_t constant;
+    // The words.
+    struct HeavisideHandlePart parts[2];
+} HeavisideRecipe;
+
+// The place of a descriptor.
+typedef struct HeavisideBinding {
+    // The descriptor set.
+    uint32_t set;
+    // The binding within it.
+    uint32_t binding;
+} HeavisideBinding;
+
+// A module's resources, interface and needs.
+typedef struct HeavisideReflection {
+    // The size of this struct.
+    size_t size;
+    // The `HEAVISIDE_FEATURE_` bits that the module uses.
+    uint64_t features;
+    // A `HEAVISIDE_STAGE_`.
+    uint32_t stage;
+    // The bytes that were read of each `HEAVISIDE_PART_`. Hash and watch these.
+    uint32_t code_bytes[2];
+    // The reachable guest instructions, with calls inlined.
+    uint32_t instructions;
+    // The items of `heaviside_shader_constant_buffer`.
+    uint32_t constant_buffer_count;
+    // The items of `heaviside_shader_storage_buffer`.
+    uint32_t storage_buffer_count;
+    // The items of `heaviside_shader_texture`.
+    uint32_t texture_count;
+    // How many entries of the sampler pool to bind as an array of samplers. Most often 0.
+    uint32_t sampler_pool_count;
+    // The descriptor of that array.
+    struct HeavisideBinding sampler_pool;
+    // The mask of attributes read, by their address on the host.
+    uint32_t inputs[8];
+    // The mask of those written. Enable the clip distances among them.
+    uint32_t outputs[8];
+    // Four bits for each colour target: the components written. Mask the others off.
+    uint32_t color_mask;
+    // How many bytes of the push constants the module declares.
+    uint32_t push_constant_bytes;
+    // `HEAVISIDE_TRAIT_` bits.
+    uint32_t traits;
+    // Where the module may differ from the guest GPU: `HEAVISIDE_DIFFERENCE_` bits.
+    uint32_t differences;
+    // For each `HEAVISIDE_DESCRIPTOR_` kind, the first binding left free.
+    uint32_t free_bindings[4];
+} HeavisideReflection;
+
+// A guest constant buffer, to bind as a uniform buffer.
+typedef struct HeavisideConstantBuffer {
+    // The size of this struct.
+    size_t size;
+    // Its descriptor.
+    struct HeavisideBinding binding;
+    // The hardware index.
+    uint32_t index;
+    // The bytes that the module may read, a multiple of 16.
+    uint32_t bytes;
+    // Whether it is read at run-time offsets. Then `bytes` is the most that a buffer can hold.
+    bool indexed;
+} HeavisideConstantBuffer;
+
+// A storage buffer.
+typedef struct HeavisideStorageBuffer {
+    // The size of this struct.
+    size_t size;
+    // Its descriptor.
+    struct HeavisideBinding binding;
+    // What to bind.
+    enum HeavisideStorageSource source;
+    // The constant buffer with the guest's descriptor.
+    uint32_t descriptor_buffer;
+    // The offset of that descriptor, in bytes.
+    uint32_t descriptor_offset;
+    // The number of a window.
+    uint32_t window;
+    // Whether the module may write to it.
+    bool written;
+} HeavisideStorageBuffer;
+
+// A descriptor, or an array of them, through which the module reaches guest textures.
+//
+// Where a guest texture cannot be viewed with this type, kind and format, bind one that reads zero.
+typedef struct HeavisideTexture {
+    // The size of this struct.
+    size_t size;
+    // Its descriptor.
+    struct HeavisideBinding binding;
+    // The length of the array.
+    uint32_t count;
+    // The view's `HEAVISIDE_TEXTURE_` type. A buffer is a texel buffer.
+    uint32_t texture_type;
+    // The `HEAVISIDE_KIND_` of number that the view must give.
+    uint32_t kind;
+    // The `HEAVISIDE_FORMAT_` that it must have, or `HEAVISIDE_UNKNOWN` for any.
+    uint32_t format;
+    // The bit that marks it as scaled, or `HEAVISIDE_UNKNOWN` if it must have its guest size.
+    uint32_t scale_bit;
+    // Whether element n is entry n of the texture pool, without a sampler. Otherwise
+    // `heaviside_shader_texture_recipe` gives each element's handle.
+    bool is_pool;
+    // Whether it is a storage image, and not a sampled one.
+    bool is_storage;
+    // Whether it is sampled with a depth comparison.
+    bool compared;
+    // Whether the module reads it.
+    bool read;
+    // Whether the module writes it.
+    bool written;
+} HeavisideTexture;
+
+// The device that modules are for. Start from a preset, and change its fields.
+typedef struct HeavisideProfile {
+    // The size of this struct.
+    size_t size;
+    // The `HEAVISIDE_FEATURE_` bits that you have enabled.
+    uint64_t features;
+    // The driver's faults, as `HEAVISIDE_QUIRK_` bits.
+    uint64_t quirks;
+    // The `HEAVISIDE_SPIRV_` version to write.
+    uint32_t spirv;
+    // The `HEAVISIDE_DENORMALS_` modes on offer.
+    uint32_t denormals;
+    // The lanes of a subgroup in graphics stages: a power of two from 4 to 128.
+    uint32_t graphics_lanes;
+    // The same in compute.
+    uint32_t compute_lanes;
+    // Bit n says that stage n has ballots, votes and shuffles.
+    uint32_t subgroup_stages;
+    // `minStorageBufferOffsetAlignment`.
+    uint32_t storage_alignment;
+    // `maxClipDistances`.
+    uint32_t clip_distances;
+    // `maxUniformBufferRange`, or 64 KiB if that is smaller.
+    uint32_t uniform_bytes;
+} HeavisideProfile;
+
+// The settings of a translation. Start from `heaviside_options_init`.
+typedef struct HeavisideOptions {
+    // The size of this struct.
+    size_t size;
+    // How closely floats follow the guest: a `HEAVISIDE_PRECISION_`.
+    uint32_t precision;
+    // Whether to do more than correctness needs.
+    bool optimize;
+    // Whether addresses that trace to a driver's descriptor become storage buffer accesses.
+    bool track_storage;
+    // Whether compute sizes are the `HEAVISIDE_SPECIALIZATION_` constants.
+    bool specialize_sizes;
+    // Whether the alpha reference and the point size are compiled in, not pushed.
+    bool bake_state;
+    // Whether targets and textures may be larger than the guest believes.
+    bool resolution_scaling;
+    // How many windows of guest memory you bind for raw pointers, without device addresses.
+    uint32_t memory_windows;
+    // The descriptor set of each `HEAVISIDE_DESCRIPTOR_` kind: all 0 at first.
+    uint32_t binding_sets[4];
+    // The first binding of each kind. Kinds that share a set follow each other.
+    uint32_t first_bindings[4];
+    // Added to those for each earlier graphics stage. To leave no gaps, set it to 0, and give each
+    // stage the `free_bindings` of the one before as its `first_bindings`.
+    uint32_t stage_stride;
+    // The most bytes from a program's start to its last reachable instruction.
+    uint32_t max_code_bytes;
+    // The most tokens on the control stack.
+    uint32_t max_token_depth;
+    // The most loops around one instruction.
+    uint32_t max_loop_depth;
+    // The most entries of a jump table.
+    uint32_t max_table_entries;
+    // The most guest instructions once every call is inlined.
+    uint32_t max_inlined_instructions;
+    // The most instructions and operands of the IR.
+    uint32_t max_ir_size;
+} HeavisideOptions;
+
+// Where and why a translation failed.
+typedef struct HeavisideErrorDetails {
+    // The size of this struct.
+    size_t size;
+    // Whether one instruction is at fault. If not, `part`, `address` and `word` are 0.
+    bool has_location;
+    // The program that holds it: a `HEAVISIDE_PART_`.
+    uint32_t part;
+    // Its distance from the first scheduling word, in bytes.
+    uint32_t address;
+    // With `HEAVISIDE_STATUS_OVER_LIMIT`, a `HEAVISIDE_LIMIT_`.
+    uint32_t limit;
+    // The instruction's encoding.
+    uint64_t word;
+} HeavisideErrorDetails;
+
+#ifdef __cplusplus
+extern "C" {
+#endif // __cplusplus
+
+// Fills in the most common state, with no callbacks.
+//
+// # Safety
+//
+// `environment` is null or as large as it says.
+enum HeavisideStatus heaviside_environment_init(struct HeavisideEnvironment *environment);
+
+// Reads the header from a program's first bytes: at least `HEAVISIDE_HEADER_BYTES` of them.
+//
+// # Safety
+//
+// `program` is null or has `length` bytes, and `header` is null or as large as it says.
+enum HeavisideStatus heaviside_program_header(const uint8_t *program,
+                                              size_t length,
+                                              struct HeavisideProgramHeader *header);
+
+// Fills in push constants with every size and scale at 1.
+//
+// # Safety
+//
+// `constants` is null or as large as it says.
+enum HeavisideStatus heaviside_push_constants_init(struct HeavisidePushConstants *constants);
+
+// Writes the first `length` bytes of the block that shaders read, for `vkCmdPushConstants`. The
+// block has `HEAVISIDE_PUSH_CONSTANT_BYTES`.
+//
+// # Safety
+//
+// `constants` is null or as large as it says, and `bytes` is null or has room for `length`.
+enum HeavisideStatus heaviside_push_constants_encode(const struct HeavisidePushConstants *constants,
+                                                     uint8_t *bytes,
+                                                     size_t length);
+
+// How many handles a source has. With 0, any texture of the pool may be reached.
+uint32_t heaviside_source_count(const struct HeavisideTextureSource *source);
+
+// Fills in the recipe for one of a source's handles.
+//
+// # Safety
+//
+// `recipe` is null or as large as it says.
+enum HeavisideStatus heaviside_source_recipe(const struct HeavisideTextureSource *source,
+                                             uint32_t element,
+                                             struct HeavisideRecipe *recipe);
+
+// Computes a handle. `read` gives the word at a byte offset of a constant buffer.
+//
+// # Safety
+//
+// `recipe` is null or as large as it says, and `read` can be called with `user`.
+enum HeavisideStatus heaviside_recipe_evaluate(const struct HeavisideRecipe *recipe,
+                                               uint32_t (*read)(void *user,
+                                                                uint32_t buffer,
+                                                                uint32_t offset),
+                                               void *user,
+                                               uint32_t *handle);
+
+// Fills in a shader's reflection.
+//
+// # Safety
+//
+// `reflection` is null or as large as it says.
+enum HeavisideStatus heaviside_shader_reflection(const struct HeavisideShader *shader,
+                                                 struct HeavisideReflection *reflection);
+
+// Fills in one of a shader's constant buffers.
+//
+// # Safety
+//
+// `buffer` is null or as large as it says.
+enum HeavisideStatus heaviside_shader_constant_buffer(const struct HeavisideShader *shader,
+                                                      uint32_t index,
+                                                      struct HeavisideConstantBuffer *buffer);
+
+// Fills in one of a shader's storage buffers.
+//
+// # Safety
+//
+// `buffer` is null or as large as it says.
+enum HeavisideStatus heaviside_shader_storage_buffer(const struct HeavisideShader *shader,
+                                                     uint32_t index,
+                                                     struct HeavisideStorageBuffer *buffer);
+
+// Fills in one of a shader's textures, images and texel buffers.
+//
+// # Safety
+//
+// `texture` is null or as large as it says.
+enum HeavisideStatus heaviside_shader_texture(const struct HeavisideShader *shader,
+                                              uint32_t index,
+                                              struct HeavisideTexture *texture);
+
+// Fills in the recipe for the handle of one element of a texture that is not the pool.
+//
+// # Safety
+//
+// `recipe` is null or as large as it says.
+enum HeavisideStatus heaviside_shader_texture_recipe(const struct HeavisideShader *shader,
+                                                     uint32_t index,
+                                                     uint32_t element,
+                                                     struct HeavisideRecipe *recipe);
+
+// Writes a shader, with its reflection and dependencies, as `length` bytes. Ask for the length with
+// a `capacity` of 0 first: then `bytes` may be null.
+//
+// # Safety
+//
+// `bytes` is null or has room for `capacity`, and `length` is null or writable.
+enum HeavisideStatus heaviside_shader_save(const struct HeavisideShader *shader,
+                                           uint8_t *bytes,
+                                           size_t capacity,
+                                           size_t *length);
+
+// Makes a shader from saved bytes. You free it with `heaviside_shader_free`. A failure gives null.
+//
+// Bytes that are damaged, or were saved by another revision of the translator, give
+// `HEAVISIDE_STATUS_STALE`. The profile, the options and the code belong in your cache's key.
+//
+// # Safety
+//
+// `bytes` is null or has `length` bytes, and `shader` is null or writable.
+enum HeavisideStatus heaviside_shader_load(const uint8_t *bytes,
+                                           size_t length,
+                                           struct HeavisideShader **shader);
+
+// Fills in the profile of a plain desktop GPU with Vulkan 1.3.
+//
+// # Safety
+//
+// `profile` is null or as large as it says.
+enum HeavisideStatus heaviside_profile_desktop(struct HeavisideProfile *profile);
+
+// Fills in the profile of Vulkan 1.1 with no 8-, 16- or 64-bit types and no float controls.
+//
+// # Safety
+//
+// `profile` is null or as large as it says.
+enum HeavisideStatus heaviside_profile_baseline(struct HeavisideProfile *profile);
+
+// Fills in the default options.
+//
+// # Safety
+//
+// `options` is null or as large as it says.
+enum HeavisideStatus heaviside_options_init(struct HeavisideOptions *options);
+
+// The text of this thread's latest failure, or "". The library owns it, and it is valid until the
+// thread's next failure.
+const char *heaviside_last_error(void);
+
+// Fills in the details of this thread's latest failure.
+//
+// # Safety
+//
+// `details` is null or as large as it says.
+enum HeavisideStatus heaviside_last_error_details(struct HeavisideErrorDetails *details);
+
+// The library's version, such as "0.1.0". The text is never freed.
+const char *heaviside_version(void);
+
+// Makes a translator, which you free with `heaviside_translator_free`. A failure gives null.
+//
+// # Safety
+//
+// Each pointer is null or valid, and each struct as large as it says.
+enum HeavisideStatus heaviside_translator_new(const struct HeavisideProfile *profile,
+                                              const struct HeavisideOptions *options,
+                                              struct HeavisideTranslator **translator);
+
+// Changes the options for later translations.
+//
+// # Safety
+//
+// `options` is null or as large as it says.
+enum HeavisideStatus heaviside_translator_set_options(struct HeavisideTranslator *translator,
+                                                      const struct HeavisideOptions *options);
+
+// Frees a translator. Null is ignored.
+void heaviside_translator_free(struct HeavisideTranslator *translator);
+
+// Translates one `HEAVISIDE_STAGE_`. You free the result with `heaviside_shader_free`.
+//
+// A failure gives null, and leaves the translator usable.
+//
+// # Safety
+//
+// `environment` is null or as large as it says, and its callbacks do not use this translator.
+enum HeavisideStatus heaviside_translate(struct HeavisideTranslator *translator,
+                                         uint32_t stage,
+                                         const struct HeavisideEnvironment *environment,
+                                         struct HeavisideShader **shader);
+
+// Makes the geometry stage that must follow a module with `HEAVISIDE_TRAIT_NEEDS_LAYER_STAGE`, for
+// a `HEAVISIDE_TOPOLOGY_`. You free it with `heaviside_shader_free`. A failure gives null.
+//
+// # Safety
+//
+// `shader` is null or writable.
+enum HeavisideStatus heaviside_layer_stage(struct HeavisideTranslator *translator,
+                                           const struct HeavisideShader *previous,
+                                           uint32_t topology,
+                                           struct HeavisideShader **shader);
+
+// Frees a shader. Null is ignored.
+void heaviside_shader_free(struct HeavisideShader *shader);
+
+// Gives the module's words, which the shader owns, and their number. Its entry point is `main`.
+//
+// # Safety
+//
+// `words` and `count` are null or writable.
+enum HeavisideStatus heaviside_shader_spirv(const struct HeavisideShader *shader,
+                                            const uint32_t **words,
+                                            size_t *count);
+
+// Says whether the module also serves `environment`, given the same code. This does not allocate.
+//
+// # Safety
+//
+// `environment` is null or as large as it says, and `holds` is null or writable.
+enum HeavisideStatus heaviside_shader_holds_for(const struct HeavisideShader *shader,
+                                                const struct HeavisideEnvironment *environment,
+                                                bool *holds);
+
+#ifdef __cplusplus
+}  // extern "C"
+#endif  // __cplusplus
+
+#endif  /* HEAVISIDE_H */
