@@ -2,7 +2,7 @@
 
 use heaviside::{
     Differences, Error, ErrorKind, Essentials, Features, HostProfile, Options, Precision, Shader,
-    SpirvVersion, Stage, StageLimits, Translator,
+    Stage, StageLimits, Translator,
 };
 use heaviside_case::{Draw, Place};
 use heaviside_isa::header::{Header, ShaderType};
@@ -23,7 +23,6 @@ pub fn trials() -> Vec<Trial> {
         exact_precision_does_without_unprotected_instructions,
         the_desktop_preset_asks_for_no_denormal_mode,
         quads_exchange_words_with_and_without_quad_operations,
-        every_field_of_a_profile_is_in_its_key,
     ]
     .into()
 }
@@ -287,30 +286,5 @@ fn quads_exchange_words_with_and_without_quad_operations() -> Outcome {
     let shader = compile(&(swap("fragment") + "; output color[0], y"), &profile)?;
     assert!(!Words::of(&shader).capabilities().contains(&Capability::GroupNonUniform));
     assert!(refusal(&(swap("vertex") + "; output position[0], y"), &profile).contains("quad"));
-    Ok(())
-}
-
-fn every_field_of_a_profile_is_in_its_key() -> Outcome {
-    let changes: [fn(&mut HostProfile); _] = [
-        |it| it.spirv = SpirvVersion::V1_3,
-        |it| it.shared_memory_bytes /= 2,
-        |it| it.texel_offsets = -4..=7,
-        |it| it.gather_offsets = -32..=7,
-        |it| it.essentials = Essentials::empty(),
-        |it| it.subgroups.quad_stages = 0,
-        |it| it.subgroups.varying_stages = 0,
-        |it| it.subgroups.fewest_lanes = 8,
-        |it| it.subgroups.most_lanes = 128,
-    ];
-    let key = |change: &dyn Fn(&mut HostProfile)| {
-        let (mut profile, mut key) = (HostProfile::desktop(), Vec::new());
-        change(&mut profile);
-        profile.write_key(&mut key);
-        key
-    };
-    let mut keys = Vec::from_iter(changes.iter().map(|change| key(change)));
-    keys.extend(limits().iter().map(|(field, ..)| key(&|it| *field(&mut it.stage_limits) = 1)));
-    keys.push(key(&|_| {}));
-    assert_eq!(std::collections::BTreeSet::from_iter(&keys).len(), keys.len());
     Ok(())
 }

@@ -52,8 +52,7 @@ impl<'a> Request<'a> {
         let mut bytes = Vec::with_capacity(384);
         bytes.extend(REVISION.to_le_bytes());
         stage.code().store(&mut bytes);
-        profile.write_key(&mut bytes);
-        options.write_key(&mut bytes);
+        let bytes = postcard::to_extend(&(profile, options), bytes).expect("they are plain data");
         Self { env, settings: XxHash3_128::oneshot(&bytes) }
     }
 

@@ -77,6 +77,7 @@ bitflags::bitflags! {
     /// Abilities that nearly every device has, and that the translator cannot work around. The
     /// presets have them all. A module that needs one which its host lacks is refused.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+    #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
     pub struct Essentials: u32 {
         /// `tessellationShader`.
         const TESSELLATION = 1 << 0;
@@ -119,6 +120,7 @@ coded_enum! {
 bitflags::bitflags! {
     /// The denormal modes that a module can request, for each width on its own.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+    #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
     pub struct DenormalControl: u32 {
         /// `shaderDenormFlushToZeroFloat32`.
         const FLUSH_32 = 1 << 0;
@@ -131,6 +133,7 @@ bitflags::bitflags! {
 
 /// The host's subgroups, which stand in for 32-lane warps.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default))]
 #[non_exhaustive]
 pub struct Subgroups {
     /// The lanes of a subgroup in graphics stages: a power of two from 4 to 128.
@@ -186,6 +189,13 @@ impl Subgroups {
     }
 }
 
+impl Default for Subgroups {
+    /// Those of [`HostProfile::desktop`].
+    fn default() -> Self {
+        Self { varying_stages: Self::ALL_STAGES, most_lanes: 64, ..Self::with_lanes(32) }
+    }
+}
+
 /// The device that a module is for. It belongs in the key of any cache of compiled modules.
 ///
 /// Start from a preset and change its fields:
@@ -196,6 +206,7 @@ impl Subgroups {
 /// profile.features -= Features::FLOAT64;
 /// ```
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default))]
 #[non_exhaustive]
 pub struct HostProfile {
     /// The SPIR-V version to write.
@@ -264,11 +275,7 @@ impl HostProfile {
             features,
             quirks: Quirks::empty(),
             denormals: DenormalControl::empty(),
-            subgroups: Subgroups {
-                varying_stages: Subgroups::ALL_STAGES,
-                most_lanes: 64,
-                ..Subgroups::with_lanes(32)
-            },
+            subgroups: Subgroups::default(),
             storage_alignment: 16,
             clip_distances: 8,
             uniform_bytes: 0x1_0000,
@@ -322,48 +329,6 @@ impl HostProfile {
     /// The multiple to which a frontend rounds a storage buffer's guest address down.
     pub const fn storage_granule(&self) -> u32 {
         if self.storage_alignment > 16 { self.storage_alignment } else { 16 }
-    }
-
-    /// Appends every field, for the key of a cache.
-    #[doc(hidden)]
-    pub fn write_key(&self, key: &mut Vec<u8>) {
-        // No `..`, so that a new field cannot be left out.
-        let Self {
-            spirv,
-            features,
-            quirks,
-            denormals,
-            subgroups,
-            storage_alignment,
-            clip_distances,
-            uniform_bytes,
-            shared_memory_bytes,
-            ref texel_offsets,
-            ref gather_offsets,
-            stage_limits,
-            essentials,
-        } = *self;
-        let Subgroups {
-            graphics_lanes,
-            compute_lanes,
-            stages,
-            quad_stages,
-            varying_stages,
-            fewest_lanes,
-            most_lanes,
-        } = subgroups;
-        let ends = |range: &RangeInclusive<i32>| [*range.start() as u32, *range.end() as u32];
-        let groups: [&[u32]; _] = [
-            &[spirv.code(), denormals.bits(), essentials.bits()],
-            &[graphics_lanes, compute_lanes, fewest_lanes, most_lanes],
-            &[stages, quad_stages, varying_stages],
-            &[storage_alignment, clip_distances, uniform_bytes, shared_memory_bytes],
-            &ends(texel_offsets),
-            &ends(gather_offsets),
-        ];
-        key.extend([features.bits(), quirks.bits()].map(u64::to_le_bytes).as_flattened());
-        key.extend(groups.into_iter().flatten().flat_map(|word| word.to_le_bytes()));
-        stage_limits.write_key(key);
     }
 }
 

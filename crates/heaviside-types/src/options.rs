@@ -30,6 +30,7 @@ coded_enum! {
 
 /// How descriptors are numbered. Within a set, a module's bindings are consecutive.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default))]
 #[non_exhaustive]
 pub struct BindingLayout {
     /// The descriptor set of each [`DescriptorKind`], by its code.
@@ -77,6 +78,7 @@ impl Default for BindingLayout {
 
 /// Bounds on the work that one shader can cause. Going over one is an error.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default))]
 #[non_exhaustive]
 pub struct Limits {
     /// The bytes from the start of a program to its last reachable instruction.
@@ -108,6 +110,7 @@ impl Default for Limits {
 
 /// The settings of a translation. They belong in the key of any cache of compiled modules.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default))]
 #[non_exhaustive]
 pub struct Options {
     /// How closely floats follow the guest.
@@ -132,41 +135,6 @@ pub struct Options {
     pub bindings: BindingLayout,
     /// Bounds on the work.
     pub limits: Limits,
-}
-
-impl Options {
-    /// Appends every field, for the key of a cache.
-    #[doc(hidden)]
-    pub fn write_key(&self, key: &mut Vec<u8>) {
-        // No `..`, so that a new field cannot be left out.
-        let Self {
-            precision,
-            optimize,
-            track_storage,
-            memory_windows,
-            specialize_sizes,
-            bake_state,
-            resolution_scaling,
-            bindings: BindingLayout { sets, first, stage_stride },
-            limits,
-        } = *self;
-        let Limits {
-            code_bytes,
-            token_depth,
-            loop_depth,
-            table_entries,
-            inlined_instructions,
-            ir_size,
-        } = limits;
-        let switches = [optimize, track_storage, specialize_sizes, bake_state, resolution_scaling];
-        let numbers = [precision.code(), memory_windows, stage_stride];
-        let limits =
-            [code_bytes, token_depth, loop_depth, table_entries, inlined_instructions, ir_size];
-        key.extend(switches.map(u8::from));
-        for words in [&numbers[..], &sets, &first, &limits] {
-            words.iter().for_each(|word| key.extend_from_slice(&word.to_le_bytes()));
-        }
-    }
 }
 
 impl Default for Options {

@@ -21,6 +21,7 @@ macro_rules! quirks {
         bitflags::bitflags! {
             /// Faults of a driver that the translator steers around.
             #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+            #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
             pub struct Quirks: u64 {
                 $($(#[doc = $doc])* const $name = 1 << $bit;)*
             }

@@ -3,6 +3,7 @@
 /// A module that exceeds one of these is refused. One that does so only by its built-ins reports
 /// [`CROWDED_INTERFACE`](crate::Differences::CROWDED_INTERFACE). The presets have [`NONE`](Self::NONE).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default))]
 #[non_exhaustive]
 pub struct StageLimits {
     /// `maxComputeWorkGroupSize`.
@@ -61,36 +62,10 @@ impl StageLimits {
         feedback_buffer_bytes: UNLIMITED,
         feedback_stream_bytes: UNLIMITED,
     };
+}
 
-    /// Appends every field, for the key of a cache.
-    pub(crate) fn write_key(&self, key: &mut Vec<u8>) {
-        // No `..`, so that a new field cannot be left out.
-        let Self {
-            workgroup_size,
-            workgroup_threads,
-            input_components,
-            output_components,
-            patch_vertices,
-            patch_components,
-            patch_total_components,
-            geometry_vertices,
-            geometry_invocations,
-            geometry_total_components,
-            feedback_buffers,
-            feedback_streams,
-            feedback_stride,
-            feedback_buffer_bytes,
-            feedback_stream_bytes,
-        } = *self;
-        let groups: [&[u32]; _] = [
-            &workgroup_size,
-            &input_components,
-            &output_components,
-            &[workgroup_threads, patch_vertices, patch_components, patch_total_components],
-            &[geometry_vertices, geometry_invocations, geometry_total_components],
-            &[feedback_buffers, feedback_streams, feedback_stride],
-            &[feedback_buffer_bytes, feedback_stream_bytes],
-        ];
-        key.extend(groups.into_iter().flatten().flat_map(|word| word.to_le_bytes()));
+impl Default for StageLimits {
+    fn default() -> Self {
+        Self::NONE
     }
 }

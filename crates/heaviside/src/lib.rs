@@ -73,8 +73,9 @@
 //!
 //! # Features and related crates
 //!
-//! The `serde` feature makes [`Reflection`] serializable. `heaviside-capi` is the C interface, and
-//! `heaviside-vulkan` makes a profile from a Vulkan device and has an example frontend.
+//! The `serde` feature makes [`Reflection`], [`HostProfile`] and [`Options`] serializable.
+//! `heaviside-capi` is the C interface, and `heaviside-vulkan` makes a profile from a Vulkan device
+//! and has an example frontend.
 
 mod graph;
 mod header;
