@@ -28,18 +28,19 @@ pub fn seeds() -> Range<u64> {
 }
 
 pub fn trials() -> Vec<Trial> {
-    vec![
+    // A trial for each seed, so that an old driver is excused for no more than it gets wrong.
+    let each_seed = seeds().take(seeds().count().div_ceil(VULKAN_SHARE)).map(|seed| {
+        trial(format!("random_programs_agree_on_vulkan/{seed}"), move || check(seed, on_vulkan))
+    });
+    let others = [
         trial("random_programs_agree_on_the_evaluator", || {
             seeds().try_for_each(|seed| check(seed, on_evaluator))
-        }),
-        trial("random_programs_agree_on_vulkan", || {
-            let count = seeds().count().div_ceil(VULKAN_SHARE);
-            seeds().take(count).try_for_each(|seed| check(seed, on_vulkan))
         }),
         trial("random_programs_keep_their_results_and_fast_paths_when_rescheduled", || {
             seeds().try_for_each(|seed| check(seed, when_rescheduled))
         }),
-    ]
+    ];
+    others.into_iter().chain(each_seed).collect()
 }
 
 /// Tries a seed, and after a failure drops every line that the failure does not need.

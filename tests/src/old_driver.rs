@@ -8,6 +8,7 @@ const SOUND_LAVAPIPE: (u32, u32) = (26, 2);
 const ZERO_ORDER: &str = "does not order -0 before +0";
 const SIZE_BY_LEVEL: &str = "miscompiles a size query whose level differs between threads";
 const UNEVEN_FENCES: &str = "stops threads that pass more memory barriers than others";
+const UNEVEN_LOOPS: &str = "goes wrong in nested loops that threads leave in different rounds";
 const FAULTS: &[(&str, &str)] = &[
     (
         "run/idioms/flow/loop-exits-to-three-places",
@@ -24,9 +25,9 @@ const FAULTS: &[(&str, &str)] = &[
         "gives -0 for -0 + 0",
     ),
     ("a_fence_waits_for_no_other_thread", UNEVEN_FENCES),
-    // The lock around a 64-bit atomic on shared memory has some. A later program, which uses a
-    // loaded value after its divergent loop, goes wrong too.
-    ("random_programs_agree_on_vulkan", UNEVEN_FENCES),
+    ("random_programs_agree_on_vulkan/1", UNEVEN_LOOPS),
+    ("random_programs_agree_on_vulkan/27", UNEVEN_LOOPS),
+    ("random_programs_agree_on_vulkan/33", UNEVEN_LOOPS),
 ];
 
 /// Whether the device is a lavapipe older than the one that passes every test.
