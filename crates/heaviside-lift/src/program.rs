@@ -2,14 +2,10 @@
 
 use heaviside_isa::header::ShaderType;
 use heaviside_isa::{Address, Instruction};
-use heaviside_types::{CodePart, Error, ErrorKind, HostProfile, Inquiry, Options, Quirks, Stage};
+use heaviside_types::{CodePart, Error, ErrorKind, Inquiry, Options, Stage};
 
 use crate::code::Code;
 use crate::flow::{BlockId, Discards, Discovery, Forest, Graph, Outline, Plan, Structurizer};
-
-/// How deeply ifs nest before blocks line up under guards instead. Drivers recurse on nesting.
-const NESTING: usize = 32;
-const SHALLOW_NESTING: usize = 8;
 
 /// One program of a stage, and the buffers in which its control flow is worked out.
 #[derive(Debug, Default)]
@@ -56,11 +52,9 @@ impl Program {
         forest.find(code, graph, outline.shows_lanes(), options.limits.loop_depth)
     }
 
-    /// Arranges the blocks as structured code.
-    pub fn structure(&mut self, profile: &HostProfile) {
-        let shallow = profile.quirks.contains(Quirks::SHALLOW_NESTING);
-        let nesting = if shallow { SHALLOW_NESTING } else { NESTING };
-        self.structurizer.run(&self.graph, &self.forest, nesting, &mut self.plan);
+    /// Arranges the blocks as structured code, whose ifs nest no deeper than `max_nesting`.
+    pub fn structure(&mut self, max_nesting: usize) {
+        self.structurizer.run(&self.graph, &self.forest, max_nesting, &mut self.plan);
     }
 
     /// The bytes from the start of the program, header included, to the end of all that was read.

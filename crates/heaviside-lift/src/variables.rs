@@ -40,7 +40,7 @@ pub(crate) const fn selector() -> Variable {
     Variable::FIRST.plus(SELECTOR)
 }
 
-/// Whether the fragment has been discarded, where the host learns of that only at the end.
+/// See [`GuestStage::discarded`](heaviside_host::GuestStage::discarded).
 pub(crate) const fn discarded() -> Variable {
     Variable::FIRST.plus(DISCARDED)
 }

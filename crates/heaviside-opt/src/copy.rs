@@ -38,7 +38,7 @@ struct Open {
 
 /// The function that a pass reads, and the buffers for copying it.
 #[derive(Debug, Default)]
-pub(crate) struct CopyBuffers {
+pub struct CopyBuffers {
     source: Function,
     links: Vec<Link>,
     open: Vec<Open>,
@@ -48,9 +48,11 @@ pub(crate) struct CopyBuffers {
 }
 
 /// A copy under way.
-pub(crate) struct Copier<'a> {
-    pub(crate) source: &'a Function,
-    pub(crate) usage: &'a Usage,
+pub struct Copier<'a> {
+    /// The function that is copied.
+    pub source: &'a Function,
+    /// What is live in it.
+    pub usage: &'a Usage,
     links: &'a [Link],
     map: &'a mut [Value],
     scratch: &'a mut Vec<Value>,
@@ -63,7 +65,7 @@ pub(crate) struct Copier<'a> {
 
 impl CopyBuffers {
     /// Takes the builder's function as the source, and starts the builder on an empty one.
-    pub(crate) fn start<'a>(
+    pub fn start<'a>(
         &'a mut self,
         b: &mut Builder,
         usage: &'a Usage,
@@ -174,7 +176,7 @@ fn number_edges(source: &Function, links: &mut [Link], open: &mut Vec<Open>) {
 impl<'a> Copier<'a> {
     /// The live instructions among these, without constants and results: those are copied on demand
     /// and with their parents.
-    pub(crate) fn live_in(
+    pub fn live_in(
         &self,
         range: Range<Value>,
     ) -> impl Iterator<Item = (Value, &'a Inst)> + Clone + use<'a> {
@@ -188,39 +190,39 @@ impl<'a> Copier<'a> {
     }
 
     /// All of them.
-    pub(crate) fn live(&self) -> impl Iterator<Item = (Value, &'a Inst)> + use<'a> {
+    pub fn live(&self) -> impl Iterator<Item = (Value, &'a Inst)> + use<'a> {
         self.live_in(Value::NONE..self.source.next_value())
     }
 
     /// Whether the copy grew too large, and was cut short.
-    pub(crate) fn overflowed(&self) -> bool {
+    pub fn overflowed(&self) -> bool {
         self.overflowed.get()
     }
 
     /// The marker that closes the region which `marker` opens.
-    pub(crate) fn closer(&self, marker: Value) -> Value {
+    pub fn closer(&self, marker: Value) -> Value {
         self.links[marker.index()].closer
     }
 
     /// The `end` of the construct in which `marker` opens a region.
-    pub(crate) fn end(&self, marker: Value) -> Value {
+    pub fn end(&self, marker: Value) -> Value {
         self.links[marker.index()].end
     }
 
     /// The opener of the construct in which `marker` closes a region.
-    pub(crate) fn opener(&self, marker: Value) -> Value {
+    pub fn opener(&self, marker: Value) -> Value {
         self.links[marker.index()].opener
     }
 
     /// The join and the number of the edge that a jump takes, that skips an `if`, or that falls into
     /// a closing marker.
-    pub(crate) fn edge(&self, from: Value) -> Option<(Value, usize)> {
+    pub fn edge(&self, from: Value) -> Option<(Value, usize)> {
         let link = &self.links[from.index()];
         link.join.present().map(|join| (join, link.edge as usize))
     }
 
     /// The live phis after a `loop`, `continuing` or `end`.
-    pub(crate) fn phis(
+    pub fn phis(
         &self,
         join: Value,
     ) -> impl Iterator<Item = (Value, &'a [Value])> + Clone + use<'a> {
@@ -233,13 +235,13 @@ impl<'a> Copier<'a> {
     }
 
     /// The variable that stands for a phi.
-    pub(crate) fn variable(&self, phi: Value) -> Variable {
+    pub fn variable(&self, phi: Value) -> Variable {
         self.phis.plus(phi.index())
     }
 
     /// The copy of a value.
     #[inline]
-    pub(crate) fn value(&mut self, b: &mut Builder, value: Value) -> Value {
+    pub fn value(&mut self, b: &mut Builder, value: Value) -> Value {
         if b.weight() > self.most_weight {
             self.overflowed.set(true);
         }
@@ -254,27 +256,23 @@ impl<'a> Copier<'a> {
 
     /// An instruction that has its operands in `args`, with their copies in their place.
     #[inline]
-    pub(crate) fn operands(&mut self, b: &mut Builder, inst: &Inst) -> Inst {
+    pub fn operands(&mut self, b: &mut Builder, inst: &Inst) -> Inst {
         Inst { args: inst.args.map(|operand| self.value(b, operand)), ..*inst }
     }
 
     /// The copies of the operands of a load, store or atomic: its address, then its data.
-    pub(crate) fn access_operands(&mut self, b: &mut Builder, inst: &Inst) -> ArrayVec<Value, 6> {
+    pub fn access_operands(&mut self, b: &mut Builder, inst: &Inst) -> ArrayVec<Value, 6> {
         self.source.list(inst).iter().map(|&operand| self.value(b, operand)).collect()
     }
 
     /// Says what stands for a value in the copy.
     #[inline]
-    pub(crate) fn define(&mut self, value: Value, copy: Value) {
+    pub fn define(&mut self, value: Value, copy: Value) {
         self.map[value.index()] = copy;
     }
 
     /// The same for the results of an instruction that has several. Any beyond its own are ignored.
-    pub(crate) fn define_results(
-        &mut self,
-        parent: Value,
-        copies: impl IntoIterator<Item = Value>,
-    ) {
+    pub fn define_results(&mut self, parent: Value, copies: impl IntoIterator<Item = Value>) {
         let count = self.source.result_count(&self.source[parent]);
         for (number, copy) in (0..count).zip(copies) {
             self.define(parent.result(number), copy);
@@ -282,14 +280,14 @@ impl<'a> Copier<'a> {
     }
 
     /// Assigns the variables of the phis that the edge from `from` leads to.
-    pub(crate) fn take_edge(&mut self, b: &mut Builder, from: Value) {
+    pub fn take_edge(&mut self, b: &mut Builder, from: Value) {
         if let (Some((join, edge)), true) = (self.edge(from), b.is_reachable()) {
             self.assign_phis(b, join, edge);
         }
     }
 
     /// Assigns the variables of a join's phis their operands number `edge`.
-    pub(crate) fn assign_phis(&mut self, b: &mut Builder, join: Value, edge: usize) {
+    pub fn assign_phis(&mut self, b: &mut Builder, join: Value, edge: usize) {
         for (phi, operands) in self.phis(join) {
             let value = self.value(b, operands[edge]);
             b.set(self.variable(phi), value);
@@ -297,7 +295,7 @@ impl<'a> Copier<'a> {
     }
 
     /// Opens the copy of a loop, which also assigns `others`.
-    pub(crate) fn begin_loop(
+    pub fn begin_loop(
         &mut self,
         b: &mut Builder,
         opener: Value,
@@ -308,7 +306,7 @@ impl<'a> Copier<'a> {
     }
 
     /// The same, once the variables of its header phis hold their entry values.
-    pub(crate) fn begin_loop_as_assigned(
+    pub fn begin_loop_as_assigned(
         &mut self,
         b: &mut Builder,
         opener: Value,
@@ -323,7 +321,7 @@ impl<'a> Copier<'a> {
 
     /// Copies an instruction as it is.
     #[inline]
-    pub(crate) fn keep(&mut self, b: &mut Builder, value: Value) {
+    pub fn keep(&mut self, b: &mut Builder, value: Value) {
         let inst = &self.source[value];
         match inst.op {
             Op::If => {
@@ -350,7 +348,7 @@ impl<'a> Copier<'a> {
     }
 
     /// Copies a jump or a closing marker, without the assignments of its edge.
-    pub(crate) fn keep_marker(&mut self, b: &mut Builder, value: Value) {
+    pub fn keep_marker(&mut self, b: &mut Builder, value: Value) {
         let inst = &self.source[value];
         match (inst.op, self.source[self.opener(value)].op) {
             (Op::Else, _) => b.begin_else(),

@@ -9,20 +9,20 @@ const ADDRESS_DEPTH: u32 = 6;
 
 /// The low word of `value`, if it is a constant.
 #[inline(always)]
-pub(crate) fn word(function: &Function, value: Value) -> Option<u32> {
+pub fn word(function: &Function, value: Value) -> Option<u32> {
     function.constant(value).map(|bits| bits as u32)
 }
 
 /// The first operand and the constant second one, if `op` defines `value` in that way.
 #[inline(always)]
-pub(crate) fn with_constant(function: &Function, value: Value, op: Op) -> Option<(Value, u32)> {
+pub fn with_constant(function: &Function, value: Value, op: Op) -> Option<(Value, u32)> {
     let inst = &function[value];
     if inst.op == op { Some((inst.args[0], word(function, inst.args[1])?)) } else { None }
 }
 
 /// `value` as another value plus a constant.
 #[inline]
-pub(crate) fn split_addend(function: &Function, value: Value) -> (Value, u32) {
+pub fn split_addend(function: &Function, value: Value) -> (Value, u32) {
     match word(function, value) {
         Some(constant) => (Value::ZERO, constant),
         None => with_constant(function, value, Op::IAdd).unwrap_or((value, 0)),
@@ -31,7 +31,7 @@ pub(crate) fn split_addend(function: &Function, value: Value) -> (Value, u32) {
 
 /// The constant buffer word that `value` is.
 #[inline]
-pub(crate) fn cbuf_slot(function: &Function, value: Value) -> Option<CbufSlot> {
+pub fn cbuf_slot(function: &Function, value: Value) -> Option<CbufSlot> {
     let result = &function[value];
     let row = &function[(result.op == Op::Result).then_some(result.args[0])?];
     (row.op == Op::CbufRow).then(|| CbufSlot::new(row.mods, row.imm * 16 + result.imm * 4))
@@ -66,12 +66,12 @@ pub(crate) fn are_inverse(function: &Function, a: Value, b: Value) -> bool {
 }
 
 /// Whether `value` is the fragment's interpolated `1 / w`.
-pub(crate) fn is_reciprocal_w(function: &Function, value: Value) -> bool {
+pub fn is_reciprocal_w(function: &Function, value: Value) -> bool {
     function[value] == PortKind::FragCoord.at(3).inst(Op::Input, [])
 }
 
 /// Whether `value` is made of constants and constant buffers alone, and so the same in all threads.
-pub(crate) fn is_uniform(function: &Function, value: Value) -> bool {
+pub fn is_uniform(function: &Function, value: Value) -> bool {
     is_uniform_within(function, value, DEPTH)
 }
 
@@ -86,7 +86,7 @@ fn is_uniform_within(function: &Function, value: Value, depth: u32) -> bool {
 }
 
 /// How many low bits of `value` are sure to be zero.
-pub(crate) fn trailing_zeros(function: &Function, value: Value) -> u32 {
+pub fn trailing_zeros(function: &Function, value: Value) -> u32 {
     trailing_zeros_within(function, value, DEPTH)
 }
 
@@ -109,12 +109,12 @@ fn trailing_zeros_within(function: &Function, value: Value, depth: u32) -> u32 {
 }
 
 /// A number that `value`, read as unsigned, does not exceed.
-pub(crate) fn upper_bound(function: &Function, value: Value) -> u32 {
+pub fn upper_bound(function: &Function, value: Value) -> u32 {
     upper_bound_within(function, None, value, DEPTH)
 }
 
 /// The same for an address, which is worth a longer look, and often follows from the thread's id.
-pub(crate) fn address_bound(function: &Function, interface: &Interface, value: Value) -> u32 {
+pub fn address_bound(function: &Function, interface: &Interface, value: Value) -> u32 {
     let has_size = interface.stage == Stage::Compute && !interface.specialized;
     let workgroup = has_size.then_some(&interface.workgroup_size);
     upper_bound_within(function, workgroup, value, ADDRESS_DEPTH)

@@ -99,7 +99,7 @@ impl Liveness {
     }
 
     /// The loops of the function that was analyzed, in order, each from its opener to its `end`.
-    pub(crate) fn loops(&self) -> &[Range<Value>] {
+    pub fn loops(&self) -> &[Range<Value>] {
         &self.loops
     }
 

@@ -60,6 +60,13 @@ impl Attribute {
         self.0
     }
 
+    /// What it reads as if nothing supplies it: 1.0 for the w of a vector, and otherwise zero.
+    pub fn default_value(self) -> f32 {
+        let is_vector = (Self::POSITION..Self::CLIP_DISTANCE).contains(&self)
+            || (Self::LEGACY_TEX_COORD..Self::VIEWPORT_MASK).contains(&self);
+        if is_vector && self.index() % 4 == 3 { 1.0 } else { 0.0 }
+    }
+
     /// The address in bytes.
     pub const fn address(self) -> u16 {
         self.0 as u16 * 4

@@ -2,7 +2,8 @@
 
 use std::fmt;
 
-use heaviside_opt::{Builder, Context, Optimizer};
+use heaviside_host::{Context, Optimizer};
+use heaviside_opt::Builder;
 use heaviside_types::Error;
 
 /// A step of a translation. A shader skips those that it gives no work, and may repeat some.

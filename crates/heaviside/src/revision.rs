@@ -4,6 +4,7 @@ const SOURCE_HASH: u128 = include!(concat!(env!("OUT_DIR"), "/source_hash.rs"));
 
 /// A hash of the translator's sources. It belongs in the key of any cache of compiled modules.
 pub const REVISION: u128 = SOURCE_HASH
+    ^ heaviside_host::SOURCE_HASH
     ^ heaviside_ir::SOURCE_HASH
     ^ heaviside_isa::SOURCE_HASH
     ^ heaviside_lift::SOURCE_HASH

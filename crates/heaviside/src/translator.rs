@@ -2,9 +2,10 @@
 
 use std::ops::RangeInclusive;
 
+use heaviside_host::{Context, Host, HostScratch, Optimizer, Pass, max_nesting};
 use heaviside_ir::Module;
 use heaviside_lift::{Program, Scratch};
-use heaviside_opt::{Builder, Context, Optimizer, Pass};
+use heaviside_opt::Builder;
 use heaviside_spirv::Writer;
 use heaviside_types::{
     CodePart, CodeRange, Environment, Error, ErrorKind, GuestState, HostProfile, Inquiry, Options,
@@ -26,6 +27,7 @@ pub struct Translator {
     programs: [Program; 2],
     lifter: Scratch,
     builder: Builder,
+    host: HostScratch,
     back_end: BackEnd,
     answers: Vec<(Query, u32)>,
 }
@@ -143,7 +145,7 @@ impl Translator {
         mut options: Options,
         mut watch: Watch,
     ) -> Result<Shader, Error> {
-        let Self { profile, programs, lifter, builder, back_end, answers, .. } = self;
+        let Self { profile, programs, lifter, builder, host, back_end, answers, .. } = self;
         let _span = tracing::debug_span!("translate", stage = stage.name()).entered();
         check_profile(profile)?;
         answers.clear();
@@ -161,12 +163,13 @@ impl Translator {
                 .try_for_each(|(program, &part)| program.discover(env, stage, part, options))
         })?;
         watch.phase(Phase::Structure, || {
-            programs.iter_mut().for_each(|program| program.structure(profile));
+            programs.iter_mut().for_each(|program| program.structure(max_nesting(profile)));
             Ok(())
         })?;
-        let cx = &mut Context { b: builder, env, profile, options };
+        let host = &mut Host::new(profile, host);
+        let cx = &mut host.context(builder, env, options);
         watch.ir_phase(Phase::Lift, cx, |cx| heaviside_lift::lift(cx, stage, programs, lifter))?;
-        let (spirv, mut reflection) = back_end.run(cx, &mut watch)?;
+        let (spirv, mut reflection) = back_end.run(cx, profile, &mut watch)?;
 
         let mut code = CodeRange::default();
         for (program, part) in programs.iter().zip(parts) {
@@ -182,20 +185,16 @@ impl Translator {
     }
 
     fn compile_watched(&mut self, module: &Module, mut watch: Watch) -> Result<Shader, Error> {
-        let Self { profile, options, builder, back_end, answers, .. } = self;
+        let Self { profile, options, builder, host, back_end, answers, .. } = self;
         check_profile(profile)?;
         heaviside_ir::verify(module)
             .map_err(|error| Error::new(ErrorKind::InvalidCode, error.to_string()))?;
         answers.clear();
         let no_guest = GuestState::default();
-        let cx = &mut Context {
-            b: builder,
-            env: &mut Inquiry::new(&no_guest, answers),
-            profile,
-            options,
-        };
+        let (host, env) = (&mut Host::new(profile, host), &mut Inquiry::new(&no_guest, answers));
+        let cx = &mut host.context(builder, env, options);
         watch.ir_phase(Phase::Lift, cx, |cx| back_end.optimizer.adopt(cx, module))?;
-        let (spirv, reflection) = back_end.run(cx, &mut watch)?;
+        let (spirv, reflection) = back_end.run(cx, profile, &mut watch)?;
         Ok(Shader::from_parts(spirv, reflection, crate::Dependencies::default()))
     }
 }
@@ -204,6 +203,7 @@ impl BackEnd {
     fn run(
         &mut self,
         cx: &mut Context,
+        profile: &HostProfile,
         watch: &mut Watch,
     ) -> Result<(Vec<u32>, Reflection), Error> {
         let Self { optimizer, writer } = self;
@@ -216,7 +216,7 @@ impl BackEnd {
         }
         watch.rewrites(cx.b);
         watch.phase(Phase::Write, || {
-            writer.write(cx.b.module(), optimizer.usage(), cx.profile, &cx.options.bindings)
+            writer.write(cx.b.module(), optimizer.usage(), profile, &cx.options.bindings)
         })
     }
 }

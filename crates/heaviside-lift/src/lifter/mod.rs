@@ -3,18 +3,19 @@
 mod predication;
 mod state;
 
+use heaviside_host::{Context, Host};
 use heaviside_ir::Value;
 use heaviside_isa::header::Header;
 use heaviside_isa::modifiers::FlagTest;
 use heaviside_isa::{Address, Pred};
-use heaviside_opt::{Builder, Context};
-use heaviside_types::{CodePart, Differences, Error, HostProfile, Inquiry, Limit, Options, Stage};
+use heaviside_opt::Builder;
+use heaviside_types::{CodePart, Differences, Error, Inquiry, Limit, Options, Stage};
 
 use crate::Program;
 use crate::fault::{Fault, Lifted};
 use crate::flow::{BlockId, Labels, Rejoins, Step, Terminator};
 use crate::semantics::{Classified, Flags, Quad};
-use crate::stage::StageState;
+use crate::stage::{self, Handover, Memories};
 use crate::variables::{self, Layout, WriteSet};
 use predication::Guarding;
 pub(crate) use predication::Predication;
@@ -23,12 +24,14 @@ pub(crate) use predication::Predication;
 pub(crate) struct Lifter<'a, 'e> {
     pub(crate) b: &'a mut Builder,
     pub(crate) env: &'a mut Inquiry<'e>,
-    pub(crate) profile: &'a HostProfile,
+    pub(crate) host: Host<'a>,
     pub(crate) options: &'a Options,
+    /// The stage that the code was written for.
     pub(crate) stage: Stage,
     /// The main program's header.
     pub(crate) header: &'a Header,
-    pub(crate) io: StageState,
+    pub(crate) handover: Option<Handover>,
+    pub(crate) memories: Memories,
     pub(crate) flags: Flags,
     pub(crate) quad: &'a mut Quad,
     /// The program that is being lifted, and the instruction.
@@ -50,16 +53,18 @@ pub fn lift(
     let instructions: u32 = programs.iter().map(Program::instructions).sum();
     // Most shaders read flags only right after setting them. The others are lifted a second time.
     for eager_flags in [false, true] {
-        cx.b.reset(stage, instructions as usize * 2, cx.options.optimize);
+        cx.start(stage::describe(stage, programs), instructions as usize * 2);
+        let (b, env, options, host) = cx.parts();
         scratch.quad.set_awake(false);
         let mut lifter = Lifter {
-            b: cx.b,
-            env: cx.env,
-            profile: cx.profile,
-            options: cx.options,
+            b,
+            env,
+            host,
+            options,
             stage,
             header: &main.code.header,
-            io: StageState::new(stage, programs),
+            handover: None,
+            memories: Memories::new(programs),
             flags: Flags::new(eager_flags),
             quad: &mut scratch.quad,
             program: main,
@@ -67,7 +72,7 @@ pub fn lift(
             has_exchanges: false,
             guarding: Guarding::None,
         };
-        let layout = Layout { eager_flags, outputs: lifter.io.held_outputs() };
+        let layout = Layout { eager_flags, outputs: lifter.held_outputs() };
         lifter.declare_variables(layout);
         lifter.prologue()?;
         for program in programs {
@@ -99,10 +104,10 @@ pub struct Scratch {
 }
 
 impl<'a, 'e> Lifter<'a, 'e> {
-    /// The builder with the environment, for what reaches resources.
+    /// The layer that knows the host, for whatever reaches beyond the thread.
     #[inline(always)]
     pub(crate) fn context(&mut self) -> Context<'_, 'e> {
-        Context { b: self.b, env: self.env, profile: self.profile, options: self.options }
+        self.host.context(self.b, self.env, self.options)
     }
 
     /// Unwritten registers are zero, and unwritten predicates false.

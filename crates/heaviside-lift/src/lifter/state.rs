@@ -123,7 +123,7 @@ impl Lifter<'_, '_> {
     #[inline(never)]
     fn driver_word(&mut self, slot: CbufSlot) -> Value {
         if self.stage == Stage::Vertex
-            && let Some(parameter) = self.draw_parameter(slot)
+            && let Some(parameter) = self.context().draw_parameter(slot)
         {
             return parameter;
         }

@@ -5,6 +5,7 @@
 //! result, in which the two sides may have made different NaNs. Some inputs are immediates, so that
 //! the paths for constants are taken too.
 
+use heaviside_host::{Host, HostScratch, max_nesting};
 use heaviside_interp::{GlobalMemory, Kernel};
 use heaviside_ir::{Function, Op, Value, evaluate, widen_half};
 use heaviside_isa::field::{Bits, Syntax, places};
@@ -12,7 +13,7 @@ use heaviside_isa::modifiers::{FlagTest, FloatType};
 use heaviside_isa::{
     Address, Form, Instruction, Listing, Opcode, Reg, View, assemble, disassemble,
 };
-use heaviside_opt::{Builder, Context};
+use heaviside_opt::Builder;
 use heaviside_types::{CodePart, Environment, HostProfile, Inquiry, Options, Precision, Stage};
 use proptest::prelude::*;
 use proptest::sample::select;
@@ -111,8 +112,10 @@ fn lifted(code: &[u64], inputs: &[u32], optimize: bool) -> Option<Vec<u32>> {
     let (mut answers, mut b, mut program) = (Vec::new(), Builder::default(), Program::default());
     let env = &mut Inquiry::new(&code, &mut answers);
     program.discover(env, Stage::Compute, CodePart::Main, &options).unwrap();
-    program.structure(&profile);
-    let cx = &mut Context { b: &mut b, env, profile: &profile, options: &options };
+    program.structure(max_nesting(&profile));
+    let mut scratch = HostScratch::default();
+    let mut host = Host::new(&profile, &mut scratch);
+    let cx = &mut host.context(&mut b, env, &options);
     lift(cx, Stage::Compute, &[program], &mut Scratch::default()).ok()?;
 
     let values = values(b.function(), inputs);

@@ -3,7 +3,7 @@
 //! The host cannot index its variables as the guest indexes attribute space. So an indexed access
 //! chooses among the attributes that the header lists and that its address could name.
 
-use heaviside_ir::{FloatMode, Op, PortKind, Value};
+use heaviside_ir::{FloatMode, PortKind, Value};
 use heaviside_isa::modifiers::{
     BufferRegion, InterpolationMode, InterpolationPlace, OutMode, PixelQuery,
 };
@@ -14,7 +14,6 @@ use heaviside_types::{Attribute, AttributeMask, Differences, Stage};
 use super::{require_stage, wrong_stage};
 use crate::fault::Lifted;
 use crate::lifter::Lifter;
-use crate::stage::patch_port;
 use crate::variables;
 
 /// The interpolator's own multiplies.
@@ -73,7 +72,7 @@ impl Lifter<'_, '_> {
                 Addressed::Fixed(attribute)
                     if side == Side::Output
                         && i.base() != Reg::ZERO
-                        && !self.io.outputs.contains(attribute) => {}
+                        && !self.host.guest().outputs.contains(attribute) => {}
                 Addressed::Fixed(attribute) => self.store_attribute(side, attribute, value)?,
                 Addressed::Indexed { index, candidates } => {
                     for attribute in candidates.iter() {
@@ -132,7 +131,8 @@ impl Lifter<'_, '_> {
         attribute: Attribute,
         place: Option<[Value; 2]>,
     ) -> Lifted<Value> {
-        let input = self.fragment_input(attribute, place)?;
+        let vector = self.interpolations(attribute);
+        let input = self.context().fragment_input(attribute, vector, place)?;
         let multiplies = match i.mode() {
             InterpolationMode::Constant => return Ok(input.value),
             InterpolationMode::Shade if !input.has_perspective => return Ok(input.value),
@@ -171,7 +171,11 @@ impl Lifter<'_, '_> {
         {
             let is_named = self.b.ieq(stream, u32::from(candidate));
             self.b.begin_if(is_named);
-            self.emit_to_stream(candidate, mode != OutMode::Cut, mode != OutMode::Emit)?;
+            self.context().emit_to_stream(
+                candidate,
+                mode != OutMode::Cut,
+                mode != OutMode::Emit,
+            )?;
             self.b.end_if();
         }
         // The handle of the next vertex, which only stores read.
@@ -218,8 +222,8 @@ impl Lifter<'_, '_> {
     fn indexed(&mut self, side: Side, base: Value, offset: u16) -> Addressed {
         let address = self.b.iadd(base, u32::from(offset));
         let listed = match side {
-            Side::Input => self.io.inputs,
-            Side::Output => self.io.outputs,
+            Side::Input => self.host.guest().inputs,
+            Side::Output => self.host.guest().outputs,
             Side::Patch => self.patch_attributes(),
         };
         let could_name = self.b.possible_values(address);
@@ -253,42 +257,30 @@ impl Lifter<'_, '_> {
     }
 
     fn load_attribute(&mut self, side: Side, attribute: Attribute, vertex: Value) -> Lifted<Value> {
-        let (op, port, vertex) = match (side, self.stage) {
-            (Side::Input, _) => return self.input_attribute(attribute, vertex),
-            // The tessellator writes its coordinates into the outputs of each lane.
-            (Side::Output, Stage::TessEval)
-                if attribute.within(Attribute::TESS_COORD, 2).is_some() =>
-            {
-                return self.input_attribute(attribute, vertex);
+        // The tessellator writes its coordinates into the outputs of each lane.
+        let is_coordinate = attribute.within(Attribute::TESS_COORD, 2).is_some();
+        Ok(match (side, self.stage) {
+            (Side::Input, _) if let Some(value) = self.handed_over(attribute) => value,
+            (Side::Input, _) => self.context().input_attribute(attribute, vertex)?,
+            (Side::Output, Stage::TessEval) if is_coordinate => {
+                self.context().input_attribute(attribute, vertex)?
             }
-            // A control stage names an output vertex by the lane that writes it.
             (Side::Output, Stage::TessControl) => {
-                let last = self.b.module().interface.tessellation.output_vertices - 1;
-                (Op::LoadOutput, self.control_point_port(attribute)?, self.b.umin(vertex, last))
+                self.context().load_control_point(attribute, vertex)?
             }
-            (Side::Output, _) => return Ok(self.read(variables::output(attribute))),
-            (Side::Patch, Stage::TessControl) => {
-                (Op::LoadOutput, patch_port(attribute), Value::NONE)
+            (Side::Output, _) => self.read(variables::output(attribute)),
+            (Side::Patch, Stage::TessControl | Stage::TessEval) => {
+                self.context().load_patch_word(attribute)
             }
-            (Side::Patch, Stage::TessEval) => (Op::Input, patch_port(attribute), Value::NONE),
             (Side::Patch, _) => return Err(wrong_stage()),
-        };
-        Ok(port.map_or(Value::ZERO, |port| self.b.emit(port.inst(op, [vertex]))))
+        })
     }
 
     fn store_attribute(&mut self, side: Side, attribute: Attribute, value: Value) -> Lifted {
-        let (port, vertex) = match side {
-            Side::Patch => (patch_port(attribute), Value::NONE),
-            _ if self.stage == Stage::TessControl => {
-                (self.control_point_port(attribute)?, self.b.input(PortKind::InvocationId))
-            }
-            _ => {
-                self.write(variables::output(attribute), value);
-                return Ok(());
-            }
-        };
-        if let Some(port) = port {
-            self.b.emit(port.inst(Op::Output, [value, vertex]));
+        match (side, self.stage) {
+            (Side::Patch, _) => self.context().store_patch_word(attribute, value),
+            (_, Stage::TessControl) => self.context().store_control_point(attribute, value)?,
+            _ => self.write(variables::output(attribute), value),
         }
         Ok(())
     }

@@ -1,11 +1,11 @@
 //! Loads, stores and atomics on constant, global, shared and local memory.
 
+use heaviside_host::{Location, Words};
 use heaviside_ir::{AtomicOp, Value, Width};
 use heaviside_isa::modifiers::{
     self, AccessSize, AtomicType, ConstantMode, LoadCache, SwapMode, SwapZero,
 };
 use heaviside_isa::{Cbuf, Guard, Pred, Reg, views};
-use heaviside_opt::{Location, Words};
 use heaviside_types::{CbufSlot, Differences, Stage};
 
 use super::require_stage;

@@ -172,7 +172,7 @@ impl Lifter<'_, '_> {
             View::Kil(i) => {
                 require_stage(self.stage == Stage::Fragment)?;
                 let condition = self.test_flags(i.condition());
-                self.discard_if(condition);
+                self.context().discard_if(condition);
             }
 
             View::Tex(i) => self.tex(i)?,

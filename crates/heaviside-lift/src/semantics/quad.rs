@@ -21,8 +21,8 @@
 use std::array::from_fn;
 
 use arrayvec::ArrayVec;
+use heaviside_host::Texel;
 use heaviside_ir::{FloatMode, ImageAccess, ImageOp, Inst, Level, Op, Properties, Value};
-use heaviside_opt::Texel;
 use heaviside_types::{Differences, Stage};
 
 use super::texture::UNIT;

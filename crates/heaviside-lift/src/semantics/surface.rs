@@ -1,9 +1,9 @@
 //! Surface instructions: the loads, stores and atomics of storage images.
 
+use heaviside_host::Words;
 use heaviside_ir::{AtomicOp, ImageAccess, ImageOp, ImageTarget, RawTexel, Value};
 use heaviside_isa::modifiers::{self, AtomicType, SurfaceClamp, SurfaceShape, SwapZero};
 use heaviside_isa::{Form, Pred, Reg, views};
-use heaviside_opt::Words;
 use heaviside_types::{Differences, TextureType};
 
 use super::memory::{atomic_op, atomic_width, width};

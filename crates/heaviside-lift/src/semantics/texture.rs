@@ -5,12 +5,12 @@
 //! the same operands in the same order from two pairs of registers.
 
 use arrayvec::ArrayVec;
+use heaviside_host::Texel;
 use heaviside_ir::{FloatMode, ImageAccess, ImageOp, ImageTarget, Level, Value};
 use heaviside_isa::modifiers::{
     GatherOffsets, LevelMode, ScalarFetch, ScalarSample, TextureQuery, TextureShape,
 };
 use heaviside_isa::{Cbuf, Pred, Reg, views};
-use heaviside_opt::Texel;
 use heaviside_types::{Differences, Stage, TextureType};
 
 use crate::fault::{Fault, Lifted, refuse_if};

@@ -2,9 +2,9 @@
 //!
 //! Games state a size of zero for memory that they use, so such a size is not believed.
 
+use heaviside_host::{Location, Offset};
 use heaviside_ir::Value;
 use heaviside_isa::{SystemRegister, View};
-use heaviside_opt::{Location, Offset};
 use heaviside_types::Stage;
 
 use crate::Program;
@@ -48,7 +48,7 @@ impl Memory {
 
 /// What is known of a stage's memories, beside the state of a launch.
 #[derive(Debug)]
-pub(super) struct Memories {
+pub(crate) struct Memories {
     /// The most local memory that a header of the stage states.
     local_bytes: u32,
     /// For each [`Memory`], whether the current program names it, once that has been asked.
@@ -61,12 +61,12 @@ fn stated_local_bytes(program: &Program) -> u32 {
 }
 
 impl Memories {
-    pub(super) fn new(programs: &[Program]) -> Self {
+    pub(crate) fn new(programs: &[Program]) -> Self {
         let local_bytes = programs.iter().map(stated_local_bytes).max().unwrap_or(0);
         Self { local_bytes, is_named: [None; 2] }
     }
 
-    pub(super) fn next_program(&mut self) {
+    pub(crate) fn next_program(&mut self) {
         self.is_named = [None; 2];
     }
 }
@@ -75,15 +75,14 @@ impl Lifter<'_, '_> {
     /// An address in a memory that the instruction names.
     pub(crate) fn location_in(&mut self, memory: Memory, address: Value) -> Location {
         let bytes = self.stated_bytes(memory);
-        memory
-            .at(address, bytes.unwrap_or(memory.assumed_bytes().max(self.io.memories.local_bytes)))
+        memory.at(address, bytes.unwrap_or(memory.assumed_bytes().max(self.memories.local_bytes)))
     }
 
     /// The same for a generic address, which by itself is no sign that the memory is used.
     pub(crate) fn generic_location_in(&mut self, memory: Memory, address: Value) -> Location {
         let program = self.program;
         let exists = self.stated_bytes(memory).is_some()
-            || *self.io.memories.is_named[memory as usize]
+            || *self.memories.is_named[memory as usize]
                 .get_or_insert_with(|| memory.is_named_in(program));
         if exists { self.location_in(memory, address) } else { memory.at(address, 0) }
     }
@@ -95,7 +94,7 @@ impl Lifter<'_, '_> {
             (Stage::Compute, Memory::Local) => self.env.local_memory_bytes(),
             (_, Memory::Shared) => self.env.shared_memory_bytes(),
             (_, Memory::Local) if stated_local_bytes(self.program) == 0 => 0,
-            (_, Memory::Local) => self.io.memories.local_bytes,
+            (_, Memory::Local) => self.memories.local_bytes,
         };
         (bytes != 0).then_some(bytes)
     }

@@ -1,103 +1,66 @@
-//! What surrounds the instructions: a stage's modes, its inputs and outputs, and the fixed-function
-//! state that the host leaves to shaders.
+//! What surrounds the instructions: the modes, attributes and results that a stage's headers state.
 
-mod carrier;
-mod fragment;
-mod geometry;
-mod inputs;
 mod memory;
-mod outputs;
 
-use heaviside_ir::{PortKind, Tessellation, Value};
+use heaviside_host::{FragmentResults, GuestStage, Interpolation, MAX_PATCH_VERTICES};
+use heaviside_ir::{Geometry, OutputPrimitive, Value};
+use heaviside_isa::Reg;
+use heaviside_isa::header::{OutputTopology, PixelInput};
 use heaviside_opt::Variable;
-use heaviside_types::{Attribute, AttributeMask, Error, ErrorKind, Stage, Switch, Traits};
+use heaviside_types::{Attribute, AttributeMask, Error, ErrorKind, Stage, Traits};
 
-use crate::Program;
-use crate::fault::{Fault, Lifted};
 use crate::lifter::Lifter;
-use crate::variables;
-use memory::Memories;
-pub(crate) use memory::Memory;
-pub(crate) use outputs::patch_port;
+use crate::{Program, variables};
+pub(crate) use memory::{Memories, Memory};
 
 const MOST_WORKGROUP_THREADS: u64 = 1024;
-const MOST_PATCH_VERTICES: u32 = 32;
+const MOST_INVOCATIONS: u32 = 32;
+const MOST_VERTICES: u32 = 1024;
 
-/// What the headers say of a stage's attributes and memory.
-pub(crate) struct StageState {
-    /// The attributes that it reads, and those that it writes. The hardware moves no others.
-    pub(crate) inputs: AttributeMask,
-    pub(crate) outputs: AttributeMask,
-    /// Whether outputs are kept in variables until a vertex is complete.
-    holds_outputs: bool,
-    /// The outputs of vertex A, and the first of the variables in which vertex B finds them.
-    from_vertex_a: Option<(AttributeMask, Variable)>,
-    memories: Memories,
-}
-
-impl StageState {
-    pub(crate) fn new(stage: Stage, programs: &[Program]) -> Self {
-        let union = |map: fn(&Program) -> [u32; 8]| {
-            programs.iter().fold(AttributeMask::NONE, |all, program| {
-                all.union(&AttributeMask::from_words(map(program)))
-            })
-        };
-        let is_compute = stage == Stage::Compute;
-        Self {
-            inputs: if is_compute {
-                AttributeMask::NONE
-            } else {
-                union(|program| program.code.header.inputs())
-            },
-            outputs: if is_compute {
-                AttributeMask::NONE
-            } else {
-                union(|program| program.code.header.outputs())
-            },
-            holds_outputs: matches!(stage, Stage::Vertex | Stage::TessEval | Stage::Geometry),
-            from_vertex_a: None,
-            memories: Memories::new(programs),
-        }
-    }
-
-    pub(crate) fn held_outputs(&self) -> Option<AttributeMask> {
-        self.holds_outputs.then_some(self.outputs)
+/// The stage that these programs make up.
+pub(crate) fn describe(stage: Stage, programs: &[Program]) -> GuestStage {
+    let union = |map: fn(&Program) -> [u32; 8]| {
+        let listing = programs.iter().filter(|_| stage != Stage::Compute);
+        listing.fold(AttributeMask::NONE, |all, it| all.union(&AttributeMask::from_words(map(it))))
+    };
+    GuestStage {
+        stage,
+        inputs: union(|program| program.code.header.inputs()),
+        outputs: union(|program| program.code.header.outputs()),
+        output_variables: variables::output(Attribute::from_index(0)),
+        discarded: variables::discarded(),
     }
 }
 
-/// Whether an attribute that nothing supplies reads 1.0, as the w of a vector does, and not zero.
-fn defaults_to_one(attribute: Attribute) -> bool {
-    let is_vector = (Attribute::POSITION..Attribute::CLIP_DISTANCE).contains(&attribute)
-        || (Attribute::LEGACY_TEX_COORD..Attribute::VIEWPORT_MASK).contains(&attribute);
-    is_vector && attribute.index() % 4 == 3
-}
+/// The outputs of vertex A, and the first of the variables in which vertex B finds them.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Handover(AttributeMask, Variable);
 
 impl Lifter<'_, '_> {
+    /// The outputs that are kept in variables until a vertex is complete, if the stage makes vertices.
+    pub(crate) fn held_outputs(&self) -> Option<AttributeMask> {
+        matches!(self.stage, Stage::Vertex | Stage::TessEval | Stage::Geometry)
+            .then_some(self.host.guest().outputs)
+    }
+
     /// Sets the stage's modes, and the state in which its first instruction starts.
     pub(crate) fn prologue(&mut self) -> Result<(), Error> {
-        if self.io.holds_outputs {
-            let position_w = Attribute::POSITION.plus(3);
-            for attribute in self
-                .io
-                .outputs
-                .iter()
-                .chain([position_w])
-                .filter(|&attribute| defaults_to_one(attribute))
-            {
-                let one = self.b.float(1.0);
-                self.b.set(variables::output(attribute), one);
+        if let Some(outputs) = self.held_outputs() {
+            for attribute in outputs.iter().chain([Attribute::POSITION.plus(3)]) {
+                let value = self.b.float(attribute.default_value());
+                self.b.set(variables::output(attribute), value);
             }
         }
+        let is_interlocked = self.program.is_interlocked();
         match self.stage {
-            Stage::Compute => self.compute_modes(),
-            Stage::Vertex => Ok(()),
-            Stage::TessControl | Stage::TessEval => self.tessellation_modes(),
-            Stage::Geometry => self.geometry_modes(),
-            Stage::Fragment => {
-                self.fragment_prologue();
-                Ok(())
-            }
+            Stage::Compute => self.compute_modes()?,
+            Stage::Vertex => {}
+            Stage::TessControl => self.control_modes()?,
+            Stage::TessEval => self.context().begin_evaluation(),
+            Stage::Geometry => self.geometry_modes()?,
+            Stage::Fragment => self.context().begin_fragment(is_interlocked),
         }
+        Ok(())
     }
 
     /// Hands over from vertex A to vertex B.
@@ -110,27 +73,73 @@ impl Lifter<'_, '_> {
                 self.b.get(variables::output(attribute)),
             );
         }
-        self.io.from_vertex_a = Some((written, first));
-        self.io.memories.next_program();
+        self.handover = Some(Handover(written, first));
+        self.memories.next_program();
+    }
+
+    /// An input of vertex B, if vertex A has written it.
+    pub(crate) fn handed_over(&self, attribute: Attribute) -> Option<Value> {
+        let Handover(written, first) = self.handover.as_ref()?;
+        let is_generic = attribute.within(Attribute::GENERIC, 128).is_some();
+        (is_generic && written.contains(attribute))
+            .then(|| self.b.get(first.plus(attribute.index().into())))
     }
 
     /// Runs once the program has ended.
     pub(crate) fn epilogue(&mut self) -> Result<(), Error> {
-        let done: Lifted = match self.stage {
-            Stage::Vertex | Stage::TessEval => self.store_vertex(self.io.outputs),
-            Stage::Geometry if self.header.is_passthrough() => self.pass_primitive_through(),
+        match self.stage {
+            Stage::Vertex | Stage::TessEval => self.context().store_vertex(),
+            Stage::Geometry if self.header.is_passthrough() => {
+                self.context().pass_primitive_through()
+            }
             Stage::Fragment => {
-                self.fragment_epilogue();
+                let (is_interlocked, results) =
+                    (self.program.is_interlocked(), self.fragment_results());
+                self.context().end_fragment(is_interlocked, &results);
                 Ok(())
             }
-            _ => Ok(()),
-        };
-        done.map_err(|Fault(error)| error)
+            Stage::TessControl | Stage::Geometry | Stage::Compute => Ok(()),
+        }
     }
 
-    /// A word of the push constants, by its offset.
-    fn push_constant(&mut self, offset: u16) -> Value {
-        self.b.input(PortKind::PushConstant.at((offset / 4) as u8))
+    /// The words of patch data that an indexed access can reach: those that the control stage lists.
+    pub(crate) fn patch_attributes(&mut self) -> AttributeMask {
+        let words = match self.stage {
+            Stage::TessControl => self.header.patch_attributes(),
+            _ => self.env.patch_words(),
+        };
+        (0..=u8::MAX).take(words as usize).map(Attribute::from_index).collect()
+    }
+
+    /// How each component is interpolated of the vector that holds a fragment's input.
+    pub(crate) fn interpolations(&self, attribute: Attribute) -> [Option<Interpolation>; 4] {
+        [0, 1, 2, 3].map(|component| {
+            match self.header.pixel_input(attribute.index() & !3 | component) {
+                PixelInput::Unused => None,
+                PixelInput::Constant => Some(Interpolation::Flat),
+                PixelInput::ScreenLinear => Some(Interpolation::Linear),
+                PixelInput::Perspective => Some(Interpolation::Perspective),
+            }
+        })
+    }
+
+    /// Each target with any component on takes four registers. The sample mask's place follows, and
+    /// then depth's.
+    fn fragment_results(&self) -> FragmentResults {
+        let (mut results, mut next) = (FragmentResults::default(), Reg(0));
+        let written = |reg: Reg, is_on: bool| if is_on { self.reg(reg) } else { Value::NONE };
+        let mask = self.header.color_mask();
+        results.alpha = written(Reg(3), mask & 0xf != 0);
+        for (target, color) in results.colors.iter_mut().enumerate() {
+            let components = mask >> (4 * target) & 0xf;
+            if components != 0 {
+                *color = [0, 1, 2, 3].map(|it| written(next.plus(it), components >> it & 1 != 0));
+                next = next.plus(4);
+            }
+        }
+        results.sample_mask = written(next, self.header.writes_sample_mask());
+        results.depth = written(next.plus(1), self.header.writes_depth());
+        results
     }
 
     fn compute_modes(&mut self) -> Result<(), Error> {
@@ -153,27 +162,54 @@ impl Lifter<'_, '_> {
         Ok(())
     }
 
-    fn tessellation_modes(&mut self) -> Result<(), Error> {
-        let modes = &mut self.b.module_mut().interface.tessellation;
-        if self.stage == Stage::TessControl {
-            modes.output_vertices = self.header.threads_per_primitive();
-            if !(1..=MOST_PATCH_VERTICES).contains(&modes.output_vertices) {
+    fn control_modes(&mut self) -> Result<(), Error> {
+        let (vertices, patch) = (self.header.threads_per_primitive(), self.patch_attributes());
+        if !(1..=MAX_PATCH_VERTICES).contains(&vertices) {
+            return Err(Error::new(
+                ErrorKind::InvalidCode,
+                "a patch must have from 1 to 32 vertices",
+            ));
+        }
+        self.context().begin_control(vertices, patch)
+    }
+
+    fn geometry_modes(&mut self) -> Result<(), Error> {
+        let input = self.env.topology();
+        let (output, max_vertices) = match self.header.output_topology() {
+            _ if self.header.is_passthrough() => {
+                let (output, vertices) = OutputPrimitive::passing(input);
+                (output, vertices.len() as u32)
+            }
+            Some(OutputTopology::Points) => {
+                (OutputPrimitive::Points, self.header.max_output_vertices())
+            }
+            Some(OutputTopology::LineStrip) => {
+                (OutputPrimitive::LineStrip, self.header.max_output_vertices())
+            }
+            Some(OutputTopology::TriangleStrip) => {
+                (OutputPrimitive::TriangleStrip, self.header.max_output_vertices())
+            }
+            None => {
                 return Err(Error::new(
                     ErrorKind::InvalidCode,
-                    "a patch must have from 1 to 32 vertices",
+                    "the header names no output topology",
                 ));
             }
-            self.promise_control_outputs().map_err(|Fault(error)| error)?;
-        } else {
-            // Vulkan's domain has its origin at the upper left, which turns GLSL's winding around.
-            let clockwise = !self.env.switch(Switch::TessClockwise);
-            *modes = Tessellation {
-                domain: self.env.tess_domain(),
-                spacing: self.env.tess_spacing(),
-                clockwise,
-                ..*modes
-            };
+        };
+        let invocations = self.header.threads_per_primitive().max(1);
+        if invocations > MOST_INVOCATIONS || max_vertices > MOST_VERTICES {
+            return Err(Error::new(
+                ErrorKind::InvalidCode,
+                "the header asks for over 32 invocations or 1024 vertices",
+            ));
         }
+        self.b.module_mut().interface.geometry = Geometry {
+            input,
+            output,
+            max_vertices: max_vertices.max(1),
+            invocations,
+            passthrough: false,
+        };
         Ok(())
     }
 }

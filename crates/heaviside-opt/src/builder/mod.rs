@@ -13,8 +13,6 @@ use heaviside_ir::{Function, ImageAccess, ImageTarget, Inst, Module, Op, Propert
 use heaviside_types::{Differences, Stage};
 
 use crate::Rewrite;
-use crate::resources::SpareChoices;
-use crate::routine::Routines;
 use control::Frame;
 use loops::LoopEdges;
 use numbering::Numbering;
@@ -67,10 +65,7 @@ pub struct Builder {
     latest_if: (Value, Value),
     /// The latest condition of which the ifs around a region said nothing.
     latest_unknown: (Value, Region),
-    /// Whether some image access still has a guest handle as its target.
-    pub(crate) has_unbound_images: bool,
-    pub(crate) spare_choices: SpareChoices,
-    pub(crate) routines: Routines,
+    has_unbound_images: bool,
     fired: [u32; Rewrite::ALL.len()],
 }
 
@@ -91,8 +86,6 @@ impl Default for Builder {
             latest_if: (Value::NONE, Value::NONE),
             latest_unknown: Default::default(),
             has_unbound_images: false,
-            spare_choices: SpareChoices::default(),
-            routines: Routines::default(),
             fired: [0; Rewrite::ALL.len()],
         };
         builder.start_function(0);
@@ -103,11 +96,8 @@ impl Default for Builder {
 impl Builder {
     /// Starts a new module of about `expected_size` instructions, and keeps the builder's memory.
     pub fn reset(&mut self, stage: Stage, expected_size: usize, optimize: bool) {
-        self.module.textures.drain(..).for_each(|it| self.spare_choices.take_back(it.handles));
         self.module.reset(stage);
         self.optimize = optimize;
-        self.has_unbound_images = false;
-        self.routines.clear();
         self.fired.fill(0);
         self.start_function(expected_size);
     }
@@ -128,9 +118,7 @@ impl Builder {
             control_hints,
             latest_if,
             latest_unknown,
-            has_unbound_images: _,
-            spare_choices: _,
-            routines: _,
+            has_unbound_images,
             fired: _,
         } = self;
         module.function.clear();
@@ -145,6 +133,7 @@ impl Builder {
         *control_hints = 0;
         *latest_if = (Value::NONE, Value::NONE);
         *latest_unknown = Default::default();
+        *has_unbound_images = false;
     }
 
     /// The module so far.
@@ -188,6 +177,11 @@ impl Builder {
     #[inline(always)]
     pub fn optimizes(&self) -> bool {
         self.optimize
+    }
+
+    /// Whether some image access has a guest handle as its target.
+    pub fn has_unbound_images(&self) -> bool {
+        self.has_unbound_images
     }
 
     /// Counts an optimization.

@@ -2,4 +2,3 @@
 
 pub(crate) mod control;
 pub(crate) mod promote;
-pub(crate) mod resolve;

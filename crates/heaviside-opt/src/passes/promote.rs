@@ -22,8 +22,9 @@ use crate::{Builder, Rewrite, known};
 /// Each promoted word can cost a phi at every join.
 const MOST_WORDS: usize = 512;
 
+/// The pass, with the buffers that it reuses.
 #[derive(Debug, Default)]
-pub(crate) struct Promotion {
+pub struct Promotion {
     /// The indices of the words to promote, sorted.
     words: Vec<u32>,
     dynamic: Vec<RangeInclusive<u32>>,
@@ -58,7 +59,7 @@ fn range_of(function: &Function, index: Value) -> RangeInclusive<u32> {
 
 impl Promotion {
     /// Chooses the words to promote, and says whether there are any.
-    pub(crate) fn plan(&mut self, function: &Function, usage: &Usage) -> bool {
+    pub fn plan(&mut self, function: &Function, usage: &Usage) -> bool {
         if ![Op::Load, Op::Store].into_iter().any(|op| usage.has_with(op, Space::Local as u8)) {
             return false;
         }
@@ -89,7 +90,8 @@ impl Promotion {
         !words.is_empty()
     }
 
-    pub(crate) fn run(&mut self, b: &mut Builder, copier: &mut Copier) {
+    /// Copies the function as planned.
+    pub fn run(&mut self, b: &mut Builder, copier: &mut Copier) {
         let Self { words, stored, .. } = self;
         let source = copier.source;
         let variables = b.variables(Value::ZERO, words.len());

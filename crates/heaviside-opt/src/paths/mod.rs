@@ -40,7 +40,7 @@ const FUEL_PER_INSTRUCTION: usize = 256;
 
 /// The way to some place in the code, or on from there to an operand.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Path(u32);
+pub struct Path(u32);
 
 #[derive(Clone, Copy, Debug)]
 enum Step {
@@ -56,8 +56,9 @@ enum Step {
     Lane,
 }
 
+/// The last step of a path.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Node {
+pub struct Node {
     parent: Path,
     step: Step,
     hops: u8,
@@ -77,8 +78,9 @@ struct Place {
     latest_edge: Path,
 }
 
+/// The paths through a function, and those that the current question has added.
 #[derive(Debug, Default)]
-pub(crate) struct Paths {
+pub struct Paths {
     nodes: Vec<Node>,
     /// The nodes that belong to places. The others belong to the current question.
     lasting_nodes: usize,
@@ -93,7 +95,7 @@ pub(crate) struct Paths {
 
 impl Paths {
     /// Finds the path to each live instruction of the copier's source.
-    pub(crate) fn analyze(&mut self, copier: &Copier) {
+    pub fn analyze(&mut self, copier: &Copier) {
         let function = copier.source;
         let Self { nodes, lasting_nodes: _, places, edges, wanted, fuel, reserve } = self;
         let horizon = function.next_value();
@@ -147,7 +149,7 @@ impl Paths {
 
     /// Begins a question about the operands of the instruction `value`. The paths of earlier
     /// questions are then void.
-    pub(crate) fn ask_at(&mut self, value: Value) -> Path {
+    pub fn ask_at(&mut self, value: Value) -> Path {
         self.nodes.truncate(self.lasting_nodes);
         self.reserve += self.fuel;
         self.fuel = self.reserve.min(FUEL_PER_QUESTION);
@@ -156,7 +158,7 @@ impl Paths {
     }
 
     /// The same, for only the threads that go on to use its result.
-    pub(crate) fn ask_for_result(&mut self, copier: &Copier, value: Value) -> Path {
+    pub fn ask_for_result(&mut self, copier: &Copier, value: Value) -> Path {
         if self.wanted.is_empty() {
             let Self { nodes, places, wanted, .. } = self;
             wanted.analyze(copier, |value| {
@@ -171,7 +173,7 @@ impl Paths {
     }
 
     /// Makes every later question give up at once.
-    pub(crate) fn exhaust(&mut self) {
+    pub fn exhaust(&mut self) {
         (self.fuel, self.reserve) = (0, 0);
     }
 
@@ -179,7 +181,7 @@ impl Paths {
     /// A header phi that the question is already within has none, since it adds nothing to itself.
     ///
     /// Gives `None` if `visit` does, or if the question is too long.
-    pub(crate) fn for_each_source(
+    pub fn for_each_source(
         &mut self,
         function: &Function,
         mut path: Path,
@@ -207,7 +209,7 @@ impl Paths {
     }
 
     /// The path on to operand `number` of a select or a phi, from wherever that is.
-    pub(crate) fn through(
+    pub fn through(
         &mut self,
         function: &Function,
         path: Path,
@@ -239,19 +241,19 @@ impl Paths {
     }
 
     /// The path on to an operand that an operation passes on, as far as the question goes.
-    pub(crate) fn onward(&mut self, path: Path) -> Option<Path> {
+    pub fn onward(&mut self, path: Path) -> Option<Path> {
         let path = self.push(path, Step::Onward);
         self.hop(path)
     }
 
     /// The path on to an operand that it changes.
-    pub(crate) fn detour(&mut self, path: Path) -> Option<Path> {
+    pub fn detour(&mut self, path: Path) -> Option<Path> {
         let path = self.push(path, Step::Detour);
         self.hop(path)
     }
 
     /// The path on to the operand of `exchange`, as some other lane of the warp has it.
-    pub(crate) fn in_other_lane(&mut self, path: Path, exchange: Value) -> Option<Path> {
+    pub fn in_other_lane(&mut self, path: Path, exchange: Value) -> Option<Path> {
         let path = self.push(path, Step::Lane);
         self[path].horizon = Value::NONE;
         let path = self.extended(path, Path::default(), self.places[exchange.index()].path);
@@ -259,12 +261,12 @@ impl Paths {
     }
 
     /// Whether `value`, met on `path`, is still the same where the question began.
-    pub(crate) fn is_current(&self, path: Path, value: Value) -> bool {
+    pub fn is_current(&self, path: Path, value: Value) -> bool {
         value < self[path].horizon
     }
 
     /// The one value that `value` is on `path`, as far as selects and phis leave no choice.
-    pub(crate) fn only_source(
+    pub fn only_source(
         &mut self,
         function: &Function,
         mut path: Path,
@@ -281,7 +283,8 @@ impl Paths {
         (path, value)
     }
 
-    pub(crate) fn is_header_phi(&self, function: &Function, value: Value) -> bool {
+    /// Whether `value` is a phi at the top of a loop.
+    pub fn is_header_phi(&self, function: &Function, value: Value) -> bool {
         function[value].op == Op::Phi && function[self.places[value.index()].join].op == Op::Loop
     }
 
@@ -325,12 +328,12 @@ impl IndexMut<Path> for Paths {
 }
 
 /// Whether `value` is a select or a phi.
-pub(crate) fn is_choice(function: &Function, value: Value) -> bool {
+pub fn is_choice(function: &Function, value: Value) -> bool {
     matches!(function[value].op, Op::Select | Op::Phi)
 }
 
 /// The values among which a select or a phi chooses.
-pub(crate) fn operands(function: &Function, choice: Value) -> &[Value] {
+pub fn operands(function: &Function, choice: Value) -> &[Value] {
     let inst = &function[choice];
     if inst.op == Op::Select { &inst.args[1..] } else { function.list(inst) }
 }

@@ -73,7 +73,7 @@ impl Builder {
     }
 
     /// The condition and the two constants of a select between 32-bit constants.
-    pub(crate) fn constant_select(&self, value: Value) -> Option<(Value, u32, u32)> {
+    pub fn constant_select(&self, value: Value) -> Option<(Value, u32, u32)> {
         let [condition, a, b] = self.matches(value, Op::Select)?;
         let is_word = self.inst(value).size() == Some(Size::B32);
         is_word.then_some((condition, self.as_word(a)?, self.as_word(b)?))

@@ -33,7 +33,7 @@ impl Builder {
     }
 
     /// `value` times w, if the interpolator divided it by w. No fragment has a negative w.
-    pub(crate) fn undivided(&mut self, value: Value) -> Option<Value> {
+    pub fn undivided(&mut self, value: Value) -> Option<Value> {
         self.undivided_within(value, &mut { MOST_UNDIVIDED })
     }
 

@@ -47,7 +47,7 @@ enum Task {
 
 /// The pass, with the buffers that it reuses.
 #[derive(Debug, Default)]
-pub(crate) struct ControlRewrites {
+pub struct ControlRewrites {
     splits: Splits,
     /// The tasks to do, next last.
     tasks: Vec<Task>,
@@ -56,14 +56,16 @@ pub(crate) struct ControlRewrites {
 }
 
 impl ControlRewrites {
-    pub(crate) fn has_work(&mut self, b: &Builder, usage: &Usage, loops: &[Range<Value>]) -> bool {
+    /// Whether the builder's function has enough to rewrite.
+    pub fn has_work(&mut self, b: &Builder, usage: &Usage, loops: &[Range<Value>]) -> bool {
         b.optimize && {
             let sites = self.splits.find(b.function(), usage, loops) + b.control_hints;
             sites * INSTRUCTIONS_PER_SITE >= b.function().insts().len()
         }
     }
 
-    pub(crate) fn run(&mut self, b: &mut Builder, copier: &mut Copier) {
+    /// Copies the function, and rewrites on the way.
+    pub fn run(&mut self, b: &mut Builder, copier: &mut Copier) {
         self.tasks.clear();
         self.tasks.push(Task::Copy(Value::NONE..copier.source.next_value()));
         while let Some(task) = self.tasks.pop().filter(|_| !copier.overflowed()) {

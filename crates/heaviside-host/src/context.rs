@@ -1,0 +1,88 @@
+//! What building IR for a host and a guest state needs.
+
+use heaviside_opt::Builder;
+use heaviside_types::{HostProfile, Inquiry, Options, Quirks, Stage};
+
+use crate::GuestStage;
+use crate::resources::SpareChoices;
+use crate::routine::Routines;
+
+/// How deeply ifs may nest before blocks line up under guards instead. Drivers recurse on nesting.
+pub fn max_nesting(profile: &HostProfile) -> usize {
+    if profile.quirks.contains(Quirks::SHALLOW_NESTING) { 8 } else { 32 }
+}
+
+/// What this layer keeps beside a module, in buffers that serve the next one too.
+#[derive(Debug, Default)]
+pub struct HostScratch {
+    pub(crate) guest: GuestStage,
+    pub(crate) routines: Routines,
+    pub(crate) spare_choices: SpareChoices,
+}
+
+/// The host, closed to all other layers.
+pub struct Host<'a> {
+    profile: &'a HostProfile,
+    scratch: &'a mut HostScratch,
+}
+
+impl<'a> Host<'a> {
+    /// The host that `profile` describes.
+    pub fn new(profile: &'a HostProfile, scratch: &'a mut HostScratch) -> Self {
+        Self { profile, scratch }
+    }
+
+    /// The stage that the module was [started](Context::start) for.
+    pub fn guest(&self) -> &GuestStage {
+        &self.scratch.guest
+    }
+
+    /// Joins the host with the rest of a translation.
+    #[inline]
+    pub fn context<'c, 'e>(
+        &'c mut self,
+        b: &'c mut Builder,
+        env: &'c mut Inquiry<'e>,
+        options: &'c Options,
+    ) -> Context<'c, 'e> {
+        Context { b, env, options, profile: self.profile, scratch: self.scratch }
+    }
+}
+
+/// The builder, with everything that decides how resources and operations reach the host.
+pub struct Context<'a, 'e> {
+    /// The builder.
+    pub b: &'a mut Builder,
+    /// The guest's state.
+    pub env: &'a mut Inquiry<'e>,
+    /// The frontend's choices.
+    pub options: &'a Options,
+    pub(crate) profile: &'a HostProfile,
+    pub(crate) scratch: &'a mut HostScratch,
+}
+
+impl<'e> Context<'_, 'e> {
+    /// Starts the module that will run `guest`, of about `expected_size` instructions.
+    pub fn start(&mut self, guest: GuestStage, expected_size: usize) {
+        let HostScratch { guest: current, routines, spare_choices } = &mut *self.scratch;
+        self.b.module_mut().textures.drain(..).for_each(|it| spare_choices.take_back(it.handles));
+        routines.clear();
+        *current = guest;
+        self.b.reset(guest.stage, expected_size, self.options.optimize);
+    }
+
+    /// Its parts, for a caller that borrows them one by one.
+    pub fn parts(&mut self) -> (&mut Builder, &mut Inquiry<'e>, &Options, Host<'_>) {
+        (self.b, self.env, self.options, Host::new(self.profile, self.scratch))
+    }
+
+    /// The stage that the guest's code was written for, which gives it its attributes and constants.
+    pub(crate) fn guest_stage(&self) -> Stage {
+        self.scratch.guest.stage
+    }
+
+    /// The stage that runs the module, which decides what that may do.
+    pub(crate) fn host_stage(&self) -> Stage {
+        self.b.module().interface.stage
+    }
+}
