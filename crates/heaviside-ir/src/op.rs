@@ -386,7 +386,8 @@ ops! {
     /// The four words of 16-byte row `imm` of constant buffer `mods`.
     CbufRow "cbuf" () -> several PURE;
     /// A word of constant buffer `mods`, by row and component. A component above 3 gives any word.
-    CbufWord "cbuf_word" (I32, I32) -> B32 PURE;
+    /// The optional third operand says where the guest has it: `imm` words, signed, past that offset.
+    CbufWord "cbuf_word" (I32, I32, I32) -> B32 PURE;
     /// Reads memory as an [`Access`](crate::Access) says. The operands are the address, and there
     /// is a result for each word.
     Load "load" (list) -> several;

@@ -61,11 +61,10 @@ impl Sweep<'_> {
     }
 
     #[inline]
-    fn load_word(&mut self, value: Value, index: u8, row: Id, component: Id) {
-        let ((view, form), member) = (self.view(index, self.demand(value)), self.asm.uint(0));
+    fn load_word(&mut self, demand: Demand, index: u8, row: Id, component: Id) -> (Id, Form) {
+        let ((view, form), member) = (self.view(index, demand), self.asm.uint(0));
         let pointer = self.asm.element(Uniform, form.word(), [view, member, row, component]);
-        let id = self.asm.op(Spv::Load, form.word(), [pointer]);
-        self.define(value, form, id);
+        (self.asm.op(Spv::Load, form.word(), [pointer]), form)
     }
 
     #[inline]
@@ -87,9 +86,10 @@ impl Sweep<'_> {
         let row = self.asm.uint(inst.imm.into());
         // Two words cost the same either way, but on their own each can have its own type.
         if live == 1 || live == 2 && all.contains(Demand::INT | Demand::FLOAT) {
-            for (number, _) in demands.iter().enumerate().filter(|(_, demand)| !demand.is_empty()) {
+            for (number, &demand) in demands.iter().enumerate().filter(|it| !it.1.is_empty()) {
                 let component = self.asm.uint(number as u32);
-                self.load_word(value.result(number), inst.mods, row, component);
+                let (id, form) = self.load_word(demand, inst.mods, row, component);
+                self.define(value.result(number), form, id);
             }
         } else {
             let (words, form) = self.load_row(all, inst.mods, row);
@@ -113,11 +113,24 @@ impl Sweep<'_> {
             Some(4..) => self.asm.uint(0),
             _ => self.int(component),
         };
-        if !selects {
-            self.load_word(value, inst.mods, row, component);
-            return Ok(());
+        let (mut id, form) = if selects {
+            self.chosen_word(self.demand(value), inst.mods, row, component)
+        } else {
+            self.load_word(self.demand(value), inst.mods, row, component)
+        };
+        if self.profile.quirks.contains(Quirks::UNBOUNDED_UNIFORM_READS) {
+            let rows = self.asm.uint(self.profile.uniform_bytes / ROW_BYTES);
+            let is_within = self.asm.op(Spv::ULessThan, BOOL, [row, rows]);
+            let zero = self.asm.constant_of(Spv::ConstantNull, form.word(), &[]);
+            id = self.asm.op(Spv::Select, form.word(), [is_within, id, zero]);
         }
-        let (words, form) = self.load_row(self.demand(value), inst.mods, row);
+        self.define(value, form, id);
+        Ok(())
+    }
+
+    /// Loads a whole row, and picks a word of it by comparing.
+    fn chosen_word(&mut self, demand: Demand, index: u8, row: Id, component: Id) -> (Id, Form) {
+        let (words, form) = self.load_row(demand, index, row);
         let mut id = self.asm.extract(form.word(), words, 0);
         for number in 1..4 {
             let word = self.asm.extract(form.word(), words, number);
@@ -125,8 +138,7 @@ impl Sweep<'_> {
             let chosen = self.asm.op(Spv::IEqual, BOOL, [component, number]);
             id = self.asm.op(Spv::Select, form.word(), [chosen, word, id]);
         }
-        self.define(value, form, id);
-        Ok(())
+        (id, form)
     }
 
     pub fn declare_cbufs(&mut self, bindings: &mut Bindings) {

@@ -2,16 +2,14 @@
 
 use heaviside_ir::{Inst, Op, Value};
 use heaviside_opt::known;
-use heaviside_types::{CbufSlot, Quirks};
+use heaviside_types::CbufSlot;
 
 use crate::Context;
 
-pub(super) const ROW_BYTES: u32 = 16;
-pub(super) const LOG2_ROW_BYTES: u32 = 4;
+const LOG2_ROW_BYTES: u32 = 4;
 
 impl Context<'_, '_> {
-    /// The word that holds byte `offset` of a constant buffer. Past its end there are zeros, for
-    /// which the host's robust buffer access is trusted.
+    /// The word that holds byte `offset` of a constant buffer. Past its end there are zeros.
     pub fn constant_word(&mut self, buffer: u8, offset: Value) -> Value {
         let b = &mut *self.b;
         let (base, addend) = known::split_addend(b.function(), offset);
@@ -26,18 +24,21 @@ impl Context<'_, '_> {
             });
             return self.b.select(condition, then, otherwise);
         }
-        let (row, component) = if known::trailing_zeros(b.function(), base) >= LOG2_ROW_BYTES {
+        let load = if known::trailing_zeros(b.function(), base) >= LOG2_ROW_BYTES {
             // The shift keeps the sign, since the addend may make up for a negative base.
             let first_row = b.sshr(base, LOG2_ROW_BYTES);
-            (b.iadd(first_row, (addend as i32 >> LOG2_ROW_BYTES) as u32), b.word(addend / 4 % 4))
+            let row = b.iadd(first_row, (addend as i32 >> LOG2_ROW_BYTES) as u32);
+            let component = b.word(addend / 4 % 4);
+            match i16::try_from(addend as i32 >> 2) {
+                Ok(words) => Inst::new(Op::CbufWord, [row, component, base]).with_imm(words as u16),
+                Err(_) => Inst::new(Op::CbufWord, [row, component]),
+            }
         } else {
-            (b.ushr(offset, LOG2_ROW_BYTES), b.uextract(offset, 2, 2))
+            Inst::new(
+                Op::CbufWord,
+                [b.ushr(offset, LOG2_ROW_BYTES), b.uextract(offset, 2, 2), offset],
+            )
         };
-        let word = b.emit(Inst::new(Op::CbufWord, [row, component]).with_mods(buffer));
-        if !self.profile.quirks.contains(Quirks::UNBOUNDED_UNIFORM_READS) {
-            return word;
-        }
-        let in_range = b.ult(row, self.profile.uniform_bytes / ROW_BYTES);
-        b.select(in_range, word, 0)
+        b.emit(load.with_mods(buffer))
     }
 }

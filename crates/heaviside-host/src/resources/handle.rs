@@ -11,7 +11,6 @@ use heaviside_opt::known::{self, with_constant};
 use heaviside_opt::paths::{Path, Paths, is_choice};
 use heaviside_types::{CbufSlot, HandlePart, HandleRecipe, Inquiry};
 
-use super::constant::{LOG2_ROW_BYTES, ROW_BYTES};
 use crate::Context;
 
 const DEPTH: u32 = 6;
@@ -219,7 +218,7 @@ fn word(
 /// The operands that `value` is the OR of.
 fn terms(function: &Function, env: &mut Inquiry, value: Value) -> Option<ArrayVec<Term, 2>> {
     let inst = &function[value];
-    let [a, b, c] = inst.args;
+    let [a, b, _] = inst.args;
     let whole = |value| Term { value, shift: 0, mask: u32::MAX };
     let only = |term| Some(ArrayVec::from_iter([term]));
     match inst.op {
@@ -233,16 +232,8 @@ fn terms(function: &Function, env: &mut Inquiry, value: Value) -> Option<ArrayVe
             let mask = (1u64.checked_shl(length)? - 1).checked_shl(shift)? as u32;
             Some([Term { mask: !mask, ..whole(a) }, Term { value: b, shift, mask }].into())
         }
-        Op::Select if c == Value::ZERO && is_bounds_test(function, a, b) => only(whole(b)),
         _ => None,
     }
-}
-
-/// Whether `condition` is the test that some hosts need of an indexed load's bounds.
-fn is_bounds_test(function: &Function, condition: Value, load: Value) -> bool {
-    let load = &function[load];
-    load.op == Op::CbufWord
-        && with_constant(function, condition, Op::ULt).is_some_and(|(row, _)| row == load.args[0])
 }
 
 fn has_bound(function: &Function, index: Value) -> bool {
@@ -257,28 +248,14 @@ fn program_constant(function: &Function, env: &mut Inquiry, value: Value) -> Opt
     })
 }
 
-/// Undoes the split of a byte offset into a row and a component.
+/// A word at a run-time offset, as a slot and a multiple of an index.
 fn indexed_word(
     function: &Function,
     load: &Inst,
     mut narrowed: impl FnMut(Value) -> Option<Value>,
 ) -> Option<Traced> {
-    let [row, component, _] = load.args;
-    let (offset, mut addend) = match with_constant(function, row, Op::UShr) {
-        Some((offset, LOG2_ROW_BYTES)) if function[component].args[0] == offset => (offset, 0),
-        _ => {
-            let (first_row, rows) = known::split_addend(function, row);
-            let (offset, LOG2_ROW_BYTES) = with_constant(function, first_row, Op::SShr)? else {
-                return None;
-            };
-            (
-                offset,
-                rows.wrapping_mul(ROW_BYTES)
-                    .wrapping_add(known::word(function, component)? % 4 * 4),
-            )
-        }
-    };
-    let (mut index, mut stride) = (offset, 1u32);
+    let (mut index, mut stride) = (load.args[2].present()?, 1u32);
+    let mut addend = (4 * i32::from(load.imm as i16)) as u32;
     for _ in 0..DEPTH {
         index = narrowed(index)?;
         if let Some((term, constant)) = with_constant(function, index, Op::IAdd) {

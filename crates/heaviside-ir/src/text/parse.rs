@@ -225,6 +225,7 @@ impl<'a> Parser<'a> {
             }
         }
         Ok(match inst.op {
+            Op::CbufWord if line.peek().is_some() => inst.with_imm(line.number()?),
             Op::Insert => inst.with_mods(line.number()?).with_imm(line.number()?),
             Op::EmitVertex | Op::EndPrimitive | Op::QuadSwap | Op::QuadBroadcast => {
                 inst.with_imm(line.number()?)

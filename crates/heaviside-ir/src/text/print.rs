@@ -191,6 +191,7 @@ impl<'a> Printer<'a> {
             }
         }
         match inst.op {
+            Op::CbufWord if inst.imm != 0 => texts.push(integer(inst.imm.into())),
             Op::Insert => texts.extend([inst.mods.to_string(), inst.imm.to_string()]),
             Op::Result | Op::EmitVertex | Op::EndPrimitive | Op::QuadSwap | Op::QuadBroadcast => {
                 texts.push(inst.imm.to_string());

@@ -67,6 +67,7 @@ impl<'a> Checker<'a> {
             (Op::Input | Op::LoadOutput, _) => vec![Size::B32; given(0)],
             (Op::Interpolate, _) => vec![Size::B32; 2 * given(0)],
             (Op::Output, _) => vec![Size::B32; 1 + given(1)],
+            (Op::CbufWord, _) => vec![Size::B32; 2 + given(2)],
             (Op::Select, _) => vec![Size::Bool, own, own],
             (_, Operands::Special(_)) => vec![Size::B64],
             (_, Operands::Typed(types)) => types.iter().map(|ty| ty.size()).collect(),
@@ -92,7 +93,7 @@ impl<'a> Checker<'a> {
             Op::Insert => u32::from(mods) + u32::from(imm) <= 32,
             Op::FCmp | Op::DCmp => float_mode && (1..15).contains(&imm),
             Op::CbufRow => mods < CbufSlot::BUFFERS && u32::from(imm) < CbufSlot::BUFFER_BYTES / 16,
-            Op::CbufWord => mods < CbufSlot::BUFFERS && imm == 0,
+            Op::CbufWord => mods < CbufSlot::BUFFERS && (imm == 0 || inst.args[2] != Value::NONE),
             Op::Load | Op::Store | Op::Atomic => {
                 let canonical = Access::of(inst).inst(inst.op);
                 (canonical.mods, canonical.imm) == (mods, imm)

@@ -14,7 +14,7 @@ use heaviside_types::{CodePart, Differences, Error, Inquiry, Limit, Options, Sta
 use crate::Program;
 use crate::fault::{Fault, Lifted};
 use crate::flow::{BlockId, Labels, Rejoins, Step, Terminator};
-use crate::semantics::{Classified, Flags, Quad};
+use crate::semantics::{Classified, Flags, Quad, ReplacedNans};
 use crate::stage::{self, Handover, Memories};
 use crate::variables::{self, Layout, WriteSet};
 use predication::Guarding;
@@ -34,6 +34,7 @@ pub(crate) struct Lifter<'a, 'e> {
     pub(crate) memories: Memories,
     pub(crate) flags: Flags,
     pub(crate) quad: &'a mut Quad,
+    pub(crate) replaced_nans: &'a mut ReplacedNans,
     /// The program that is being lifted, and the instruction.
     pub(crate) program: &'a Program,
     pub(crate) address: Address,
@@ -56,6 +57,7 @@ pub fn lift(
         cx.start(stage::describe(stage, programs), instructions as usize * 2);
         let (b, env, options, host) = cx.parts();
         scratch.quad.set_awake(false);
+        scratch.replaced_nans.clear();
         let mut lifter = Lifter {
             b,
             env,
@@ -67,6 +69,7 @@ pub fn lift(
             memories: Memories::new(programs),
             flags: Flags::new(eager_flags),
             quad: &mut scratch.quad,
+            replaced_nans: &mut scratch.replaced_nans,
             program: main,
             address: Address::ENTRY,
             has_exchanges: false,
@@ -101,6 +104,7 @@ pub struct Scratch {
     write_sets: Vec<WriteSet>,
     rejoins: Rejoins,
     quad: Quad,
+    replaced_nans: ReplacedNans,
 }
 
 impl<'a, 'e> Lifter<'a, 'e> {

@@ -54,6 +54,21 @@ struct Destination {
     sat: bool,
 }
 
+/// The words whose NaNs have been made the guest's, in order, each with the word that it came from.
+/// Arithmetic takes any NaN and so reads that one, and within a chain of it the replacement is dead.
+#[derive(Debug, Default)]
+pub(crate) struct ReplacedNans(Vec<(Value, Value)>);
+
+impl ReplacedNans {
+    pub(crate) fn clear(&mut self) {
+        self.0.clear();
+    }
+
+    fn original(&self, word: Value) -> Value {
+        self.0.binary_search_by_key(&word, |it| it.0).map_or(word, |place| self.0[place].1)
+    }
+}
+
 impl Lifter<'_, '_> {
     /// Makes zeros of the denormal halves in a word. No host has a mode for that.
     fn flushed_halves(&mut self, word: Value, flush: bool) -> Value {
@@ -87,27 +102,24 @@ impl Lifter<'_, '_> {
         let nans = self.b.iand(carried, SIGNS);
         let (filling, signed) = (self.bits_below(nans), self.b.ior(word, nans));
         let filled = self.b.ior(signed, filling);
-        self.b.ixor(filled, nans)
+        let replaced = self.b.ixor(filled, nans);
+        self.note_replacement(replaced, word)
     }
 
     /// The same for a word whose only half was rounded from `value`.
     pub(super) fn with_guest_nan(&mut self, word: Value, value: Value) -> Value {
         let is_nan = self.b.fcmp(ANY_DENORMALS, Comparison::UNORDERED, value, value);
-        self.b.select(is_nan, HALF_NAN, word)
+        let replaced = self.b.select(is_nan, HALF_NAN, word);
+        self.note_replacement(replaced, word)
     }
 
-    /// The word before its NaNs were replaced, if they were. Arithmetic takes any NaN, so within a
-    /// chain of it the replacement is dead code.
-    fn with_any_nans(&mut self, word: Value) -> Option<Value> {
-        if let Some([_, _, packed]) = self.b.matches(word, Op::Select) {
-            let [value, ..] = self.b.matches(packed, Op::PackHalves)?;
-            return (self.with_guest_nan(packed, value) == word).then_some(packed);
+    fn note_replacement(&mut self, replaced: Value, original: Value) -> Value {
+        let known = &mut self.replaced_nans.0;
+        let is_new = known.last().is_none_or(|last| last.0 < replaced);
+        if is_new && self.b.optimizes() && self.b.as_word(replaced).is_none() {
+            known.push((replaced, original));
         }
-        let mut original = word;
-        for op in [Op::IXor, Op::IOr, Op::IOr] {
-            [original, ..] = self.b.matches(original, op)?;
-        }
-        (self.with_guest_nans(original) == word).then_some(original)
+        replaced
     }
 
     /// The low or the high half of a word, as a float. It looks through a merge.
@@ -117,8 +129,7 @@ impl Lifter<'_, '_> {
             (Op::Insert, 0, 16, false) | (Op::Insert, 16, 16, true) => (inst.args[1], false),
             _ => (word, high),
         };
-        let word = self.with_any_nans(word).unwrap_or(word);
-        let word = self.flushed_halves(word, flush);
+        let word = self.flushed_halves(self.replaced_nans.original(word), flush);
         self.b.unpack_halves(word)[usize::from(high)]
     }
 

@@ -25,6 +25,7 @@ mod warp;
 mod wide;
 
 pub(crate) use flags::Flags;
+pub(crate) use half::ReplacedNans;
 pub(crate) use quad::Quad;
 pub(crate) use usual::Classified;
 
