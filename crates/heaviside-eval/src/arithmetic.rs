@@ -1,7 +1,8 @@
 //! Pure operations, and the updates of atomics.
 
 use heaviside_ir::{
-    AtomicOp, FloatMode, Inst, Op, Properties, Rounding, Size, Value, Width, evaluate, widen_half,
+    AtomicOp, FloatMode, Inst, Op, Properties, Rounding, Size, Value, Width, evaluate, match_op,
+    widen_half,
 };
 
 use crate::JUNK;
@@ -17,7 +18,7 @@ pub fn single(inst: &Inst, operands: [u64; 3]) -> Option<u64> {
         _ => float,
     };
     let [a, b, _] = operands.map(|bits| f64::from(flushed(f32::from_bits(bits as u32))));
-    let precise = match inst.op {
+    let precise = match_op!(inst.op, for |op| op.is_approximate(), {
         Op::DRcp => return Some(f64::from_bits(operands[0]).recip().to_bits()),
         Op::DRsq => return Some(f64::from_bits(operands[0]).sqrt().recip().to_bits()),
         Op::FDiv => a / b,
@@ -28,8 +29,7 @@ pub fn single(inst: &Inst, operands: [u64; 3]) -> Option<u64> {
         Op::FLog2 => a.log2(),
         Op::FSin => a.sin(),
         Op::FCos => a.cos(),
-        _ => return None,
-    };
+    } else return None);
     Some(flushed(precise as f32).to_bits().into())
 }
 

@@ -55,6 +55,8 @@
 //! [`ImageTarget::Guest`], and no rounding but to nearest.
 
 #[macro_use]
+mod class;
+#[macro_use]
 mod named;
 
 mod eval;
@@ -79,7 +81,7 @@ pub use module::{DenormalMode, Geometry, Interface, Module, OutputPrimitive, Tes
 pub use op::{Op, Operands, Output, Properties};
 pub use port::{Port, PortKind};
 pub use text::ParseError;
-pub use usage::{Demand, Usage};
+pub use usage::{Demand, Seen, Usage};
 pub use verify::{VerifyError, verify};
 
 #[doc(hidden)]

@@ -61,49 +61,51 @@ impl Width {
     }
 }
 
+const NATIVE: bool = true;
+const EMULATED: bool = false;
+
 named_enum! {
-    /// What an atomic stores, given the old value and its operand. The back end accepts those up
-    /// to [`CompareExchange`](Self::CompareExchange).
-    pub enum AtomicOp {
+    /// What an atomic stores, given the old value and its operand. The back end accepts the native ones.
+    pub enum AtomicOp: bool {
         /// The sum.
-        Add = 0 "add",
+        Add = 0 "add" NATIVE,
         /// The unsigned minimum.
-        UMin = 1 "umin",
+        UMin = 1 "umin" NATIVE,
         /// The unsigned maximum.
-        UMax = 2 "umax",
+        UMax = 2 "umax" NATIVE,
         /// The signed minimum.
-        SMin = 3 "smin",
+        SMin = 3 "smin" NATIVE,
         /// The signed maximum.
-        SMax = 4 "smax",
+        SMax = 4 "smax" NATIVE,
         /// Bitwise and.
-        And = 5 "and",
+        And = 5 "and" NATIVE,
         /// Bitwise or.
-        Or = 6 "or",
+        Or = 6 "or" NATIVE,
         /// Bitwise exclusive or.
-        Xor = 7 "xor",
+        Xor = 7 "xor" NATIVE,
         /// The operand.
-        Exchange = 8 "exchange",
+        Exchange = 8 "exchange" NATIVE,
         /// The operand, if the old value is the expected one.
-        CompareExchange = 9 "compare_exchange",
+        CompareExchange = 9 "compare_exchange" NATIVE,
         /// Zero if the old value has reached the operand, else one more.
-        Increment = 10 "increment",
+        Increment = 10 "increment" EMULATED,
         /// The operand if the old value is zero or above it, else one less.
-        Decrement = 11 "decrement",
+        Decrement = 11 "decrement" EMULATED,
         /// The float sum, flushing denormals.
-        FAdd = 12 "fadd",
+        FAdd = 12 "fadd" EMULATED,
         /// The sums of two pairs of halves.
-        HAdd = 13 "hadd",
+        HAdd = 13 "hadd" EMULATED,
         /// Their minima.
-        HMin = 14 "hmin",
+        HMin = 14 "hmin" EMULATED,
         /// Their maxima.
-        HMax = 15 "hmax",
+        HMax = 15 "hmax" EMULATED,
     }
 }
 
 impl AtomicOp {
     /// Whether SPIR-V has an instruction for it.
     pub const fn is_native(self) -> bool {
-        self as u8 <= Self::CompareExchange as u8
+        self.facts()
     }
 
     /// The words of its operands, if it exists for this width.

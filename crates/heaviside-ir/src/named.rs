@@ -1,5 +1,23 @@
-/// Declares an enum that is packed into an instruction and has names in the text form.
+/// Declares an enum that is packed into an instruction and has names in the text form. Its rows may end
+/// in further facts, of a type that follows its name.
 macro_rules! named_enum {
+    (
+        $(#[$meta:meta])*
+        pub enum $name:ident: $facts:ty {
+            $($(#[$variant_meta:meta])* $variant:ident = $code:literal $text:literal $row:expr,)*
+        }
+    ) => {
+        named_enum! { $(#[$meta])* pub enum $name { $($(#[$variant_meta])* $variant = $code $text,)* } }
+
+        impl $name {
+            #[inline]
+            const fn facts(self) -> $facts {
+                match self {
+                    $(Self::$variant => const { $row },)*
+                }
+            }
+        }
+    };
     (
         $(#[$meta:meta])*
         pub enum $name:ident {

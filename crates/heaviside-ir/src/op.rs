@@ -37,7 +37,7 @@ bitflags::bitflags! {
     /// What passes may assume of an operation. One that is neither pure nor an effect, such as a
     /// load, may be dropped when unused but never merged or moved.
     #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-    pub struct Properties: u8 {
+    pub struct Properties: u16 {
         /// Its result depends on its operands alone, and it is harmless to run.
         const PURE = 1 << 0;
         /// Its first two operands can swap.
@@ -54,13 +54,27 @@ bitflags::bitflags! {
         const FLOAT = 1 << 6;
         /// [`evaluate`](crate::evaluate) computes it, and the result is the same on every host.
         const FOLDS = 1 << 7;
+        /// Its result depends on the direction of rounding, which no host can choose for it.
+        const ROUNDS = 1 << 8;
+        /// It can make a denormal single from normal operands.
+        const UNDERFLOWS = 1 << 9;
+        /// It becomes an extended instruction, for which `SignedZeroInfNanPreserve` does not hold.
+        const EXTENDED = 1 << 10;
+        /// It converts to or from halves.
+        const HALVES = 1 << 11;
+        /// It rounds to an integer, in any direction that its mode names.
+        const INTEGRAL = 1 << 12;
+        /// It only sets the sign bit.
+        const SIGN = 1 << 13;
+        /// It is a quotient or a remainder of integers.
+        const DIVIDES = 1 << 14;
     }
 }
 
 macro_rules! ops {
     ($(
         $(#[$doc:meta])*
-        $name:ident $text:literal $operands:tt -> $output:tt $($property:ident)*;
+        $name:ident $text:literal $operands:tt -> $output:tt $($property:ident)* $(=> $single:ident)?;
     )*) => {
         /// An operation.
         ///
@@ -102,6 +116,14 @@ macro_rules! ops {
                 TABLE[self as usize]
             }
 
+            /// The operation on singles that stands in for it on a host without doubles, if one does.
+            pub const fn narrowed(self) -> Option<Self> {
+                match self {
+                    $($(Self::$name => Some(Self::$single),)?)*
+                    _ => None,
+                }
+            }
+
             /// Its properties.
             #[inline(always)]
             pub const fn properties(self) -> Properties {
@@ -124,6 +146,7 @@ macro_rules! ops {
     (@output $ty:ident) => { Output::Typed(Ty::$ty) };
 }
 
+// A row is `Name "text" (operands) -> output PROPERTIES => narrowed`. All classes follow from these.
 ops! {
     /// The placeholder behind [`Value::NONE`](crate::Value::NONE).
     Nop "nop" () -> ();
@@ -244,66 +267,66 @@ ops! {
     SLe "sle" (I32, I32) -> Bool PURE FOLDS;
 
     /// A sum.
-    FAdd "fadd" (F32, F32) -> F32 PURE FOLDS FLOAT COMMUTES;
+    FAdd "fadd" (F32, F32) -> F32 PURE FOLDS FLOAT COMMUTES ROUNDS UNDERFLOWS;
     /// A difference.
-    FSub "fsub" (F32, F32) -> F32 PURE FOLDS FLOAT;
+    FSub "fsub" (F32, F32) -> F32 PURE FOLDS FLOAT ROUNDS UNDERFLOWS;
     /// A product.
-    FMul "fmul" (F32, F32) -> F32 PURE FOLDS FLOAT COMMUTES;
+    FMul "fmul" (F32, F32) -> F32 PURE FOLDS FLOAT COMMUTES ROUNDS UNDERFLOWS;
     /// A product plus an addend, rounded once.
-    FFma "ffma" (F32, F32, F32) -> F32 PURE FOLDS FLOAT COMMUTES;
+    FFma "ffma" (F32, F32, F32) -> F32 PURE FOLDS FLOAT COMMUTES ROUNDS UNDERFLOWS EXTENDED;
     /// Flips the sign bit.
-    FNeg "fneg" (F32) -> F32 PURE FOLDS;
+    FNeg "fneg" (F32) -> F32 PURE FOLDS SIGN;
     /// Clears the sign bit.
-    FAbs "fabs" (F32) -> F32 PURE FOLDS;
+    FAbs "fabs" (F32) -> F32 PURE FOLDS EXTENDED SIGN;
     /// The minimum. A NaN loses to a number, and -0 is below +0.
-    FMin "fmin" (F32, F32) -> F32 PURE FOLDS FLOAT COMMUTES;
+    FMin "fmin" (F32, F32) -> F32 PURE FOLDS FLOAT COMMUTES EXTENDED;
     /// The maximum, likewise.
-    FMax "fmax" (F32, F32) -> F32 PURE FOLDS FLOAT COMMUTES;
+    FMax "fmax" (F32, F32) -> F32 PURE FOLDS FLOAT COMMUTES EXTENDED;
     /// Clamps to the range from +0 to 1, and makes +0 of a NaN.
-    FSat "fsat" (F32) -> F32 PURE FOLDS FLOAT;
+    FSat "fsat" (F32) -> F32 PURE FOLDS FLOAT EXTENDED;
     /// Rounds to an integer in the mode's direction. The back end accepts all four.
-    FRound "fround" (F32) -> F32 PURE FOLDS FLOAT;
+    FRound "fround" (F32) -> F32 PURE FOLDS FLOAT EXTENDED INTEGRAL;
     /// The [`Comparison`](crate::Comparison) in `imm`, which is neither empty nor full.
     FCmp "fcmp" (F32, F32) -> Bool PURE FOLDS FLOAT;
     /// A quotient, as accurate as the host's, like the seven below.
-    FDiv "fdiv" (F32, F32) -> F32 PURE FLOAT;
+    FDiv "fdiv" (F32, F32) -> F32 PURE FLOAT UNDERFLOWS;
     /// The reciprocal.
-    FRcp "frcp" (F32) -> F32 PURE FLOAT;
+    FRcp "frcp" (F32) -> F32 PURE FLOAT UNDERFLOWS;
     /// The reciprocal of the square root.
-    FRsq "frsq" (F32) -> F32 PURE FLOAT;
+    FRsq "frsq" (F32) -> F32 PURE FLOAT EXTENDED;
     /// The square root.
-    FSqrt "fsqrt" (F32) -> F32 PURE FLOAT;
+    FSqrt "fsqrt" (F32) -> F32 PURE FLOAT EXTENDED;
     /// Two to the power.
-    FExp2 "fexp2" (F32) -> F32 PURE FLOAT;
+    FExp2 "fexp2" (F32) -> F32 PURE FLOAT UNDERFLOWS EXTENDED;
     /// The logarithm to base two.
-    FLog2 "flog2" (F32) -> F32 PURE FLOAT;
+    FLog2 "flog2" (F32) -> F32 PURE FLOAT EXTENDED;
     /// The sine.
-    FSin "fsin" (F32) -> F32 PURE FLOAT;
+    FSin "fsin" (F32) -> F32 PURE FLOAT UNDERFLOWS EXTENDED;
     /// The cosine.
-    FCos "fcos" (F32) -> F32 PURE FLOAT;
+    FCos "fcos" (F32) -> F32 PURE FLOAT EXTENDED;
 
     /// A sum.
-    DAdd "dadd" (F64, F64) -> F64 PURE FOLDS FLOAT COMMUTES;
+    DAdd "dadd" (F64, F64) -> F64 PURE FOLDS FLOAT COMMUTES ROUNDS => FAdd;
     /// A product.
-    DMul "dmul" (F64, F64) -> F64 PURE FOLDS FLOAT COMMUTES;
+    DMul "dmul" (F64, F64) -> F64 PURE FOLDS FLOAT COMMUTES ROUNDS => FMul;
     /// A product plus an addend, rounded once.
-    DFma "dfma" (F64, F64, F64) -> F64 PURE FOLDS FLOAT COMMUTES;
+    DFma "dfma" (F64, F64, F64) -> F64 PURE FOLDS FLOAT COMMUTES ROUNDS EXTENDED => FFma;
     /// Flips the sign bit.
-    DNeg "dneg" (F64) -> F64 PURE FOLDS;
+    DNeg "dneg" (F64) -> F64 PURE FOLDS SIGN;
     /// Clears the sign bit.
-    DAbs "dabs" (F64) -> F64 PURE FOLDS;
+    DAbs "dabs" (F64) -> F64 PURE FOLDS EXTENDED SIGN;
     /// The minimum, as [`FMin`](Op::FMin).
-    DMin "dmin" (F64, F64) -> F64 PURE FOLDS FLOAT COMMUTES;
+    DMin "dmin" (F64, F64) -> F64 PURE FOLDS FLOAT COMMUTES EXTENDED;
     /// The maximum.
-    DMax "dmax" (F64, F64) -> F64 PURE FOLDS FLOAT COMMUTES;
+    DMax "dmax" (F64, F64) -> F64 PURE FOLDS FLOAT COMMUTES EXTENDED;
     /// Rounds to an integer, as [`FRound`](Op::FRound).
-    DRound "dround" (F64) -> F64 PURE FOLDS FLOAT;
+    DRound "dround" (F64) -> F64 PURE FOLDS FLOAT EXTENDED INTEGRAL => FRound;
     /// Compares, as [`FCmp`](Op::FCmp).
     DCmp "dcmp" (F64, F64) -> Bool PURE FOLDS FLOAT;
     /// The reciprocal, as accurate as the host's.
-    DRcp "drcp" (F64) -> F64 PURE FLOAT;
+    DRcp "drcp" (F64) -> F64 PURE FLOAT => FRcp;
     /// The reciprocal of the square root, likewise.
-    DRsq "drsq" (F64) -> F64 PURE FLOAT;
+    DRsq "drsq" (F64) -> F64 PURE FLOAT EXTENDED => FRsq;
 
     /// A wrapping sum.
     LAdd "ladd" (I64, I64) -> I64 PURE FOLDS COMMUTES;
@@ -314,17 +337,17 @@ ops! {
     /// -1, 0 or 1.
     LSign "lsign" (I64) -> I64 PURE FOLDS;
     /// The unsigned quotient. Division by zero gives all ones.
-    LUDiv "ludiv" (I64, I64) -> I64 PURE FOLDS;
+    LUDiv "ludiv" (I64, I64) -> I64 PURE FOLDS DIVIDES;
     /// The unsigned remainder. Division by zero leaves the dividend.
-    LURem "lurem" (I64, I64) -> I64 PURE FOLDS;
+    LURem "lurem" (I64, I64) -> I64 PURE FOLDS DIVIDES;
     /// Both of those, as two 64-bit results.
     LUDivRem "ludivrem" (I64, I64) -> several PURE;
     /// The signed quotient, toward zero. Division by zero gives -1, and `MIN / -1` gives `MIN`.
-    LSDiv "lsdiv" (I64, I64) -> I64 PURE FOLDS;
+    LSDiv "lsdiv" (I64, I64) -> I64 PURE FOLDS DIVIDES;
     /// Its remainder, which has the dividend's sign. Division by zero leaves the dividend.
-    LSRem "lsrem" (I64, I64) -> I64 PURE FOLDS;
+    LSRem "lsrem" (I64, I64) -> I64 PURE FOLDS DIVIDES;
     /// The modulo, which has the divisor's sign. Division by zero leaves the dividend.
-    LSMod "lsmod" (I64, I64) -> I64 PURE FOLDS;
+    LSMod "lsmod" (I64, I64) -> I64 PURE FOLDS DIVIDES;
     /// A left shift. Unspecified for a count above 63, as are the next two.
     LShl "lshl" (I64, I32) -> I64 PURE FOLDS;
     /// A right shift that fills with zeros.
@@ -343,13 +366,13 @@ ops! {
     /// The low and the high word of a 64-bit value of either type.
     Unpack "unpack" (1) -> several PURE;
     /// Rounds two floats to halves, and puts the first into the low bits. Denormal halves are made.
-    PackHalves "pack_halves" (F32, F32) -> I32 PURE FOLDS FLOAT;
+    PackHalves "pack_halves" (F32, F32) -> I32 PURE FOLDS FLOAT ROUNDS EXTENDED HALVES;
     /// The low and the high half of a word, as floats.
-    UnpackHalves "unpack_halves" (I32) -> several PURE;
+    UnpackHalves "unpack_halves" (I32) -> several PURE EXTENDED HALVES;
     /// Widens.
     FToD "f_to_d" (F32) -> F64 PURE FOLDS FLOAT;
     /// Narrows.
-    DToF "d_to_f" (F64) -> F32 PURE FOLDS FLOAT;
+    DToF "d_to_f" (F64) -> F32 PURE FOLDS FLOAT ROUNDS UNDERFLOWS;
     /// Truncates to a signed word. Unspecified for a NaN or out of range, as are the next seven.
     FToS "f_to_s" (F32) -> I32 PURE FOLDS;
     /// Truncates to an unsigned word.
@@ -367,21 +390,21 @@ ops! {
     /// Truncates to an unsigned 64-bit integer.
     DToLU "d_to_lu" (F64) -> I64 PURE FOLDS;
     /// Rounds a signed word.
-    SToF "s_to_f" (I32) -> F32 PURE FOLDS FLOAT;
+    SToF "s_to_f" (I32) -> F32 PURE FOLDS FLOAT ROUNDS;
     /// Rounds an unsigned word.
-    UToF "u_to_f" (I32) -> F32 PURE FOLDS FLOAT;
+    UToF "u_to_f" (I32) -> F32 PURE FOLDS FLOAT ROUNDS;
     /// Converts a signed word.
     SToD "s_to_d" (I32) -> F64 PURE FOLDS;
     /// Converts an unsigned word.
     UToD "u_to_d" (I32) -> F64 PURE FOLDS;
     /// Rounds a signed 64-bit integer.
-    LSToF "ls_to_f" (I64) -> F32 PURE FOLDS FLOAT;
+    LSToF "ls_to_f" (I64) -> F32 PURE FOLDS FLOAT ROUNDS;
     /// Rounds an unsigned 64-bit integer.
-    LUToF "lu_to_f" (I64) -> F32 PURE FOLDS FLOAT;
+    LUToF "lu_to_f" (I64) -> F32 PURE FOLDS FLOAT ROUNDS;
     /// Rounds a signed 64-bit integer.
-    LSToD "ls_to_d" (I64) -> F64 PURE FOLDS FLOAT;
+    LSToD "ls_to_d" (I64) -> F64 PURE FOLDS FLOAT ROUNDS;
     /// Rounds an unsigned 64-bit integer.
-    LUToD "lu_to_d" (I64) -> F64 PURE FOLDS FLOAT;
+    LUToD "lu_to_d" (I64) -> F64 PURE FOLDS FLOAT ROUNDS;
 
     /// The four words of 16-byte row `imm` of constant buffer `mods`.
     CbufRow "cbuf" () -> several PURE;
@@ -471,5 +494,37 @@ impl Op {
     #[inline(always)]
     pub const fn is_jump(self) -> bool {
         matches!(self, Self::Break | Self::Continue | Self::Return | Self::Kill | Self::Yield)
+    }
+
+    /// Whether one of its typed operands is a `ty`.
+    pub const fn reads(self, ty: Ty) -> bool {
+        let Operands::Typed(mut types) = self.operands() else { return false };
+        while let [first, rest @ ..] = types {
+            if *first as u8 == ty as u8 {
+                return true;
+            }
+            types = rest;
+        }
+        false
+    }
+
+    /// Whether its result is one.
+    pub const fn makes(self, ty: Ty) -> bool {
+        matches!(self.output(), Output::Typed(result) if result as u8 == ty as u8)
+    }
+
+    /// Whether it reads or makes one.
+    pub const fn involves(self, ty: Ty) -> bool {
+        self.reads(ty) || self.makes(ty)
+    }
+
+    /// Whether its result is as accurate as the host makes it.
+    pub const fn is_approximate(self) -> bool {
+        self.is(Properties::FLOAT) && !self.is(Properties::FOLDS)
+    }
+
+    /// Whether it converts an integer to a float, which is then no denormal.
+    pub const fn converts_integer(self) -> bool {
+        (self.reads(Ty::I32) || self.reads(Ty::I64)) && (self.makes(Ty::F32) || self.makes(Ty::F64))
     }
 }

@@ -69,21 +69,48 @@ impl Usage {
         !self.demand(value).is_empty()
     }
 
+    /// The live instructions that have one of these operations.
+    #[inline]
+    pub fn of(&self, ops: &[Op]) -> Seen {
+        Seen(ops.iter().fold(0, |all, &op| all | self.seen[op as usize]))
+    }
+
     /// Whether any live instruction has this operation.
-    #[inline(always)]
+    #[inline]
     pub fn has(&self, op: Op) -> bool {
-        self.seen[op as usize] != 0
+        self.of(&[op]).any()
     }
 
     /// Whether one of those has any of `bits` set in its `mods`.
-    #[inline(always)]
+    #[inline]
     pub fn has_with(&self, op: Op, bits: u8) -> bool {
-        self.seen[op as usize] as u8 & bits != 0
+        self.of(&[op]).any_with(bits)
     }
 
     /// Whether one of those has any of `bits` clear.
-    #[inline(always)]
+    #[inline]
     pub fn has_without(&self, op: Op, bits: u8) -> bool {
-        (self.seen[op as usize] >> 8) as u8 & bits != 0
+        self.of(&[op]).any_without(bits)
+    }
+}
+
+/// The union of [`Usage::seen`] over some operations.
+#[derive(Clone, Copy, Debug)]
+pub struct Seen(u16);
+
+impl Seen {
+    /// Whether there is a live instruction.
+    pub const fn any(self) -> bool {
+        self.0 != 0
+    }
+
+    /// Whether one has any of `bits` set in its `mods`.
+    pub const fn any_with(self, bits: u8) -> bool {
+        self.0 as u8 & bits != 0
+    }
+
+    /// Whether one has any of `bits` clear.
+    pub const fn any_without(self, bits: u8) -> bool {
+        (self.0 >> 8) as u8 & bits != 0
     }
 }

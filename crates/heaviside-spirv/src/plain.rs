@@ -1,6 +1,8 @@
 //! The operations that are one SPIR-V instruction with the same operands.
 
-use heaviside_ir::{Demand, FloatMode, Inst, Op, Operands, Output, Properties, Ty, Usage, Value};
+use heaviside_ir::{
+    Demand, FloatMode, Inst, Op, Operands, Output, Properties, Ty, Usage, Value, ops_where,
+};
 use spirv::{Decoration, GlslStd450Op as Glsl, Op as Spv};
 
 use crate::assembler::Id;
@@ -12,6 +14,11 @@ use crate::values::Form;
 enum Target {
     Core(Spv),
     Extended(Glsl),
+}
+
+/// Whether the operation is one instruction with the same operands.
+pub const fn is_direct(op: Op) -> bool {
+    target(op, false).is_some()
 }
 
 const fn target(op: Op, fuses: bool) -> Option<Target> {
@@ -214,38 +221,15 @@ pub struct Numbers {
     pub directed_rounding: bool,
 }
 
-const fn involves(op: Op, ty: Ty) -> bool {
-    let mut found = matches!(op.output(), Output::Typed(result) if result as u8 == ty as u8);
-    if let Operands::Typed([first, ..]) = op.operands() {
-        found |= *first as u8 == ty as u8;
-    }
-    found
-}
-
 impl Numbers {
     pub fn of(usage: &Usage) -> Self {
-        // The union of `Usage::seen` over a class of operations. As a mask, it is a few vector steps.
-        macro_rules! seen {
-            (|$op:ident| $belongs:expr) => {{
-                const MASK: [u16; Op::ALL.len()] = {
-                    let mut mask = [0; _];
-                    let mut index = 0;
-                    while index < mask.len() {
-                        let $op = Op::ALL[index];
-                        mask[index] = if $belongs { u16::MAX } else { 0 };
-                        index += 1;
-                    }
-                    mask
-                };
-                MASK.iter().zip(&usage.seen).fold(0, |all, (mask, seen)| all | mask & seen)
-            }};
-        }
-        let modes = seen!(|op| op.is(Properties::FLOAT) && !matches!(op, Op::FRound | Op::DRound));
+        let has = |ops| usage.of(ops).any();
+        let undirected = ops_where!(|op| op.is(Properties::FLOAT) && !op.is(Properties::INTEGRAL));
         Self {
-            floats: seen!(|op| op.is(Properties::FLOAT) && involves(op, Ty::F32)) != 0,
-            doubles: seen!(|op| involves(op, Ty::F64)) != 0,
-            longs: seen!(|op| involves(op, Ty::I64)) != 0,
-            directed_rounding: FloatMode(modes as u8).has(FloatMode::ROUNDING),
+            floats: has(ops_where!(|op| op.is(Properties::FLOAT) && op.involves(Ty::F32))),
+            doubles: has(ops_where!(|op| op.involves(Ty::F64))),
+            longs: has(ops_where!(|op| op.involves(Ty::I64))),
+            directed_rounding: usage.of(undirected).any_with(FloatMode::ROUNDING),
         }
     }
 }

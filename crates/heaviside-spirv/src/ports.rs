@@ -89,10 +89,6 @@ impl Ports {
     }
 }
 
-const fn is_located(kind: PortKind) -> bool {
-    kind as u8 <= PortKind::UintColor as u8
-}
-
 const fn is_color(kind: PortKind) -> bool {
     matches!(kind, PortKind::Color | PortKind::SintColor | PortKind::UintColor)
 }
@@ -259,7 +255,7 @@ impl Sweep<'_> {
         if vertex.is_some() != port.kind.is_per_vertex(self.stage, side == Side::Output) {
             return Err(malformed(format!("{port} is accessed with the wrong operands")));
         }
-        if !is_located(port.kind) {
+        if !port.kind.is_located() {
             return self.builtin_pointer(port, side, vertex);
         }
         if self.is_vector(port, side) {
@@ -288,7 +284,7 @@ impl Sweep<'_> {
 
     pub fn input(&mut self, value: Value, inst: &Inst) -> Result<(), Error> {
         let port = Port::of(inst);
-        if !is_located(port.kind)
+        if !port.kind.is_located()
             && let Some(id) = self.builtin_value(port)?
         {
             self.define_word(value, port_type(port.kind), id);
@@ -303,7 +299,7 @@ impl Sweep<'_> {
 
     pub fn interpolate(&mut self, value: Value, inst: &Inst) -> Result<(), Error> {
         let port = Port::of(inst);
-        if !is_located(port.kind) {
+        if !port.kind.is_located() {
             return Err(malformed(format!("{port} cannot be interpolated")));
         }
         self.asm.need(Need::InterpolationFunction);

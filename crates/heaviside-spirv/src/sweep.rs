@@ -1,6 +1,8 @@
 //! The pass over the instructions, which hands each to the code that writes it.
 
-use heaviside_ir::{Demand, Function, Inst, Interface, Module, Op, Usage, Value};
+use heaviside_ir::{
+    Demand, Function, Inst, Interface, Module, Op, Properties, Usage, Value, match_op,
+};
 use heaviside_types::{BindingLayout, Error, Features, HostProfile, Reflection, Stage};
 use spirv::Op as Spv;
 
@@ -11,7 +13,7 @@ use crate::cbuf::ConstantBuffers;
 use crate::flow::Flow;
 use crate::limits::Occupancy;
 use crate::memory::Memory;
-use crate::plain::{Numbers, Row};
+use crate::plain::{Numbers, Row, is_direct};
 use crate::ports::Ports;
 use crate::routines::Routines;
 use crate::textures::Textures;
@@ -178,7 +180,7 @@ impl<'a> Sweep<'a> {
         if !inst.op.runs_in(self.stage) {
             return Err(malformed(format!("a {} stage has no `{}`", self.stage, inst.op.name())));
         }
-        match inst.op {
+        match_op!(inst.op, for |op| is_uncommon(op), {
             Op::If => self.open_if(inst)?,
             Op::Else => self.open_else()?,
             Op::Switch => self.open_switch(value, inst)?,
@@ -229,10 +231,17 @@ impl<'a> Sweep<'a> {
             Op::Ddy => self.derivative(value, inst, Spv::DPdyFine),
             Op::QuadSwap | Op::QuadBroadcast => self.quad(value, inst)?,
             Op::SubgroupBallot | Op::SubgroupAll | Op::SubgroupAny | Op::SubgroupShuffle => {
-                self.subgroup(value, inst)?;
-            }
-            op => return Err(malformed(format!("`{}` was not lowered", op.name()))),
-        }
+                self.subgroup(value, inst)?
+            },
+        } else return Err(malformed(format!("`{}` was not lowered", inst.op.name()))));
         Ok(())
     }
+}
+
+/// Whether a host has it, and [`Sweep::body`] does not write it by itself.
+const fn is_uncommon(op: Op) -> bool {
+    use Op::*;
+    let is_common = matches!(op, Select | FCmp | DCmp | CbufRow | Const) || is_direct(op);
+    let has_owner = matches!(op, Nop | Result | Param | Phi | Routine | Yield);
+    !(is_common || has_owner || op.is(Properties::GUEST))
 }

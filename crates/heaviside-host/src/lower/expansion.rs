@@ -63,7 +63,7 @@ impl Expansion {
     /// The words of the results.
     pub(super) fn apply(self, cx: &mut Context, operands: &[Wide]) -> Wide {
         let op = self.inst.op;
-        if matches!(op, Op::LUDiv | Op::LURem | Op::LSDiv | Op::LSRem | Op::LSMod) {
+        if op.is(Properties::DIVIDES) {
             return integers::division(cx, op, [operands[0], operands[1]]);
         }
         let is_routine = match self.method {
@@ -115,9 +115,7 @@ impl Expansion {
             }
             Method::Flushing => {
                 let result = self.on_host(b, operands);
-                let underflows = matches!(op, Op::FAdd | Op::FSub | Op::FMul | Op::FFma | Op::DToF)
-                    || matches!(op, Op::FDiv | Op::FRcp | Op::FExp2 | Op::FSin);
-                if !underflows {
+                if !op.is(Properties::UNDERFLOWS) {
                     return result;
                 }
                 format::flushed(b, result[0])
@@ -136,7 +134,7 @@ impl Expansion {
 
     /// The operation as the host has it.
     fn on_host(self, b: &mut Builder, operands: [Wide; 3]) -> Wide {
-        let has_direction = matches!(self.inst.op, Op::FRound | Op::DRound);
+        let has_direction = self.inst.op.is(Properties::INTEGRAL);
         let direction = if has_direction { self.inst.mods & FloatMode::ROUNDING } else { 0 };
         let args = operands.map(|operand| join(b, &operand));
         let result = b.emit(Inst { args, mods: direction | FloatMode::HOST, ..self.inst });

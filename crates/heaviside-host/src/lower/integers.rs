@@ -1,6 +1,6 @@
 //! Each operation as 32-bit integer operations on the words of its operands.
 
-use heaviside_ir::{FloatMode, Inst, Op, Rounding, Value};
+use heaviside_ir::{FloatMode, Inst, Op, Properties, Rounding, Ty, Value, match_op};
 use heaviside_opt::Builder;
 
 use super::expansion::{Expansion, result_words};
@@ -13,7 +13,7 @@ use crate::Context;
 pub(super) fn expand(b: &mut Builder, inst: &Inst, operands: [Wide; 3]) -> Wide {
     let [x, y, _] = operands;
     let one = |value: Value| Wide::new(&[value]);
-    match inst.op {
+    match_op!(inst.op, for |op| has_own_expansion(op), {
         Op::FNeg | Op::DNeg => format::negated(b, x),
         Op::FAbs | Op::DAbs => format::magnitude(b, x),
         Op::FSat => one(format::saturated(b, x[0])),
@@ -27,7 +27,7 @@ pub(super) fn expand(b: &mut Builder, inst: &Inst, operands: [Wide; 3]) -> Wide 
             let [low, high] =
                 [x, y].map(|it| Number::from_float(b, it).rounded(b, Format::HALF, rounding)[0]);
             one(b.insert(low, high, 16, 16))
-        }
+        },
 
         Op::Select => Wide::select(b, x[0], y, operands[2]),
         Op::LAdd => x.plus(b, y),
@@ -37,34 +37,40 @@ pub(super) fn expand(b: &mut Builder, inst: &Inst, operands: [Wide; 3]) -> Wide 
             let (zero, high) = (x.is_zero(b), b.sshr(x.top(), 31));
             let low = b.ior(high, 1);
             Wide::new(&[b.select(zero, 0, low), high])
-        }
+        },
         Op::LShl => x.shifted_left(b, y[0]),
         Op::LUShr => x.shifted_right(b, y[0], Value::ZERO).0,
         Op::LSShr => {
             let sign = b.sshr(x.top(), 31);
             x.shifted_right(b, y[0], sign).0
-        }
+        },
         Op::LEq => one(x.equals(b, y)),
         Op::LULt | Op::LSLt => one(x.is_below(b, y, inst.op == Op::LSLt)),
         Op::LUDivRem => divide(b, x, y),
-        _ if is_directed_conversion(inst) => one(directed_single(b, inst, x)),
-        _ => rounded(b, inst, operands),
-    }
+        Op::FToD | Op::SToD | Op::UToD => rounded(b, inst, operands),
+    } else rounded(b, inst, operands))
+}
+
+/// Whether some host or mode needs it expanded, and neither [`rounded`] nor [`division`] serves it.
+const fn has_own_expansion(op: Op) -> bool {
+    let is_shared =
+        op.is(Properties::ROUNDS.union(Properties::INTEGRAL).union(Properties::DIVIDES));
+    let may_be_lacking = op.is(Properties::FLOAT) || op.involves(Ty::I64) || op.involves(Ty::F64);
+    op.is(Properties::FOLDS) && may_be_lacking && !is_shared
 }
 
 /// Whether the expansion is long enough to be a routine.
 pub(super) fn is_routine(inst: &Inst) -> bool {
-    use Op::*;
     let op = inst.op;
-    let is_bits = matches!(op, FNeg | DNeg | FAbs | DAbs | FSat | FMin | FMax | FCmp | DCmp);
-    let is_words = matches!(op, LAdd | LSub | LMul | LSign | LShl | LUShr | LSShr);
-    let is_test = matches!(op, Select | LEq | LULt | LSLt);
-    !(is_bits || is_words || is_test || is_directed_conversion(inst))
+    let is_bits = op.is(Properties::SIGN) || matches!(op, Op::FSat | Op::FMin | Op::FMax);
+    let is_words = op.makes(Ty::I64) && op.reads(Ty::I64);
+    !(is_bits || is_words || op.makes(Ty::Bool) || op == Op::Select || is_directed_conversion(inst))
 }
 
 /// Whether it rounds an integer to a single in a direction, as each integer division begins by doing.
 fn is_directed_conversion(inst: &Inst) -> bool {
-    matches!(inst.op, Op::SToF | Op::UToF | Op::LSToF | Op::LUToF)
+    inst.op.converts_integer()
+        && inst.op.makes(Ty::F32)
         && inst.float_mode().has(FloatMode::ROUNDING)
 }
 
@@ -94,26 +100,33 @@ fn directed_single(b: &mut Builder, inst: &Inst, integer: Wide) -> Value {
     b.select(is_zero, 0, signed)
 }
 
+const fn rounds_floats(op: Op) -> bool {
+    op.is(Properties::ROUNDS) && !op.is(Properties::HALVES) && !op.converts_integer()
+}
+
 /// An operation that rounds once to a single or a double.
 fn rounded(b: &mut Builder, inst: &Inst, [x, y, z]: [Wide; 3]) -> Wide {
     let (mode, rounding) = (inst.float_mode(), inst.float_mode().rounding());
-    let number = match inst.op {
+    if is_directed_conversion(inst) {
+        return Wide::new(&[directed_single(b, inst, x)]);
+    }
+    let is_signed = matches!(inst.op, Op::SToF | Op::SToD | Op::LSToF | Op::LSToD);
+    let number = match_op!(inst.op, for |op| rounds_floats(op), {
         Op::FAdd | Op::FSub | Op::DAdd => {
             let y = if inst.op == Op::FSub { format::negated(b, y) } else { y };
             let [x, y] = [x, y].map(|term| Number::from_float(b, term));
             x.plus(b, y, rounding)
-        }
+        },
         Op::FMul | Op::DMul => {
             let [x, y] = [x, y].map(|factor| Number::from_float(b, factor));
             x.times(b, y)
-        }
+        },
         Op::FFma | Op::DFma => {
             let numbers = [x, y, z].map(|operand| Number::from_float(b, operand));
             Number::fused(b, mode, numbers)
-        }
+        },
         Op::FToD | Op::DToF => Number::from_float(b, x),
-        op => Number::from_integer(b, x, matches!(op, Op::SToF | Op::SToD | Op::LSToF | Op::LSToD)),
-    };
+    } else Number::from_integer(b, x, is_signed));
     if result_words(inst) == Format::DOUBLE.words() {
         return number.rounded(b, Format::DOUBLE, rounding);
     }

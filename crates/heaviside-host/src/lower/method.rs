@@ -1,8 +1,7 @@
 //! Chooses how each instruction reaches the host.
 
 use heaviside_ir::{
-    DenormalMode, FloatMode, Function, Inst, Op, Operands, Output, Properties, Rounding, Size, Ty,
-    Value,
+    DenormalMode, FloatMode, Function, Inst, Op, Properties, Rounding, Size, Ty, Value,
 };
 use heaviside_opt::known;
 use heaviside_types::{Features, Precision, Quirks};
@@ -94,14 +93,15 @@ impl Host {
             Op::Select => (inst.size() == Some(Size::B64) && self.lacks(Features::INT64))
                 .then_some(Method::Integers),
             Op::UnpackHalves => self.is_exact.then_some(Method::UnpackDenormals),
-            _ if self.lacks(Features::INT64) && involves(op, Ty::I64) => Some(Method::Integers),
-            _ if self.lacks(Features::FLOAT64) && involves(op, Ty::F64) => {
-                Some(if NARROWED.contains(&op) { Method::Narrow } else { Method::Integers })
+            _ if self.lacks(Features::INT64) && op.involves(Ty::I64) => Some(Method::Integers),
+            _ if self.lacks(Features::FLOAT64) && op.involves(Ty::F64) => {
+                Some(if op.narrowed().is_some() { Method::Narrow } else { Method::Integers })
             }
-            Op::FAbs | Op::DAbs if self.guards_specials => Some(Method::Integers),
-            Op::FNeg | Op::FAbs | Op::DNeg | Op::DAbs => {
-                let is_at_risk = self.is_exact && !self.keeps_denormals(op);
-                (is_at_risk && !is_clean(inst.args[0])).then_some(Method::Integers)
+            _ if op.is(Properties::SIGN) => {
+                let is_at_risk =
+                    self.is_exact && !self.keeps_denormals(op) && !is_clean(inst.args[0]);
+                (is_at_risk || self.guards_specials && op.is(Properties::EXTENDED))
+                    .then_some(Method::Integers)
             }
             _ if !op.is(Properties::FLOAT) || inst.float_mode().has(FloatMode::HOST) => None,
             _ => self.float_method(function, inst, is_clean),
@@ -109,7 +109,7 @@ impl Host {
     }
 
     fn keeps_denormals(&self, op: Op) -> bool {
-        let is_single = involves(op, Ty::F32);
+        let is_single = op.involves(Ty::F32);
         (if is_single { self.denormals_32 } else { self.denormals_64 }) == DenormalMode::Preserve
     }
 
@@ -120,11 +120,11 @@ impl Host {
         is_clean: impl Fn(Value) -> bool,
     ) -> Option<Method> {
         let (op, mode) = (inst.op, inst.float_mode());
-        let rounds_to_integer = matches!(op, Op::FRound | Op::DRound);
+        let rounds_to_integer = op.is(Properties::INTEGRAL);
         let is_directed = mode.has(FloatMode::ROUNDING) && !rounds_to_integer;
         let required = match op {
             Op::FFma if mode.has(FloatMode::HALVES) => self.is_exact.then_some(Method::HalfFma),
-            _ if is_directed && ROUNDED.contains(&op) => Some(Method::Integers),
+            _ if is_directed && op.is(Properties::ROUNDS) => Some(Method::Integers),
             Op::PackHalves if self.is_exact => Some(Method::PackToNearest),
             Op::PackHalves => Some(Method::PackOnHost),
             Op::DRound if matches!(mode.rounding(), Rounding::Nearest | Rounding::Zero) => {
@@ -174,7 +174,7 @@ impl Host {
             Op::FCmp | Op::DCmp if has_bound || !reads_denormals => None,
             // Vulkan does not require that a comparison flushes.
             Op::FCmp if flushes => Some(Method::Flushing),
-            Op::FRound | Op::DRound => match mode.rounding() {
+            _ if op.is(Properties::INTEGRAL) => match mode.rounding() {
                 Rounding::Down | Rounding::Up if reads_denormals && may_lose => {
                     Some(Method::RoundRaised)
                 }
@@ -182,41 +182,20 @@ impl Host {
                 _ => None,
             },
             Op::FToD if !reads_denormals => None,
-            _ if FROM_INTEGERS.contains(&op) => None,
+            _ if op.converts_integer() => None,
             _ if may_lose && op.is(Properties::FOLDS) => Some(Method::Integers),
             _ => flushing,
         }
     }
 }
 
-/// The operations on doubles that become operations on singles, on a host without doubles.
-pub(super) const NARROWED: [Op; 6] = [Op::DAdd, Op::DMul, Op::DFma, Op::DRound, Op::DRcp, Op::DRsq];
-
-/// The conversions that never make a denormal.
-pub(super) const FROM_INTEGERS: [Op; 8] =
-    [Op::SToF, Op::UToF, Op::SToD, Op::UToD, Op::LSToF, Op::LUToF, Op::LSToD, Op::LUToD];
-
-/// The operations whose result depends on the direction, and that no host can direct.
-const ROUNDED: [Op; 15] = {
-    use Op::*;
-    [
-        FAdd, FSub, FMul, FFma, DAdd, DMul, DFma, PackHalves, DToF, SToF, UToF, LSToF, LUToF,
-        LSToD, LUToD,
-    ]
-};
-
 /// Whether the instruction takes 32-bit denormals for zeros.
 pub(super) fn flushes(inst: &Inst) -> bool {
     let mode = inst.float_mode();
     inst.op.is(Properties::FLOAT)
-        && involves(inst.op, Ty::F32)
+        && inst.op.involves(Ty::F32)
         && mode.has(FloatMode::FLUSH)
         && !mode.has(FloatMode::HALVES | FloatMode::HOST)
-}
-
-fn involves(op: Op, ty: Ty) -> bool {
-    op.output() == Output::Typed(ty)
-        || matches!(op.operands(), Operands::Typed(types) if types.contains(&ty))
 }
 
 /// The exponent field of a constant, in its place, and all its bits but the sign.

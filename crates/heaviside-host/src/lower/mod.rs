@@ -32,7 +32,7 @@ use heaviside_opt::Copier;
 use crate::Context;
 pub(crate) use expansion::Expansion;
 use expansion::{join, split};
-use method::{FROM_INTEGERS, Host, Method};
+use method::{Host, Method};
 pub(crate) use survey::has_work;
 use wide::Wide;
 
@@ -72,13 +72,13 @@ impl Lowering {
     fn makes_clean(&self, host: &Host, source: &Function, inst: &Inst) -> bool {
         let all_clean = |values: &[Value]| values.iter().all(|&it| self.is_clean(source, it));
         match inst.op {
-            Op::FRound | Op::DRound | Op::FToD | Op::UnpackHalves => true,
-            Op::FNeg | Op::FAbs | Op::DNeg | Op::DAbs => all_clean(&inst.args[..1]),
+            Op::FToD | Op::UnpackHalves => true,
+            op if op.is(Properties::SIGN) => all_clean(&inst.args[..1]),
             Op::Select => all_clean(&inst.args[1..]),
             // The sweep has not reached a back edge, which therefore counts as unknown.
             Op::Phi => all_clean(source.list(inst)),
             Op::PackHalves => false,
-            op if FROM_INTEGERS.contains(&op) => true,
+            op if op.converts_integer() || op.is(Properties::INTEGRAL) => true,
             op if op.is(Properties::FLOAT) && inst.float_mode().has(FloatMode::HALVES) => true,
             _ => host.is_exact && method::flushes(inst),
         }
@@ -98,11 +98,9 @@ impl Lowering {
             }
             operands.push(split(cx.b, copy));
         }
-        if method == Method::Narrow {
-            inst.op = single_form(inst.op);
-        }
+        inst.op = inst.op.narrowed().filter(|_| method == Method::Narrow).unwrap_or(inst.op);
         let mut words = Expansion::new(&inst, method).apply(cx, &operands);
-        if matches!(inst.op, Op::FRound | Op::DRound) && Host::new(cx).guards_specials {
+        if inst.op.is(Properties::INTEGRAL) && Host::new(cx).guards_specials {
             words = format::with_specials_of(cx.b, operands[0], words);
         }
         if method == Method::Narrow {
@@ -126,17 +124,5 @@ impl Lowering {
 }
 
 fn reads_flushed(inst: &Inst, method: Method) -> bool {
-    method != Method::Undirected && method::flushes(inst) && !FROM_INTEGERS.contains(&inst.op)
-}
-
-/// The counterpart of one of the [narrowed](method::NARROWED) operations.
-fn single_form(op: Op) -> Op {
-    match op {
-        Op::DAdd => Op::FAdd,
-        Op::DMul => Op::FMul,
-        Op::DFma => Op::FFma,
-        Op::DRound => Op::FRound,
-        Op::DRcp => Op::FRcp,
-        _ => Op::FRsq,
-    }
+    method != Method::Undirected && method::flushes(inst) && !inst.op.converts_integer()
 }

@@ -4,98 +4,70 @@
 //! [`Usage::seen`] answers all three for a common shader. The instructions are only read if it shows
 //! both denormal modes, or an operation that may need a [`Method`](super::method::Method).
 
-use heaviside_ir::{Demand, DenormalMode, FloatMode, Function, Inst, Op, Size, Usage, Value};
+use heaviside_ir::{
+    DenormalMode, FloatMode, Function, Inst, Op, Properties, Size, Ty, Usage, Value, ops_where,
+};
 use heaviside_types::{DenormalControl, Differences, Features, Precision, Quirks};
 
-use super::method::{FROM_INTEGERS, Host, NARROWED, is_normal_constant};
+use super::method::{Host, is_normal_constant};
 use crate::Context;
 
-/// The operations that are as accurate as the host makes them.
-const APPROXIMATE: [Op; 8] =
-    [Op::FDiv, Op::FRcp, Op::FRsq, Op::FSqrt, Op::FExp2, Op::FLog2, Op::FSin, Op::FCos];
-/// The other operations in which a 32-bit denormal can matter, apart from rounding to an integer.
-const SINGLES: [Op; 10] = {
-    use Op::*;
-    [FAdd, FSub, FMul, FFma, FMin, FMax, FSat, FCmp, FToD, DToF]
-};
-/// The operations in which a 64-bit denormal can matter.
-const DOUBLES: [Op; 11] = {
-    use Op::*;
-    [DAdd, DMul, DFma, DNeg, DAbs, DMin, DMax, DRound, DCmp, DRcp, DRsq]
-};
-const HALVES: [Op; 2] = [Op::PackHalves, Op::UnpackHalves];
-/// The operations that become extended instructions, which `SignedZeroInfNanPreserve` does not cover.
-/// Exact precision lowers these.
-const EXTENDED: [Op; 10] = {
-    use Op::*;
-    [FFma, FMin, FMax, FSat, FAbs, FRound, DFma, DRound, PackHalves, UnpackHalves]
-};
-/// Those too, which a host without doubles computes from integers.
-const EXTENDED_DOUBLES: [Op; 3] = [Op::DMin, Op::DMax, Op::DAbs];
-/// Those that it cannot lower.
-const EXTENDED_FUNCTIONS: [Op; 7] =
-    [Op::FRsq, Op::FSqrt, Op::FExp2, Op::FLog2, Op::FSin, Op::FCos, Op::DRsq];
-/// The remaining operations that read or make 64 bits.
-const LONGS: [Op; 30] = {
-    use Op::*;
-    [
-        LAdd, LSub, LMul, LSign, LUDiv, LURem, LUDivRem, LSDiv, LSRem, LSMod, LShl, LUShr, LSShr,
-        LEq, LULt, LSLt, FToD, DToF, DToS, DToU, FToLS, FToLU, DToLS, DToLU, SToD, UToD, LSToF,
-        LUToF, LSToD, LUToD,
-    ]
-};
+/// The operations in which a 32-bit denormal can matter.
+const SINGLES: &[Op] = ops_where!(|op| minds_singles(op));
+/// Those in which a 64-bit one can.
+const DOUBLES: &[Op] =
+    ops_where!(|op| op.reads(Ty::F64) && (op.makes(Ty::F64) || op.makes(Ty::Bool)));
+/// Those that read or make 64 bits.
+const LONGS: &[Op] = ops_where!(|op| op.involves(Ty::I64) || op.involves(Ty::F64));
+const HALVES: &[Op] = ops_where!(|op| op.is(Properties::HALVES));
+const NARROWED: &[Op] = ops_where!(|op| op.narrowed().is_some());
+/// Those for which a host has no direction.
+const UNDIRECTED: &[Op] = ops_where!(|op| op.is(Properties::FLOAT) && !op.is(Properties::INTEGRAL));
+const APPROXIMATE_SINGLES: &[Op] = ops_where!(|op| op.is_approximate() && op.makes(Ty::F32));
+const APPROXIMATE_DOUBLES: &[Op] = ops_where!(|op| op.is_approximate() && op.makes(Ty::F64));
+/// The extended instructions that exact precision cannot lower.
+const EXTENDED_FUNCTIONS: &[Op] =
+    ops_where!(|op| op.is(Properties::EXTENDED) && op.is_approximate());
+const EXTENDED: &[Op] = ops_where!(|op| op.is(Properties::EXTENDED));
+/// Those that remain on a host without doubles, which computes the others from integers.
+const EXTENDED_WITHOUT_DOUBLES: &[Op] =
+    ops_where!(|op| op.is(Properties::EXTENDED) && (!op.reads(Ty::F64) || op.narrowed().is_some()));
 
-/// The union of [`Usage::seen`] over some operations.
-#[derive(Clone, Copy)]
-struct Seen(u16);
-
-impl Seen {
-    #[inline(always)]
-    fn of<const N: usize>(usage: &Usage, ops: [Op; N]) -> Self {
-        Self(ops.iter().fold(0, |all, &op| all | usage.seen[op as usize]))
-    }
-
-    fn any(self) -> bool {
-        self.0 != 0
-    }
-
-    fn any_with(self, bits: u8) -> bool {
-        self.0 as u8 & bits != 0
-    }
-
-    fn any_without(self, bits: u8) -> bool {
-        (self.0 >> 8) as u8 & bits != 0
-    }
+const fn minds_singles(op: Op) -> bool {
+    op.is(Properties::FLOAT)
+        && op.involves(Ty::F32)
+        && !op.is(Properties::HALVES)
+        && !op.converts_integer()
 }
 
 /// Settles the module's denormal modes, reports its differences, and says whether the pass must run.
 pub(crate) fn has_work(cx: &mut Context, usage: &Usage) -> bool {
     let (profile, is_exact) = (cx.profile, cx.options.precision == Precision::Exact);
-    let approximate = Seen::of(usage, APPROXIMATE);
-    let singles = Seen(Seen::of(usage, SINGLES).0 | approximate.0);
-    let (doubles, halves) = (Seen::of(usage, DOUBLES), Seen::of(usage, HALVES));
+    let (doubles, halves) = (usage.of(DOUBLES), usage.of(HALVES));
 
     let mut differences = Differences::empty();
-    let denormals_differ = request_denormal_modes(cx, usage, singles, doubles);
-    if approximate.any_without(FloatMode::HOST) || Seen::of(usage, [Op::DRcp, Op::DRsq]).any() {
+    let denormals_differ = request_denormal_modes(cx, usage, doubles.any());
+    if usage.of(APPROXIMATE_SINGLES).any_without(FloatMode::HOST)
+        || usage.of(APPROXIMATE_DOUBLES).any()
+    {
         differences |= Differences::TRANSCENDENTALS;
     }
     let has_doubles = profile.has(Features::FLOAT64);
-    if !has_doubles && Seen::of(usage, NARROWED).any() {
+    if !has_doubles && usage.of(NARROWED).any() {
         differences |= Differences::NARROW_DOUBLES;
     }
     if !profile.protects_all_floats() {
-        let mut extended = Seen::of(usage, EXTENDED_FUNCTIONS);
-        if !is_exact {
-            extended.0 |= Seen::of(usage, EXTENDED).0;
-            extended.0 |= if has_doubles { Seen::of(usage, EXTENDED_DOUBLES).0 } else { 0 };
-        }
+        let extended = match (is_exact, has_doubles) {
+            (true, _) => usage.of(EXTENDED_FUNCTIONS),
+            (false, true) => usage.of(EXTENDED),
+            (false, false) => usage.of(EXTENDED_WITHOUT_DOUBLES),
+        };
         differences.set(Differences::SPECIAL_FLOATS, extended.any_without(FloatMode::HOST));
     }
     if !is_exact {
         differences
             .set(Differences::ZERO_ORDER, may_compare_zeros(cx.b.function(), usage, has_doubles));
-        let fmas = Seen::of(usage, [Op::FFma, Op::DFma]);
+        let fmas = usage.of(&[Op::FFma, Op::DFma]);
         let may_split = fmas.any_without(FloatMode::HOST) && fmas.any_without(FloatMode::HALVES);
         let rounds_halves = usage.has_without(Op::PackHalves, FloatMode::HOST)
             || usage.has_with(Op::FFma, FloatMode::HALVES);
@@ -106,12 +78,11 @@ pub(crate) fn has_work(cx: &mut Context, usage: &Usage) -> bool {
     cx.b.report(differences);
 
     let lacks_longs = !profile.has(Features::INT64 | Features::FLOAT64)
-        && (Seen::of(usage, LONGS).any() || usage.has_with(Op::Select, Size::B64 as u8));
+        && (usage.of(LONGS).any() || usage.has_with(Op::Select, Size::B64 as u8));
     let may_sum_halves = profile.quirks.contains(Quirks::SUM_OF_HALVES)
         && usage.has(Op::Shl)
-        && Seen::of(usage, [Op::UShr, Op::UExtract]).any();
-    let is_directed =
-        Seen(singles.0 | Seen::of(usage, FROM_INTEGERS).0).any_with(FloatMode::ROUNDING);
+        && usage.of(&[Op::UShr, Op::UExtract]).any();
+    let is_directed = usage.of(UNDIRECTED).any_with(FloatMode::ROUNDING);
     if !(is_exact || is_directed || doubles.any() || halves.any() || lacks_longs || may_sum_halves)
     {
         return false;
@@ -131,7 +102,7 @@ fn may_compare_zeros(function: &Function, usage: &Usage, has_doubles: bool) -> b
             && !inst.float_mode().has(FloatMode::HOST)
             && !inst.args[..2].iter().any(|&operand| is_normal_constant(function, operand))
     };
-    let extremes = Seen::of(usage, [Op::FMin, Op::FMax, Op::DMin, Op::DMax]);
+    let extremes = usage.of(&[Op::FMin, Op::FMax, Op::DMin, Op::DMax]);
     usage.has_without(Op::FSat, FloatMode::HOST)
         || extremes.any_without(FloatMode::HOST) && function.iter().any(has_two_zeros)
 }
@@ -139,8 +110,8 @@ fn may_compare_zeros(function: &Function, usage: &Usage, has_doubles: bool) -> b
 /// Requests denormal modes, unless the module names its own. Says whether some operation is left
 /// without its mode.
 #[inline(always)]
-fn request_denormal_modes(cx: &mut Context, usage: &Usage, singles: Seen, doubles: Seen) -> bool {
-    let singles = Seen(singles.0 | Seen::of(usage, [Op::FRound]).0);
+fn request_denormal_modes(cx: &mut Context, usage: &Usage, uses_doubles: bool) -> bool {
+    let singles = usage.of(SINGLES);
     let (some_flush, some_keep) =
         (singles.any_with(FloatMode::FLUSH), singles.any_without(FloatMode::FLUSH));
     let [flushing, keeping] = if some_keep && singles.any_with(FloatMode::FLUSH | INDIFFERENT) {
@@ -164,7 +135,7 @@ fn request_denormal_modes(cx: &mut Context, usage: &Usage, singles: Seen, double
     } else if flushing > 0 {
         request(&mut interface.denormals_32, DenormalMode::Flush, DenormalControl::FLUSH_32);
     }
-    let has_doubles = doubles.any() && profile.has(Features::FLOAT64);
+    let has_doubles = uses_doubles && profile.has(Features::FLOAT64);
     if has_doubles {
         request(&mut interface.denormals_64, DenormalMode::Preserve, DenormalControl::PRESERVE_64);
     }
@@ -178,37 +149,20 @@ const INDIFFERENT: u8 = FloatMode::HALVES | FloatMode::HOST;
 
 /// How many operations flush 32-bit denormals, and how many keep them.
 fn count_modes(function: &Function, usage: &Usage) -> [u32; 2] {
-    // Masks and a sum leave no branch to mispredict. Those that keep are counted in the high half.
-    const OP_MASKS: [u64; Op::ALL.len()] = {
-        let (mut masks, mut index) = ([0; _], 0);
-        while index < SINGLES.len() {
-            masks[SINGLES[index] as usize] = u64::MAX;
-            masks[APPROXIMATE[index % APPROXIMATE.len()] as usize] = u64::MAX;
-            index += 1;
-        }
-        masks[Op::FRound as usize] = u64::MAX;
-        masks
-    };
-    const DEMAND_MASKS: [u64; Demand::all().bits() as usize + 1] = {
-        let mut masks = [u64::MAX; _];
-        masks[0] = 0;
-        masks
-    };
-    const WEIGHTS: [u64; 256] = {
-        let (mut weights, mut mods) = ([0; 256], 0);
-        while mods < weights.len() {
-            let mode = FloatMode(mods as u8);
-            if !mode.has(INDIFFERENT) {
-                weights[mods] = if mode.has(FloatMode::FLUSH) { 1 } else { 1 << 32 };
+    let mut counts = [0; 2];
+    for (inst, demand) in function.insts().iter().zip(&usage.demands) {
+        const MINDS: [bool; 256] = {
+            let (mut minds, mut index) = ([false; _], 0);
+            while index < SINGLES.len() {
+                (minds[SINGLES[index] as usize], index) = (true, index + 1);
             }
-            mods += 1;
-        }
-        weights
-    };
-    let weights = function.insts().iter().zip(&usage.demands).map(|(inst, demand)| {
-        let is_live = DEMAND_MASKS[usize::from(demand.bits()) % DEMAND_MASKS.len()];
-        WEIGHTS[usize::from(inst.mods)] & OP_MASKS[inst.op as usize] & is_live
-    });
-    let total: u64 = weights.sum();
-    [total as u32, (total >> 32) as u32]
+            minds
+        };
+        // Operations come in no order that a processor could predict, so nothing branches.
+        let mode = inst.float_mode();
+        let counts_at_all = MINDS[inst.op as usize] & !demand.is_empty() & !mode.has(INDIFFERENT);
+        counts[0] += u32::from(counts_at_all & mode.has(FloatMode::FLUSH));
+        counts[1] += u32::from(counts_at_all & !mode.has(FloatMode::FLUSH));
+    }
+    counts
 }

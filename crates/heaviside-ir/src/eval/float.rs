@@ -5,7 +5,11 @@ use std::cmp::Ordering;
 use rustc_apfloat::ieee::{Double, Half, Single};
 use rustc_apfloat::{Float, FloatConvert, Round, Status};
 
-use crate::{Comparison, FloatMode, Inst, Op, Rounding};
+use crate::{Comparison, FloatMode, Inst, Op, Properties, Rounding, Ty};
+
+const fn folds_floats(op: Op) -> bool {
+    op.is(Properties::FOLDS) && (op.involves(Ty::F32) || op.involves(Ty::F64))
+}
 
 pub(super) fn evaluate(inst: &Inst, operands: [u64; 3]) -> Option<u64> {
     let mode = inst.float_mode();
@@ -13,7 +17,7 @@ pub(super) fn evaluate(inst: &Inst, operands: [u64; 3]) -> Option<u64> {
     let [a, b, _] = operands;
     let single = |bits: u64| flushed(Single::from_bits(bits.into()), mode);
     let double = |bits: u64| Double::from_bits(bits.into());
-    Some(match inst.op {
+    Some(match_op!(inst.op, for |op| folds_floats(op), {
         Op::FNeg => a ^ 1 << 31,
         Op::FAbs => a & !(1 << 31),
         Op::DNeg => a ^ 1 << 63,
@@ -23,14 +27,14 @@ pub(super) fn evaluate(inst: &Inst, operands: [u64; 3]) -> Option<u64> {
         Op::FFma if mode.has(FloatMode::HALVES) => bits(fma_to_odd(operands.map(single))),
         Op::FAdd | Op::FSub | Op::FMul | Op::FFma | Op::FMin | Op::FMax | Op::FSat | Op::FRound => {
             bits(flushed(arithmetic(inst.op, operands.map(single), round), mode))
-        }
+        },
         Op::DAdd | Op::DMul | Op::DFma | Op::DMin | Op::DMax | Op::DRound => {
             bits(arithmetic(inst.op, operands.map(double), round))
-        }
+        },
         Op::PackHalves => {
             let half = |word| bits::<Half>(convert(single(word), round));
             half(a) | half(b) << 16
-        }
+        },
         Op::FToD => bits::<Double>(convert(single(a), round)),
         Op::DToF => bits(flushed(convert(double(a), round), mode)),
         Op::FToS => truncate(single(a), 32, true)?,
@@ -47,8 +51,7 @@ pub(super) fn evaluate(inst: &Inst, operands: [u64; 3]) -> Option<u64> {
         Op::SToD => bits(Double::from_i128_r((a as i32).into(), round).value),
         Op::LSToD => bits(Double::from_i128_r((a as i64).into(), round).value),
         Op::UToD | Op::LUToD => bits(Double::from_u128_r(a.into(), round).value),
-        _ => return None,
-    })
+    } else return None))
 }
 
 /// The 32-bit float with the value of a half, as [`Op::UnpackHalves`] gives it.

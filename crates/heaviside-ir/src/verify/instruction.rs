@@ -130,7 +130,7 @@ impl<'a> Checker<'a> {
             vertex.present().is_some() == kind.is_per_vertex(self.stage, output),
             "exactly the per-vertex ports name a vertex",
         )?;
-        if kind <= UintColor && kind != Patch {
+        if kind.is_located() && kind != Patch {
             let first = *self.places.entry((output, index)).or_insert(kind);
             rule(first == kind, "two kinds of port share a component")?;
         }
