@@ -21,6 +21,7 @@ mod row;
 
 mod address;
 mod decode;
+mod effect;
 pub mod field;
 pub mod header;
 mod modifier_facts;
@@ -33,6 +34,7 @@ mod writes;
 
 pub use address::Address;
 pub use decode::{ByForm, Classifier, Encoding, Form, Instruction, Pattern};
+pub use effect::Effect;
 pub use field::Reserved;
 pub use operands::{Cbuf, Guard, Pred, Reg, Source, Target};
 pub use system_register::SystemRegister;

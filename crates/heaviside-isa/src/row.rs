@@ -1,7 +1,7 @@
 //! The macro that expands the encoding table.
 //!
 //! ```text
-//! Name "MNEMONIC" [Form pattern/mask, ...] unguarded? { field: Type = place | Form place => "usual", ... }
+//! Name "MNEMONIC" Effect [Form pattern/mask, ...] unguarded? { field: Type = place | Form place => "usual", ... }
 //! ```
 //!
 //! A pattern and its mask cover a word's top 16 bits. A place is a first bit, `(first, length)`,
@@ -45,12 +45,12 @@ macro_rules! by_form {
 macro_rules! encodings {
     ($(
         $(#[$doc:meta])*
-        $name:ident $mnemonic:literal [$($form:ident $pattern:literal / $mask:literal),+]
+        $name:ident $mnemonic:literal $effect:ident [$($form:ident $pattern:literal / $mask:literal),+]
         $($unguarded:ident)?
         { $($field:ident: $type:ty $(= $default:tt $(| $other:ident $place:tt)*)? $(=> $usual:literal)?),* $(,)? }
     )*) => {
         /// An operation, whatever its form.
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         pub enum Opcode {
             $($(#[$doc])* $name,)*
         }
@@ -64,6 +64,13 @@ macro_rules! encodings {
         impl Opcode {
             /// Every operation.
             pub const ALL: &[Self] = &[$(Self::$name),*];
+
+            /// What it does beside writing its results.
+            #[inline]
+            pub const fn effect(self) -> Effect {
+                const TABLE: &[Effect] = &[$(Effect::$effect),*];
+                TABLE[self as usize]
+            }
 
             /// Whether the operation has a guard.
             #[inline(always)]

@@ -15,7 +15,7 @@
 use std::collections::VecDeque;
 
 use fastrand::Rng;
-use heaviside_isa::{Guard, Instruction, Opcode, assemble};
+use heaviside_isa::{Effect, Guard, Instruction, Opcode, assemble};
 
 use super::{Line, Program};
 
@@ -38,10 +38,12 @@ impl Statement {
     /// The instruction, if it works on its own thread and goes on to the next.
     fn as_plain(&self) -> Option<Instruction> {
         let instruction = Instruction::decode(*assemble(&self.0).ok()?.get(1)?)?;
-        let is_control = (Opcode::Bra..=Opcode::Kil).contains(&instruction.opcode());
-        let is_shared =
-            matches!(instruction.opcode(), Opcode::Vote | Opcode::Shfl | Opcode::Bar | Opcode::B2r);
-        (!self.0.ends_with(':') && !is_control && !is_shared).then_some(instruction)
+        let is_shared = matches!(instruction.opcode(), Opcode::Shfl | Opcode::B2r)
+            || matches!(
+                instruction.opcode().effect(),
+                Effect::Branches | Effect::Votes | Effect::Waits
+            );
+        (!self.0.ends_with(':') && !is_shared).then_some(instruction)
     }
 
     /// The threads that go on past a branch which tests only its guard.

@@ -1,10 +1,9 @@
 //! What each block does that other lanes could notice, and what lies ahead of it.
 
 use bitflags::bitflags;
-use heaviside_isa::Opcode;
+use heaviside_isa::{Effect, Opcode};
 
 use super::graph::{BlockId, Graph, Terminator};
-use super::transfer::is_control;
 use crate::code::Code;
 
 bitflags! {
@@ -33,19 +32,20 @@ impl Acts {
 
     pub(super) const fn of(opcode: Opcode) -> Self {
         use Opcode::*;
-        match opcode {
-            Vote => Self::VOTES,
-            Shfl | Tex | Texs | Tmml | Txa | Fswzadd => Self::READS_LANES.union(Self::COMPUTES),
-            Bar => Self::BARRIER,
-            Ld | Ldg | LdgSparse | Lds | SuldP | SuldD => Self::LOADS,
-            St | Stg | Sts | Red | SustP | SustD | Sured => Self::STORES,
-            Atom | AtomCas | Atoms | AtomsCas | Suatom | SuatomSparse | SuatomCas => {
-                Self::SWAPS.union(Self::STORES)
+        match opcode.effect() {
+            Effect::Votes => Self::VOTES,
+            Effect::ReadsLanes => Self::READS_LANES.union(Self::COMPUTES),
+            Effect::Waits => Self::BARRIER,
+            Effect::Loads | Effect::LoadsGlobal => Self::LOADS,
+            Effect::Stores => Self::STORES,
+            Effect::Swaps => Self::SWAPS.union(Self::STORES),
+            Effect::Discards => Self::DISCARDS,
+            Effect::Orders | Effect::Branches => Self::empty(),
+            // What a loop that polls is made of.
+            _ if matches!(opcode, Mov | Lop | Iset | Isetp | Psetp | S2r | Cctl | Depbar | Nop) => {
+                Self::empty()
             }
-            Kil => Self::DISCARDS,
-            Mov | Lop | Iset | Isetp | Psetp | S2r | Membar | Cctl | Depbar | Nop => Self::empty(),
-            _ if is_control(opcode) => Self::empty(),
-            _ => Self::COMPUTES,
+            Effect::Computes | Effect::Private | Effect::Outputs => Self::COMPUTES,
         }
     }
 

@@ -1,7 +1,7 @@
 //! What a control instruction does, whatever the state of the token stack.
 
 use heaviside_isa::modifiers::FlagTest;
-use heaviside_isa::{Address, Cbuf, Guard, Instruction, Opcode, Reg, Target, View};
+use heaviside_isa::{Address, Cbuf, Effect, Guard, Instruction, Opcode, Reg, Target, View};
 use heaviside_types::{CbufSlot, Error, ErrorKind, Inquiry};
 
 use super::tokens::TokenKind;
@@ -58,27 +58,7 @@ pub(super) struct Computed {
 /// Whether this operation is always one for [`transfer`]. A `KIL` is only where it ends its thread.
 #[inline(always)]
 pub(super) const fn is_control(opcode: Opcode) -> bool {
-    use Opcode::*;
-    matches!(
-        opcode,
-        Bra | Brx
-            | Jmp
-            | Jmx
-            | Cal
-            | Jcal
-            | Pret
-            | Ssy
-            | Pbk
-            | Pcnt
-            | Plongjmp
-            | Pexit
-            | Sync
-            | Brk
-            | Cont
-            | Ret
-            | Longjmp
-            | Exit
-    )
+    matches!(opcode.effect(), Effect::Branches)
 }
 
 /// The effect of the control instruction at `address`.

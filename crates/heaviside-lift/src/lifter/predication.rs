@@ -11,7 +11,7 @@
 //! that those lanes are there.
 
 use heaviside_ir::{Op, Value};
-use heaviside_isa::{Guard, Instruction, Opcode};
+use heaviside_isa::{Effect, Guard, Instruction, Opcode};
 use heaviside_types::Stage;
 
 use super::Lifter;
@@ -121,15 +121,12 @@ impl Lifter<'_, '_> {
     }
 
     fn handling(&self, opcode: Opcode) -> Handling {
-        use Opcode::*;
-        match opcode {
-            Ldg | LdgSparse | Ld | Stg | St | Stl | Sts | Atom | AtomCas | Atoms | AtomsCas
-            | Red => Handling::Effect,
-            SustP | SustD | Sured | Suatom | SuatomSparse | SuatomCas | Membar | Bar | Out
-            | Kil => Handling::Effect,
-            Ast if self.stage == Stage::TessControl => Handling::Effect,
-            Tex | Texs | Tmml | Txa | Shfl | Vote | Fswzadd => Handling::CrossLane,
-            _ => Handling::Harmless,
+        use Effect::*;
+        match opcode.effect() {
+            Outputs if self.stage == Stage::TessControl => Handling::Effect,
+            Computes | Loads | Outputs | Branches => Handling::Harmless,
+            LoadsGlobal | Stores | Swaps | Private | Orders | Waits | Discards => Handling::Effect,
+            Votes | ReadsLanes => Handling::CrossLane,
         }
     }
 }

@@ -60,8 +60,9 @@ fn inputs() -> impl Strategy<Value = u32> {
 /// Words of the arithmetic rows whose results are exact, which read only inputs and write `d`.
 fn instructions(d: u8) -> impl Strategy<Value = u64> {
     use Opcode::*;
-    let is_wanted = |op: &&Opcode| **op <= Csetp && ![Fswzadd, Mufu, S2r, Cs2r, Lepc].contains(op);
-    let opcodes: Vec<_> = Opcode::ALL.iter().filter(is_wanted).collect();
+    let arithmetic = Opcode::ALL.iter().take_while(|&&op| op != Ldc);
+    let opcodes: Vec<_> =
+        arithmetic.filter(|op| ![Fswzadd, Mufu, S2r, Cs2r, Lepc].contains(op)).collect();
     let words =
         (select(opcodes), any::<usize>(), any::<[u64; 2]>()).prop_map(move |(op, form, [a, b])| {
             let pattern = op.encoding().patterns[form % op.encoding().patterns.len()];
