@@ -21,6 +21,9 @@ pub struct Arguments {
     /// Print it only after this phase, or with `final` only as it ends up
     #[arg(long, value_name = "NAME", value_delimiter = ',')]
     phase: Vec<String>,
+    /// End each line in the address of the guest instruction that it comes from
+    #[arg(long)]
+    addresses: bool,
     #[command(flatten)]
     translation: TranslationFlags,
 }
@@ -28,6 +31,7 @@ pub struct Arguments {
 /// The IR of one stage after each phase.
 #[derive(Default)]
 struct Snapshots {
+    wants_addresses: bool,
     phases: Vec<(Phase, Option<String>)>,
     rewrites: Vec<(&'static str, u32)>,
 }
@@ -35,6 +39,10 @@ struct Snapshots {
 impl Observer for Snapshots {
     fn phase_ended(&mut self, phase: Phase, ir: Option<&dyn Display>) {
         self.phases.push((phase, ir.map(ToString::to_string)));
+    }
+
+    fn wants_addresses(&self) -> bool {
+        self.wants_addresses
     }
 
     fn rewrite_fired(&mut self, name: &'static str, count: u32) {
@@ -64,7 +72,7 @@ impl Snapshots {
 }
 
 pub fn run(arguments: &Arguments) -> Result<Status> {
-    let Arguments { inputs, phase: wanted, translation } = arguments;
+    let Arguments { inputs, phase: wanted, addresses, translation } = arguments;
     let known: Vec<_> = Phase::ALL.iter().map(|phase| phase.name()).chain([FINAL]).collect();
     for name in wanted {
         ensure!(
@@ -76,7 +84,7 @@ pub fn run(arguments: &Arguments) -> Result<Status> {
     let mut translator = translation.translator(translation.profile()?);
     let mut out = BufWriter::new(io::stdout().lock());
     inputs.for_each_program(|name, program| {
-        let mut snapshots = Snapshots::default();
+        let mut snapshots = Snapshots { wants_addresses: *addresses, ..Snapshots::default() };
         let result =
             translator.translate_observed(program.stage, &*program.environment, &mut snapshots);
         snapshots.print(&mut out, &format!("{name}: {}", program.stage), wanted)?;

@@ -101,6 +101,7 @@ impl Context<'_, '_> {
     /// Ends a copy, and appends the routines that it was the first to call.
     pub(crate) fn finish_pass(&mut self) {
         self.b.end_body();
+        self.b.come_from(None);
         while let Some(&routine) = self.scratch.routines.called.get(self.scratch.routines.defined) {
             let signature = routine.signature();
             self.b.begin_routine(

@@ -2,7 +2,7 @@
 
 use std::ops::{Index, Range};
 
-use crate::{Access, ImageAccess, Inst, Op, Operands, Size, Value};
+use crate::{Access, ImageAccess, Inst, Op, Operands, Origins, Size, Value};
 
 /// A shader's code: the main body, then its routines.
 ///
@@ -12,6 +12,8 @@ pub struct Function {
     insts: Vec<Inst>,
     lists: Vec<Value>,
     images: Vec<ImageAccess>,
+    /// Where its instructions come from.
+    pub origins: Origins,
 }
 
 /// The instructions behind the values that have names.
@@ -24,17 +26,23 @@ const PRELUDE: [Inst; 4] = [
 
 impl Default for Function {
     fn default() -> Self {
-        Self { insts: PRELUDE.to_vec(), lists: Vec::new(), images: Vec::new() }
+        Self {
+            insts: PRELUDE.to_vec(),
+            lists: Vec::new(),
+            images: Vec::new(),
+            origins: Origins::default(),
+        }
     }
 }
 
 impl Function {
     /// Empties the function, and keeps its memory.
     pub fn clear(&mut self) {
-        let Self { insts, lists, images } = self;
+        let Self { insts, lists, images, origins } = self;
         insts.truncate(PRELUDE.len());
         lists.clear();
         images.clear();
+        origins.clear();
     }
 
     /// The instructions, each at the index of its value.

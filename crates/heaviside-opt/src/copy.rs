@@ -319,9 +319,18 @@ impl<'a> Copier<'a> {
         b.begin_loop(changing.chain(joins).map(|(phi, _)| self.variable(phi)).chain(others));
     }
 
+    /// Gives what is built next the origin of an instruction. [`keep`](Self::keep) does so itself.
+    #[inline]
+    pub fn attribute_to(&self, b: &mut Builder, value: Value) {
+        if b.keeps_origins {
+            b.come_from(self.source.origins.of(value));
+        }
+    }
+
     /// Copies an instruction as it is.
     #[inline]
     pub fn keep(&mut self, b: &mut Builder, value: Value) {
+        self.attribute_to(b, value);
         let inst = &self.source[value];
         match inst.op {
             Op::If => {

@@ -78,6 +78,11 @@ pub trait Observer {
     /// The text is for people: its details may change from one release to the next.
     fn phase_ended(&mut self, phase: Phase, ir: Option<&dyn fmt::Display>) {}
 
+    /// Whether each line of the IR is to end in the address of the guest instruction that it comes from.
+    fn wants_addresses(&self) -> bool {
+        false
+    }
+
     /// The optimization with this name applied `count` times. Called once the IR is final.
     fn rewrite_fired(&mut self, name: &'static str, count: u32) {}
 }
@@ -86,6 +91,10 @@ pub trait Observer {
 pub(crate) struct Watch<'a>(pub(crate) Option<&'a mut dyn Observer>);
 
 impl Watch<'_> {
+    pub(crate) fn wants_addresses(&self) -> bool {
+        self.0.as_ref().is_some_and(|observer| observer.wants_addresses())
+    }
+
     #[inline]
     pub(crate) fn phase<T>(
         &mut self,

@@ -166,6 +166,7 @@ impl Translator {
             programs.iter_mut().for_each(|program| program.structure(max_nesting(profile)));
             Ok(())
         })?;
+        builder.keeps_origins = watch.wants_addresses();
         let host = &mut Host::new(profile, host);
         let cx = &mut host.context(builder, env, options);
         watch.ir_phase(Phase::Lift, cx, |cx| heaviside_lift::lift(cx, stage, programs, lifter))?;

@@ -85,6 +85,7 @@ impl Lowering {
     }
 
     fn lower(&mut self, cx: &mut Context, copier: &mut Copier, value: Value, method: Method) {
+        copier.attribute_to(cx.b, value);
         let source = copier.source;
         let mut inst = source[value];
         let mut operands = ArrayVec::<Wide, 3>::new();

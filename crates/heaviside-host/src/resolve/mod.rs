@@ -65,6 +65,7 @@ impl Resolution {
         exports.start(cx.b);
         let mut plans = plans.drain(..).peekable();
         for (value, inst) in copier.live() {
+            copier.attribute_to(cx.b, value);
             exports.catch_up(cx.b, copier, value);
             tags.before(cx.b, copier, lineages, value);
             match plans.next_if(|&(planned, _)| planned == value).map(|(_, plan)| plan) {

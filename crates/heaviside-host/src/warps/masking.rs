@@ -115,6 +115,7 @@ impl Masker<'_, '_> {
     /// Copies code as it is, for threads that are all active.
     fn copy(&mut self, first: Value, end: Value) {
         for (value, _) in self.copier.live_in(first..end) {
+            self.copier.attribute_to(self.b, value);
             if self.plan.waits(value) && !self.plan.has(value, Marks::MEETS) {
                 barrier(self.b);
             }
@@ -124,6 +125,7 @@ impl Masker<'_, '_> {
 
     /// Copies an instruction, or more, and says where to go on.
     fn step(&mut self, value: Value) -> Value {
+        self.copier.attribute_to(self.b, value);
         let op = self.source[value].op;
         if !self.is_obstacle(value) {
             if self.mask() != Value::TRUE && !is_harmless(op) {

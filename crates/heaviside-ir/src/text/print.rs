@@ -10,6 +10,7 @@ use crate::{
 
 /// Deeper regions are indented no further, which keeps the text's size linear.
 const MAX_INDENT: usize = 40;
+const COMMENT_COLUMN: usize = 56;
 
 impl Display for Module {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
@@ -27,8 +28,7 @@ impl Module {
     /// One instruction as the whole text shows it.
     pub(crate) fn line_of(&self, value: Value) -> String {
         let printer = Printer::new(self, None);
-        let line = fmt::from_fn(|f| printer.line(f, value, &self.function[value]));
-        line.to_string().trim_end().into()
+        fmt::from_fn(|f| printer.line(f, value, &self.function[value])).to_string()
     }
 }
 
@@ -55,8 +55,14 @@ impl Display for Printer<'_> {
             if divides || inst.op == Op::End {
                 depth = depth.saturating_sub(1);
             }
-            write!(f, "{:1$}", "", 4 * depth.min(MAX_INDENT))?;
-            self.line(f, value, inst)?;
+            let line = fmt::from_fn(|f| {
+                write!(f, "{:1$}", "", 4 * depth.min(MAX_INDENT))?;
+                self.line(f, value, inst)
+            });
+            match self.module.function.origins.of(value) {
+                Some(origin) => writeln!(f, "{:COMMENT_COLUMN$} ; {origin}", line.to_string())?,
+                None => writeln!(f, "{line}")?,
+            }
             if divides || matches!(inst.op, Op::If | Op::Switch | Op::Loop | Op::Routine) {
                 depth += 1;
             }
@@ -116,11 +122,11 @@ impl<'a> Printer<'a> {
             write!(f, "{} = ", names.join(", "))?;
         }
         if !self.module.function.has_pooled_operands(inst) {
-            return writeln!(f, "{} ?", inst.op.name());
+            return write!(f, "{} ?", inst.op.name());
         }
         f.write_str(&self.mnemonic(inst).join("."))?;
         let operands = self.operands(inst);
-        if operands.is_empty() { writeln!(f) } else { writeln!(f, " {}", operands.join(", ")) }
+        if operands.is_empty() { Ok(()) } else { write!(f, " {}", operands.join(", ")) }
     }
 
     /// The operation's name and its suffixes.

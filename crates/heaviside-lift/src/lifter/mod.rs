@@ -4,7 +4,7 @@ mod predication;
 mod state;
 
 use heaviside_host::{Context, Host};
-use heaviside_ir::Value;
+use heaviside_ir::{GuestAddress, Value};
 use heaviside_isa::header::Header;
 use heaviside_isa::modifiers::FlagTest;
 use heaviside_isa::{Address, Pred};
@@ -90,6 +90,7 @@ pub fn lift(
             }
         }
         if !lifter.flags.escaped() {
+            lifter.b.come_from(None);
             lifter.epilogue()?;
             lifter.b.end_body();
             break;
@@ -168,6 +169,7 @@ impl<'a, 'e> Lifter<'a, 'e> {
             Step::EndIf => self.b.end_if(),
             Step::Switch(block) => {
                 if let Terminator::Table(register) = graph.block(block).terminator {
+                    self.move_to(graph.block(block).end);
                     self.b.begin_switch(self.reg(register));
                 }
             }
@@ -194,14 +196,32 @@ impl<'a, 'e> Lifter<'a, 'e> {
         Ok(())
     }
 
-    #[inline(never)]
     fn block(&mut self, id: BlockId) -> Lifted {
-        let program = self.program;
         self.flags.forget();
         if !self.b.is_reachable() {
             return Ok(());
         }
-        let (words, mut address) = program.words_of(id);
+        let (words, start) = self.program.words_of(id);
+        if self.b.keeps_origins {
+            for (address, _) in self.program.instructions_of(id) {
+                self.move_to(address);
+                self.run(&words[..=address.word()], address)?;
+            }
+        } else {
+            self.run(words, start)?;
+        }
+        self.leave_guard();
+        Ok(())
+    }
+
+    fn move_to(&mut self, address: Address) {
+        self.address = address;
+        self.b.come_from(Some(GuestAddress { part: self.program.code.part, address: address.0 }));
+    }
+
+    /// Lifts the instructions from `address` to the end of `words`.
+    #[inline(never)]
+    fn run(&mut self, words: &[u64], mut address: Address) -> Lifted {
         // Each word is classified a round early, which shortens a mispredicted jump to its method.
         let classify = |address: Address| words.get(address.word()).copied().map(Classified::new);
         let mut next = classify(address);
@@ -218,7 +238,6 @@ impl<'a, 'e> Lifter<'a, 'e> {
                 self.check_size()?;
             }
         }
-        self.leave_guard();
         Ok(())
     }
 
@@ -228,7 +247,7 @@ impl<'a, 'e> Lifter<'a, 'e> {
         else {
             return Value::FALSE;
         };
-        self.address = block.end;
+        self.move_to(block.end);
         let guard = self.pred(condition.guard);
         if condition.test == FlagTest::T {
             return guard;

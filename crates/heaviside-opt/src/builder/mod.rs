@@ -9,7 +9,9 @@ mod recent;
 mod regions;
 mod variables;
 
-use heaviside_ir::{Function, ImageAccess, ImageTarget, Inst, Module, Op, Properties, Size, Value};
+use heaviside_ir::{
+    Function, GuestAddress, ImageAccess, ImageTarget, Inst, Module, Op, Properties, Size, Value,
+};
 use heaviside_types::{Differences, Stage};
 
 use crate::Rewrite;
@@ -57,6 +59,8 @@ pub struct Builder {
     unreachable_from: Option<Value>,
     /// Whether to do more than fold constants.
     pub(crate) optimize: bool,
+    /// Whether to fill in [`Function::origins`]. A reset leaves this as it is.
+    pub keeps_origins: bool,
     /// How many rewrites are under way, each inside the last.
     pub(crate) rewrite_depth: u8,
     /// How many `if`s have a shape that the control flow pass improves.
@@ -81,6 +85,7 @@ impl Default for Builder {
             loop_edges: LoopEdges::default(),
             unreachable_from: None,
             optimize: true,
+            keeps_origins: false,
             rewrite_depth: 0,
             control_hints: 0,
             latest_if: (Value::NONE, Value::NONE),
@@ -114,6 +119,7 @@ impl Builder {
             loop_edges,
             unreachable_from,
             optimize: _,
+            keeps_origins: _,
             rewrite_depth,
             control_hints,
             latest_if,
@@ -182,6 +188,15 @@ impl Builder {
     /// Whether some image access has a guest handle as its target.
     pub fn has_unbound_images(&self) -> bool {
         self.has_unbound_images
+    }
+
+    /// Names the guest instruction that the next instructions come from.
+    #[inline]
+    pub fn come_from(&mut self, origin: Option<GuestAddress>) {
+        if self.keeps_origins {
+            let function = &mut self.module.function;
+            function.origins.start(function.next_value(), origin);
+        }
     }
 
     /// Counts an optimization.

@@ -100,6 +100,7 @@ impl Promotion {
             words.binary_search(&known::word(source, local_index(source, inst)?)?).ok()
         };
         for (value, inst) in copier.live() {
+            copier.attribute_to(b, value);
             match (inst.op, place_of(inst)) {
                 (Op::Load, Some(place)) => {
                     copier.define_results(value, [b.get(variables.plus(place))])

@@ -93,6 +93,7 @@ impl ControlRewrites {
     /// Copies up to the first construct that is rewritten, and leaves the rest as tasks.
     fn copy(&mut self, b: &mut Builder, copier: &mut Copier, range: Range<Value>) {
         for (value, inst) in copier.live_in(range.clone()) {
+            copier.attribute_to(b, value);
             let planned = &mut self.planned;
             let resume_at = match inst.op {
                 Op::If if b.is_reachable() => ifs::merge(b, copier, value, range.end, planned)
