@@ -46,7 +46,7 @@ impl Function {
     }
 
     /// The instructions, each at the index of its value.
-    #[inline(always)]
+    #[inline]
     pub fn insts(&self) -> &[Inst] {
         &self.insts
     }
@@ -57,7 +57,7 @@ impl Function {
     }
 
     /// The value that the next instruction will have.
-    #[inline(always)]
+    #[inline]
     pub fn next_value(&self) -> Value {
         Value::new(self.insts.len())
     }
@@ -69,13 +69,13 @@ impl Function {
     }
 
     /// Whether the next [`push`](Self::push) is sure not to allocate.
-    #[inline(always)]
+    #[inline]
     pub fn has_room(&self) -> bool {
         self.insts.len() != self.insts.capacity()
     }
 
     /// Appends an instruction.
-    #[inline(always)]
+    #[inline]
     pub fn push(&mut self, inst: Inst) -> Value {
         let value = self.next_value();
         self.insts.push(inst);
@@ -83,7 +83,7 @@ impl Function {
     }
 
     /// Appends an instruction and the [`Op::Result`]s that follow it, of these sizes.
-    #[inline(always)]
+    #[inline]
     pub fn push_with_results(&mut self, inst: Inst, sizes: &[Size]) -> Value {
         let parent = self.push(inst);
         self.insts.extend(sizes.iter().enumerate().map(|(number, &size)| {
@@ -98,7 +98,7 @@ impl Function {
     }
 
     /// Gives `inst` a list of operands, or a case its numbers.
-    #[inline(always)]
+    #[inline]
     #[must_use]
     pub fn with_list(&mut self, inst: Inst, list: impl IntoIterator<Item = Value>) -> Inst {
         let start = self.lists.len();
@@ -114,7 +114,7 @@ impl Function {
     }
 
     /// The operands of an instruction with [`Operands::List`].
-    #[inline(always)]
+    #[inline]
     pub fn list(&self, inst: &Inst) -> &[Value] {
         &self.lists[list_range(inst)]
     }
@@ -148,7 +148,7 @@ impl Function {
     }
 
     /// The bits of a value, if it is a constant.
-    #[inline(always)]
+    #[inline]
     pub fn constant(&self, value: Value) -> Option<u64> {
         self[value].constant_bits()
     }
@@ -187,7 +187,7 @@ impl Function {
     }
 }
 
-#[inline(always)]
+#[inline]
 fn list_range(inst: &Inst) -> Range<usize> {
     inst.args[0].index()..inst.args[1].index()
 }
@@ -195,7 +195,7 @@ fn list_range(inst: &Inst) -> Range<usize> {
 impl Index<Value> for Function {
     type Output = Inst;
 
-    #[inline(always)]
+    #[inline]
     fn index(&self, value: Value) -> &Inst {
         &self.insts[value.index()]
     }

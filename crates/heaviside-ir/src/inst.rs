@@ -19,31 +19,31 @@ impl Value {
     pub const ZERO: Self = Self(3);
 
     /// The value of the instruction at `index`.
-    #[inline(always)]
+    #[inline]
     pub const fn new(index: usize) -> Self {
         Self(index as u32)
     }
 
     /// The index of its instruction.
-    #[inline(always)]
+    #[inline]
     pub const fn index(self) -> usize {
         self.0 as usize
     }
 
     /// The constant for a bool.
-    #[inline(always)]
+    #[inline]
     pub const fn of_bool(value: bool) -> Self {
         if value { Self::TRUE } else { Self::FALSE }
     }
 
     /// Result `n` of an instruction that has several.
-    #[inline(always)]
+    #[inline]
     pub const fn result(self, n: usize) -> Self {
         Self(self.0 + 1 + n as u32)
     }
 
     /// `None` for [`Value::NONE`].
-    #[inline(always)]
+    #[inline]
     pub fn present(self) -> Option<Self> {
         (self != Self::NONE).then_some(self)
     }
@@ -68,7 +68,7 @@ pub enum Size {
 
 impl Size {
     /// The size that an instruction's modifiers name.
-    #[inline(always)]
+    #[inline]
     pub const fn from_mods(mods: u8) -> Self {
         match mods % 4 {
             0 => Self::Bool,
@@ -128,7 +128,7 @@ const _: () = assert!(size_of::<Inst>() == 16);
 
 impl Inst {
     /// An instruction with up to three operands and no modifiers.
-    #[inline(always)]
+    #[inline]
     pub const fn new<const N: usize>(op: Op, operands: [Value; N]) -> Self {
         let mut args = [Value::NONE; 3];
         let mut index = 0;
@@ -140,28 +140,28 @@ impl Inst {
     }
 
     /// A constant.
-    #[inline(always)]
+    #[inline]
     pub const fn constant(size: Size, bits: u64) -> Self {
         let args = [Value(bits as u32), Value((bits >> 32) as u32), Value::NONE];
         Self { op: Op::Const, mods: size as u8, imm: 0, args }
     }
 
     /// The same instruction with these modifiers.
-    #[inline(always)]
+    #[inline]
     #[must_use]
     pub const fn with_mods(self, mods: u8) -> Self {
         Self { mods, ..self }
     }
 
     /// The same instruction with this immediate.
-    #[inline(always)]
+    #[inline]
     #[must_use]
     pub const fn with_imm(self, imm: u16) -> Self {
         Self { imm, ..self }
     }
 
     /// The bits of a constant.
-    #[inline(always)]
+    #[inline]
     pub const fn constant_bits(&self) -> Option<u64> {
         match self.op {
             Op::Const => Some(self.args[0].0 as u64 | (self.args[1].0 as u64) << 32),
@@ -170,7 +170,7 @@ impl Inst {
     }
 
     /// The size of the value that it defines, if it defines one.
-    #[inline(always)]
+    #[inline]
     pub const fn size(&self) -> Option<Size> {
         // By operation and `mods`. A match would be a jump that processors often mispredict.
         const SIZES: [[Option<Size>; 4]; Op::ALL.len()] = {
@@ -192,13 +192,13 @@ impl Inst {
     }
 
     /// The modifiers of a float operation.
-    #[inline(always)]
+    #[inline]
     pub const fn float_mode(&self) -> FloatMode {
         FloatMode(self.mods)
     }
 
     /// The test of a float comparison.
-    #[inline(always)]
+    #[inline]
     pub const fn comparison(&self) -> Comparison {
         Comparison::from_bits_truncate(self.imm as u8)
     }
@@ -236,13 +236,13 @@ impl FloatMode {
     pub const HOST: u8 = 1 << 4;
 
     /// The mode with this rounding, which flushes or not.
-    #[inline(always)]
+    #[inline]
     pub const fn new(rounding: Rounding, flush: bool) -> Self {
         Self(rounding as u8 | if flush { Self::FLUSH } else { 0 })
     }
 
     /// The rounding.
-    #[inline(always)]
+    #[inline]
     pub const fn rounding(self) -> Rounding {
         match self.0 & Self::ROUNDING {
             0 => Rounding::Nearest,
@@ -253,13 +253,13 @@ impl FloatMode {
     }
 
     /// Whether any of `bits` is set.
-    #[inline(always)]
+    #[inline]
     pub const fn has(self, bits: u8) -> bool {
         self.0 & bits != 0
     }
 
     /// The mode with `bits` set.
-    #[inline(always)]
+    #[inline]
     #[must_use]
     pub const fn with(self, bits: u8) -> Self {
         Self(self.0 | bits)

@@ -35,7 +35,7 @@ macro_rules! named_enum {
             pub const ALL: &[Self] = &[$(Self::$variant),*];
 
             /// The variant with this discriminant.
-            #[inline(always)]
+            #[inline]
             pub const fn from_code(code: u8) -> Option<Self> {
                 match code {
                     $($code => Some(Self::$variant),)*

@@ -110,7 +110,7 @@ macro_rules! ops {
             }
 
             /// What it defines.
-            #[inline(always)]
+            #[inline]
             pub const fn output(self) -> Output {
                 const TABLE: &[Output] = &[$(ops!(@output $output)),*];
                 TABLE[self as usize]
@@ -125,7 +125,7 @@ macro_rules! ops {
             }
 
             /// Its properties.
-            #[inline(always)]
+            #[inline]
             pub const fn properties(self) -> Properties {
                 const TABLE: &[Properties] =
                     &[$(Properties::empty()$(.union(Properties::$property))*),*];
@@ -485,13 +485,13 @@ ops! {
 
 impl Op {
     /// Whether it has any of `properties`.
-    #[inline(always)]
+    #[inline]
     pub const fn is(self, properties: Properties) -> bool {
         self.properties().intersects(properties)
     }
 
     /// Whether nothing runs after it in its region.
-    #[inline(always)]
+    #[inline]
     pub const fn is_jump(self) -> bool {
         matches!(self, Self::Break | Self::Continue | Self::Return | Self::Kill | Self::Yield)
     }

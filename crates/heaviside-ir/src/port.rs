@@ -128,7 +128,7 @@ impl PortKind {
     }
 
     /// Port number `index` of the family.
-    #[inline(always)]
+    #[inline]
     pub const fn at(self, index: u8) -> Port {
         Port { kind: self, index }
     }
@@ -148,13 +148,13 @@ impl Port {
     pub const PATCH_WRAP: u8 = 120;
 
     /// The port of an instruction that has one.
-    #[inline(always)]
+    #[inline]
     pub fn of(inst: &Inst) -> Self {
         PortKind::from_code(inst.mods).unwrap_or(PortKind::Varying).at(inst.imm as u8)
     }
 
     /// The instruction that applies `op` to this port.
-    #[inline(always)]
+    #[inline]
     pub const fn inst<const N: usize>(self, op: Op, operands: [crate::Value; N]) -> Inst {
         Inst::new(op, operands).with_mods(self.kind as u8).with_imm(self.index as u16)
     }

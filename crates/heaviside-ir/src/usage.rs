@@ -17,20 +17,20 @@ bitflags::bitflags! {
 
 impl Demand {
     /// The demand of an operation that reads `ty`.
-    #[inline(always)]
+    #[inline]
     pub const fn of(ty: Ty) -> Self {
         if ty.is_float() { Self::FLOAT } else { Self::INT }
     }
 
     /// Whether a value that is only moved becomes a float. One that anything wants as an integer
     /// does not, since moving a float may flush a denormal.
-    #[inline(always)]
+    #[inline]
     pub const fn is_float(self) -> bool {
         self.bits() & (Self::INT.bits() | Self::FLOAT.bits()) == Self::FLOAT.bits()
     }
 
     /// The demand that a phi or select with this demand makes of the values that it chooses from.
-    #[inline(always)]
+    #[inline]
     pub const fn passed_on(self) -> Self {
         if self.is_float() { Self::FLOAT } else { Self::INT }
     }
@@ -58,13 +58,13 @@ impl Default for Usage {
 
 impl Usage {
     /// The demand on a value.
-    #[inline(always)]
+    #[inline]
     pub fn demand(&self, value: Value) -> Demand {
         self.demands[value.index()]
     }
 
     /// Whether an instruction is live.
-    #[inline(always)]
+    #[inline]
     pub fn is_live(&self, value: Value) -> bool {
         !self.demand(value).is_empty()
     }

@@ -91,7 +91,7 @@ const fn decoder() -> [Option<(Opcode, Form)>; 1 << INDEX_BITS] {
     table
 }
 
-#[inline(always)]
+#[inline]
 const fn index(word: u64) -> usize {
     (word >> (u64::BITS - INDEX_BITS)) as usize
 }
@@ -117,7 +117,7 @@ impl<T: Copy> Classifier<T> {
     }
 
     /// The class of a word.
-    #[inline(always)]
+    #[inline]
     pub fn class(&self, word: u64) -> T {
         self.0[index(word)]
     }
@@ -125,33 +125,33 @@ impl<T: Copy> Classifier<T> {
 
 impl Instruction {
     /// The instruction that `word` encodes, if any.
-    #[inline(always)]
+    #[inline]
     pub fn decode(word: u64) -> Option<Self> {
         let (opcode, form) = DECODER[index(word)]?;
         Some(Self { word, opcode, form })
     }
 
     /// The same, for a word whose operation and form a [`Classifier`] has told.
-    #[inline(always)]
+    #[inline]
     pub fn classified(word: u64, opcode: Opcode, form: Form) -> Self {
         debug_assert_eq!(DECODER[index(word)], Some((opcode, form)));
         Self { word, opcode, form }
     }
 
     /// The word.
-    #[inline(always)]
+    #[inline]
     pub const fn word(self) -> u64 {
         self.word
     }
 
     /// The operation.
-    #[inline(always)]
+    #[inline]
     pub const fn opcode(self) -> Opcode {
         self.opcode
     }
 
     /// The form.
-    #[inline(always)]
+    #[inline]
     pub const fn form(self) -> Form {
         self.form
     }
@@ -166,7 +166,7 @@ impl Instruction {
     }
 
     /// The predicate under which a thread runs it.
-    #[inline(always)]
+    #[inline]
     pub const fn guard(self) -> Guard {
         if self.opcode.is_guarded() {
             field::guard(places::GUARD.extract(self.word))
@@ -176,7 +176,7 @@ impl Instruction {
     }
 
     /// Whether the bits of a guard say `PT`. This is the quickest test for the commonest guard.
-    #[inline(always)]
+    #[inline]
     pub const fn is_plainly_unguarded(self) -> bool {
         places::GUARD.extract(self.word) == Pred::TRUE.0 as u32
     }

@@ -30,7 +30,7 @@ impl Bits {
     }
 
     /// The field's code in `word`.
-    #[inline(always)]
+    #[inline]
     pub const fn extract(self, word: u64) -> u32 {
         let low = word >> self.low.0 & ones(self.low.1);
         let high = word >> self.high.0 & ones(self.high.1);
@@ -178,7 +178,7 @@ impl Immediate {
     }
 
     /// The word that a short immediate stands for.
-    #[inline(always)]
+    #[inline]
     pub const fn widen(self, code: u32) -> u32 {
         match self {
             Self::Int => sign_extend(code, 20) as u32,
@@ -229,13 +229,13 @@ pub mod places {
     pub const SCALAR_SECOND: Bits = Bits::run(28, 8);
 
     /// The second operand, in a form where it is a register.
-    #[inline(always)]
+    #[inline]
     pub const fn register_b(form: Form) -> Bits {
         if matches!(form, Form::RegCbuf) { REG_C } else { REG_B }
     }
 
     /// The third operand, in a form where it is a register.
-    #[inline(always)]
+    #[inline]
     pub const fn register_c(form: Form) -> Bits {
         if matches!(form, Form::Long) { REG_D } else { REG_C }
     }
@@ -254,7 +254,7 @@ pub trait Field {
     fn decode(code: u32, word: u64, form: Form) -> Self::Value;
 
     /// Adds the field to `writes`, if it is a destination.
-    #[inline(always)]
+    #[inline]
     fn note_write(_value: Self::Value, _writes: &mut Writes) {}
 }
 
@@ -274,11 +274,11 @@ macro_rules! fields {
             const WIDTH: u8 = $width;
             const SYNTAX: Syntax = $syntax;
 
-            #[inline(always)]
+            #[inline]
             fn decode($code: u32, $word: u64, $form: Form) -> $value $decode
 
             $(
-                #[inline(always)]
+                #[inline]
                 fn note_write($written: $value, $writes: &mut Writes) $note
             )?
         }
@@ -410,17 +410,17 @@ pub(crate) const fn scalar_masks(second: Reg) -> &'static [u32] {
     }
 }
 
-#[inline(always)]
+#[inline]
 pub(crate) const fn guard(code: u32) -> Guard {
     Guard { pred: Pred(code as u8 & 7), negated: code & 8 != 0 }
 }
 
-#[inline(always)]
+#[inline]
 const fn register(place: Bits, word: u64) -> Source {
     Source::Reg(Reg(place.extract(word) as u8))
 }
 
-#[inline(always)]
+#[inline]
 const fn cbuf(word: u64) -> Source {
     Source::Cbuf(Cbuf {
         buffer: places::CBUF_INDEX.extract(word) as u8,

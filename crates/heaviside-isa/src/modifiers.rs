@@ -21,7 +21,7 @@ macro_rules! choices {
             pub const NAMES: &[(u32, &str)] = &[$(($code, $text)),*];
 
             /// The variant with this code.
-            #[inline(always)]
+            #[inline]
             pub const fn from_code(code: u32) -> Result<Self, Reserved> {
                 // A match would become a jump that processors often mispredict.
                 const BY_CODE: [Option<$name>; 1 << $width] = {
@@ -44,7 +44,7 @@ macro_rules! choices {
             const WIDTH: u8 = $width;
             const SYNTAX: Syntax = Syntax::$syntax(Self::NAMES);
 
-            #[inline(always)]
+            #[inline]
             fn decode(code: u32, _: u64, _: Form) -> Self::Value {
                 Self::from_code(code)
             }
@@ -59,7 +59,7 @@ macro_rules! choices {
             };
             const SYNTAX: Syntax = Syntax::$syntax(Self::NAMES);
 
-            #[inline(always)]
+            #[inline]
             fn decode(code: u32, _: u64, _: Form) -> Self {
                 // This match costs nothing: it compiles to the code itself.
                 match code {
@@ -83,7 +83,7 @@ macro_rules! named_bits {
             const WIDTH: u8 = 1;
             const SYNTAX: Syntax = Syntax::$syntax(&[(0, $clear), (1, $set)]);
 
-            #[inline(always)]
+            #[inline]
             fn decode(code: u32, _: u64, _: Form) -> bool {
                 code != 0
             }
@@ -394,7 +394,7 @@ impl Field for Condition {
     const WIDTH: u8 = FlagTest::WIDTH;
     const SYNTAX: Syntax = Syntax::Condition;
 
-    #[inline(always)]
+    #[inline]
     fn decode(code: u32, word: u64, form: Form) -> FlagTest {
         FlagTest::decode(code, word, form)
     }

@@ -73,7 +73,7 @@ macro_rules! encodings {
             }
 
             /// Whether the operation has a guard.
-            #[inline(always)]
+            #[inline]
             pub(crate) const fn is_guarded(self) -> bool {
                 match self {
                     $(Self::$name => const { stringify!($($unguarded)?).is_empty() },)*
@@ -112,7 +112,7 @@ macro_rules! encodings {
             }
 
             /// The destinations that the row names, each as one register.
-            #[inline(always)]
+            #[inline]
             pub(crate) fn named_writes(self) -> Writes {
                 let mut writes = Writes::NONE;
                 match self.view() {
@@ -136,20 +136,20 @@ macro_rules! encodings {
 
                 impl $name {
                     /// The whole word.
-                    #[inline(always)]
+                    #[inline]
                     pub fn word(self) -> u64 {
                         self.word
                     }
 
                     /// The form.
-                    #[inline(always)]
+                    #[inline]
                     pub fn form(self) -> Form {
                         self.form
                     }
 
                     $(
                         #[doc = concat!("The field of type `", stringify!($type), "`.")]
-                        #[inline(always)]
+                        #[inline]
                         pub fn $field(self) -> <$type as Field>::Value {
                             let code = by_form!(
                                 self.form, |bits| bits.extract(self.word), $type;

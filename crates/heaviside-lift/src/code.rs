@@ -81,7 +81,7 @@ impl Code {
     }
 
     /// The instruction at an address that discovery has tried to fetch.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn instruction(&self, address: Address) -> Lifted<Instruction> {
         match self.words.get(address.word()) {
             Some(&word) => {

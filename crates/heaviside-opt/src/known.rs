@@ -8,13 +8,13 @@ const DEPTH: u32 = 4;
 const ADDRESS_DEPTH: u32 = 6;
 
 /// The low word of `value`, if it is a constant.
-#[inline(always)]
+#[inline]
 pub fn word(function: &Function, value: Value) -> Option<u32> {
     function.constant(value).map(|bits| bits as u32)
 }
 
 /// The first operand and the constant second one, if `op` defines `value` in that way.
-#[inline(always)]
+#[inline]
 pub fn with_constant(function: &Function, value: Value, op: Op) -> Option<(Value, u32)> {
     let inst = &function[value];
     if inst.op == op { Some((inst.args[0], word(function, inst.args[1])?)) } else { None }
@@ -53,7 +53,7 @@ pub(crate) fn inverse_comparison(inst: Inst) -> Option<Inst> {
 }
 
 /// Whether one condition is plainly the negation of the other.
-#[inline(always)]
+#[inline]
 pub(crate) fn are_inverse(function: &Function, a: Value, b: Value) -> bool {
     let (first, second) = (&function[a], &function[b]);
     match (first.op, second.op) {

@@ -166,7 +166,7 @@ impl Liveness {
     }
 
     /// Makes the demands of an instruction whose rule is not simple.
-    #[inline(always)]
+    #[inline]
     fn pass_on(&mut self, function: &Function, demands: &mut [Demand], index: usize, own: Demand) {
         let inst = &function.insts()[index];
         for_each_demand(function, inst, own, |operand, wanted| {
@@ -228,13 +228,13 @@ impl Liveness {
     }
 }
 
-#[inline(always)]
+#[inline]
 fn note_seen(seen: &mut [u16; 256], inst: &Inst) {
     seen[inst.op as usize] |= (u16::from(inst.mods) * 0x0101) ^ 0xff00;
 }
 
 /// Calls `want` with each demand that `inst`, itself under `demand`, makes of an operand.
-#[inline(always)]
+#[inline]
 fn for_each_demand(
     function: &Function,
     inst: &Inst,

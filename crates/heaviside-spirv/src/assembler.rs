@@ -13,8 +13,6 @@ pub type Id = u32;
 /// The most words in one instruction.
 pub const MAX_WORDS: usize = 0xffff;
 const MAX_BOUND: u32 = 0x3f_ffff;
-/// Above this, glibc copies with `rep movsb`, which profilers count as an instruction a byte.
-const COPY_WORDS: usize = 512;
 
 /// Fails if `count` is over one of SPIR-V's limits.
 #[inline]
@@ -66,13 +64,13 @@ impl Assembler {
     }
 
     /// A new id.
-    #[inline(always)]
+    #[inline]
     pub fn id(&mut self) -> Id {
         self.ids(1)
     }
 
     /// The first of `count` new ids.
-    #[inline(always)]
+    #[inline]
     pub fn ids(&mut self, count: u32) -> Id {
         let first = self.bound;
         self.bound += count;
@@ -80,7 +78,7 @@ impl Assembler {
     }
 
     /// Appends an instruction with a result to the code.
-    #[inline(always)]
+    #[inline]
     pub fn op<const N: usize>(&mut self, op: Spv, ty: Id, operands: [u32; N]) -> Id {
         let id = self.id();
         self.code.put_parts(op, [ty, id], operands);
@@ -95,7 +93,7 @@ impl Assembler {
     }
 
     /// The same, for an extended instruction.
-    #[inline(always)]
+    #[inline]
     pub fn glsl<const N: usize>(&mut self, op: Glsl, ty: Id, operands: [Id; N]) -> Id {
         let id = self.id();
         self.code.put_parts(Spv::ExtInst, [ty, id, types::GLSL, op as u32], operands);
@@ -113,13 +111,13 @@ impl Assembler {
     }
 
     /// A pointer to an element of the basic type `ty`. The path starts with a variable.
-    #[inline(always)]
+    #[inline]
     pub fn element<const N: usize>(&mut self, class: StorageClass, ty: Id, path: [Id; N]) -> Id {
         let pointer = self.pointer(class, ty);
         self.op(Spv::AccessChain, pointer, path)
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn decorate<const N: usize>(&mut self, id: Id, what: Decoration, values: [u32; N]) {
         self.decorations.put_parts(Spv::Decorate, [id, what as u32], values);
     }
@@ -156,11 +154,7 @@ impl Assembler {
             &self.globals,
             &self.code,
         ];
-        let mut words = Vec::with_capacity(parts.iter().map(|part| part.len()).sum());
-        for part in parts {
-            part.chunks(COPY_WORDS).for_each(|chunk| words.extend_from_slice(chunk));
-        }
-        Ok(words)
+        Ok(parts.concat())
     }
 }
 

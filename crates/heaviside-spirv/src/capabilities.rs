@@ -168,7 +168,7 @@ fn lacks(names: impl Iterator<Item = &'static str>) -> Error {
 }
 
 impl Assembler {
-    #[inline(always)]
+    #[inline]
     pub fn need(&mut self, need: Need) {
         self.needs.0 |= 1 << need as u32;
     }

@@ -33,7 +33,7 @@ impl ConstantBuffers {
 
 impl Sweep<'_> {
     /// Notes a read of a row, or of one that is not known yet.
-    #[inline(always)]
+    #[inline]
     fn note_row(&mut self, index: u8, row: Option<u32>) -> Result<(), Error> {
         let host_rows = self.profile.uniform_bytes.min(CbufSlot::BUFFER_BYTES) / ROW_BYTES;
         let Some(buffer) = self.cbufs.0.get_mut(usize::from(index)) else {
@@ -49,7 +49,7 @@ impl Sweep<'_> {
     }
 
     /// The variable through which to read what has this demand, and the form that it gives.
-    #[inline(always)]
+    #[inline]
     fn view(&mut self, index: u8, demand: Demand) -> (Id, Form) {
         let aliases = !self.profile.quirks.contains(Quirks::NO_DESCRIPTOR_ALIASING);
         let form = if aliases { Form::moved(demand) } else { Form::Int };

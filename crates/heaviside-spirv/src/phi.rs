@@ -43,7 +43,7 @@ impl<'a> Sweep<'a> {
     /// Calls `write` for each live phi that follows `marker`, then gives them their other forms.
     ///
     /// Constants among the phis are declared here, ahead of the sweep, since a phi may need them.
-    #[inline(always)]
+    #[inline]
     fn for_each_phi(
         &mut self,
         marker: Value,

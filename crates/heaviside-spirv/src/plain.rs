@@ -175,7 +175,7 @@ impl Row {
         &TABLES[usize::from(fuses)][usize::from(decorates)]
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn is_plain(&self) -> bool {
         self.words != 0
     }
@@ -186,7 +186,7 @@ pub type Rows = [Row; Op::ALL.len()];
 impl Sweep<'_> {
     /// Operations come in no order that a processor could predict. So this writes the words of the
     /// longest form for each, and keeps as many as its row says.
-    #[inline(always)]
+    #[inline]
     pub fn plain(&mut self, value: Value, inst: &Inst, row: &Row, demand: Demand) {
         let (id, ids) = (self.asm.id(), &mut *self.ids);
         let words = self.asm.code.append_first(row.words.into(), MOST_WORDS);

@@ -357,7 +357,7 @@ impl Sweep<'_> {
 
     /// Stores the position, before its block ends or anything can see it. Waiting lets its four
     /// components go in one store.
-    #[inline(always)]
+    #[inline]
     pub fn flush_position(&mut self) {
         if self.ports.position.is_some() {
             self.store_position();

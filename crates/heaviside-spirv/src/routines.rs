@@ -42,7 +42,7 @@ impl Routines {
     }
 
     /// A constant is visible everywhere, so those within routines are all declared beforehand.
-    #[inline(always)]
+    #[inline]
     pub fn has_all_constants(&self) -> bool {
         self.surveyed
     }

@@ -5,7 +5,7 @@ use std::ops::{Deref, DerefMut};
 use spirv::Op as Spv;
 
 /// The first word of an instruction that has `words` in all.
-#[inline(always)]
+#[inline]
 pub const fn head(op: Spv, words: usize) -> u32 {
     (words as u32) << 16 | op as u32
 }
@@ -21,13 +21,13 @@ pub struct Section {
 
 impl Section {
     /// Appends an instruction.
-    #[inline(always)]
+    #[inline]
     pub fn put<const N: usize>(&mut self, op: Spv, operands: [u32; N]) {
         self.put_parts(op, [], operands);
     }
 
     /// Appends an instruction whose operands come in two parts.
-    #[inline(always)]
+    #[inline]
     pub fn put_parts<const M: usize, const N: usize>(&mut self, op: Spv, a: [u32; M], b: [u32; N]) {
         let words = self.append(1 + M + N);
         words[0] = head(op, 1 + M + N);
@@ -58,19 +58,19 @@ impl Section {
     }
 
     /// Appends part of an instruction.
-    #[inline(always)]
+    #[inline]
     pub fn extend(&mut self, words: &[u32]) {
         self.append(words.len()).copy_from_slice(words);
     }
 
     /// Appends `count` stale words, for the caller to fill.
-    #[inline(always)]
+    #[inline]
     fn append(&mut self, count: usize) -> &mut [u32] {
         self.append_first(count, count)
     }
 
     /// The next `room` words, of which only the first `kept` are appended.
-    #[inline(always)]
+    #[inline]
     pub fn append_first(&mut self, kept: usize, room: usize) -> &mut [u32] {
         let (start, end) = (self.end as usize, self.end as usize + room);
         self.end += kept as u32;
@@ -88,13 +88,13 @@ impl Section {
     }
 
     /// Drops the words from `end` on.
-    #[inline(always)]
+    #[inline]
     pub fn truncate(&mut self, end: usize) {
         self.end = self.end.min(end as u32);
     }
 
     /// The offset of the next word.
-    #[inline(always)]
+    #[inline]
     pub fn end(&self) -> usize {
         self.end as usize
     }
@@ -103,14 +103,14 @@ impl Section {
 impl Deref for Section {
     type Target = [u32];
 
-    #[inline(always)]
+    #[inline]
     fn deref(&self) -> &[u32] {
         &self.buffer[..self.end()]
     }
 }
 
 impl DerefMut for Section {
-    #[inline(always)]
+    #[inline]
     fn deref_mut(&mut self) -> &mut [u32] {
         &mut self.buffer[..self.end as usize]
     }

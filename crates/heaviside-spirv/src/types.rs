@@ -27,7 +27,7 @@ pub const FIRST_FREE_ID: Id = 22;
 pub const PAIR: Id = vector(UINT, 2);
 
 /// The vector of 1 to 4 components of a 32-bit type. That of one is the type itself.
-#[inline(always)]
+#[inline]
 pub const fn vector(scalar: Id, components: usize) -> Id {
     scalar + components as Id - 1
 }
@@ -179,7 +179,7 @@ impl Assembler {
         self.constant_of(Spv::Constant, ty, &words)
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn uint(&mut self, value: u32) -> Id {
         let place = value as usize % RECENT_CONSTANTS;
         match self.declared.uints[place] {

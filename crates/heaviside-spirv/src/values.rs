@@ -17,18 +17,18 @@ pub enum Form {
 }
 
 impl Form {
-    #[inline(always)]
+    #[inline]
     pub const fn of(ty: Ty) -> Self {
         if ty.is_float() { Self::Float } else { Self::Int }
     }
 
     /// The form of a value that is only moved.
-    #[inline(always)]
+    #[inline]
     pub const fn moved(demand: Demand) -> Self {
         if demand.is_float() { Self::Float } else { Self::Int }
     }
 
-    #[inline(always)]
+    #[inline]
     pub const fn other(self) -> Self {
         match self {
             Self::Int => Self::Float,
@@ -36,7 +36,7 @@ impl Form {
         }
     }
 
-    #[inline(always)]
+    #[inline]
     pub const fn demand(self) -> Demand {
         match self {
             Self::Int => Demand::INT,
@@ -45,7 +45,7 @@ impl Form {
     }
 
     /// The type of a word in this form.
-    #[inline(always)]
+    #[inline]
     pub const fn word(self) -> Id {
         match self {
             Self::Int => UINT,
@@ -59,40 +59,40 @@ impl Form {
 pub struct Ids([Id; 2]);
 
 impl Ids {
-    #[inline(always)]
+    #[inline]
     pub const fn get(&self, form: Form) -> Id {
         self.0[form as usize]
     }
 
-    #[inline(always)]
+    #[inline]
     pub const fn put(&mut self, form: Form, id: Id) {
         self.0[form as usize] = id;
     }
 }
 
 impl Sweep<'_> {
-    #[inline(always)]
+    #[inline]
     pub fn demand(&self, value: Value) -> Demand {
         self.demands[value.index()]
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn get(&self, value: Value, form: Form) -> Id {
         self.ids[value.index()].get(form)
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn int(&self, value: Value) -> Id {
         self.get(value, Form::Int)
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn float(&self, value: Value) -> Id {
         self.get(value, Form::Float)
     }
 
     /// Gives a value its first form.
-    #[inline(always)]
+    #[inline]
     pub fn set(&mut self, value: Value, form: Form, id: Id) {
         let ids = &mut self.ids[value.index()];
         *ids = Ids::default();
@@ -100,7 +100,7 @@ impl Sweep<'_> {
     }
 
     /// Gives a number its first form, and the other one if that is wanted.
-    #[inline(always)]
+    #[inline]
     pub fn define(&mut self, value: Value, form: Form, id: Id) {
         self.set(value, form, id);
         if self.demand(value).intersects(form.other().demand()) {
@@ -131,7 +131,7 @@ impl Sweep<'_> {
         }
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn type_of(&mut self, size: Size, form: Form) -> Id {
         match (size, form) {
             (Size::B32, _) => form.word(),
@@ -146,7 +146,7 @@ impl Sweep<'_> {
     }
 
     /// The form of a phi or select.
-    #[inline(always)]
+    #[inline]
     pub fn moved_form(&self, value: Value, size: Size) -> Form {
         if size == Size::Bool { Form::Int } else { Form::moved(self.demand(value)) }
     }

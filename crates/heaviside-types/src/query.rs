@@ -123,7 +123,7 @@ impl<'a> Inquiry<'a> {
     }
 
     /// Asks a question, and records it the first time.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn answer(&mut self, query: Query, ask: impl FnOnce() -> u32) -> u32 {
         if let Some((row, place)) = query.common_place() {
             let (word, bit) =
@@ -151,7 +151,7 @@ const BUCKETS: usize = 64;
 
 impl Query {
     /// A row and a place of its own, for a question that is asked over and over.
-    #[inline(always)]
+    #[inline]
     const fn common_place(&self) -> Option<(usize, u8)> {
         Some(match *self {
             Self::Driver => (0, 0),
@@ -168,7 +168,7 @@ impl Query {
     }
 
     /// A number that tells most other questions of one shader apart.
-    #[inline(always)]
+    #[inline]
     fn bucket(&self) -> usize {
         let of_slot = |slot: CbufSlot| usize::from(slot.offset / 4) + usize::from(slot.buffer);
         let of_source = |source: &TextureSource| match source {

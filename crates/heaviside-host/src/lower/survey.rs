@@ -109,17 +109,25 @@ fn may_compare_zeros(function: &Function, usage: &Usage, has_doubles: bool) -> b
 
 /// Requests denormal modes, unless the module names its own. Says whether some operation is left
 /// without its mode.
-#[inline(always)]
+#[inline]
 fn request_denormal_modes(cx: &mut Context, usage: &Usage, uses_doubles: bool) -> bool {
     let singles = usage.of(SINGLES);
     let (some_flush, some_keep) =
         (singles.any_with(FloatMode::FLUSH), singles.any_without(FloatMode::FLUSH));
+    let (profile, function) = (cx.profile, cx.b.function());
+    let has_modes =
+        profile.denormals.intersects(DenormalControl::FLUSH_32 | DenormalControl::PRESERVE_32)
+            || cx.b.module().interface.denormals_32 != DenormalMode::Host;
     let [flushing, keeping] = if some_keep && singles.any_with(FloatMode::FLUSH | INDIFFERENT) {
-        count_modes(cx.b.function(), usage)
+        let mut weights = mode_weights(function, usage);
+        // With no mode to choose, it only matters whether any operation has one.
+        let total =
+            if has_modes { weights.sum() } else { weights.find(|&it| it != 0).unwrap_or(0) };
+        [total as u32, (total >> 32) as u32]
     } else {
         [some_flush.into(), some_keep.into()]
     };
-    let (profile, interface) = (cx.profile, &mut cx.b.module_mut().interface);
+    let interface = &mut cx.b.module_mut().interface;
     let request = |mode: &mut DenormalMode, wanted: DenormalMode, control: DenormalControl| {
         let is_offered = profile.denormals.contains(control)
             && !profile.quirks.contains(Quirks::BROKEN_FLOAT_CONTROLS);
@@ -147,22 +155,21 @@ fn request_denormal_modes(cx: &mut Context, usage: &Usage, uses_doubles: bool) -
 /// The modes of operations that hold whatever the host does with denormals.
 const INDIFFERENT: u8 = FloatMode::HALVES | FloatMode::HOST;
 
-/// How many operations flush 32-bit denormals, and how many keep them.
-fn count_modes(function: &Function, usage: &Usage) -> [u32; 2] {
-    let mut counts = [0; 2];
-    for (inst, demand) in function.insts().iter().zip(&usage.demands) {
-        const MINDS: [bool; 256] = {
-            let (mut minds, mut index) = ([false; _], 0);
-            while index < SINGLES.len() {
-                (minds[SINGLES[index] as usize], index) = (true, index + 1);
-            }
-            minds
-        };
-        // Operations come in no order that a processor could predict, so nothing branches.
-        let mode = inst.float_mode();
-        let counts_at_all = MINDS[inst.op as usize] & !demand.is_empty() & !mode.has(INDIFFERENT);
-        counts[0] += u32::from(counts_at_all & mode.has(FloatMode::FLUSH));
-        counts[1] += u32::from(counts_at_all & !mode.has(FloatMode::FLUSH));
-    }
-    counts
+/// For each instruction: 1 if it flushes 32-bit denormals, the same in the high half if it keeps them,
+/// or zero. Operations come in no order that a processor could predict, so this never branches.
+fn mode_weights(function: &Function, usage: &Usage) -> impl Iterator<Item = u64> {
+    const WEIGHTS: [[u64; 32]; Op::ALL.len()] = {
+        let (mut weights, mut index) = ([[0; _]; _], 0);
+        while index < 32 * SINGLES.len() {
+            let mode = FloatMode((index % 32) as u8);
+            let weight = if mode.has(FloatMode::FLUSH) { 1 } else { 1 << 32 };
+            weights[SINGLES[index / 32] as usize][index % 32] =
+                if mode.has(INDIFFERENT) { 0 } else { weight };
+            index += 1;
+        }
+        weights
+    };
+    function.insts().iter().zip(&usage.demands).map(|(inst, demand)| {
+        WEIGHTS[inst.op as usize][usize::from(inst.mods) % 32] * u64::from(!demand.is_empty())
+    })
 }

@@ -15,7 +15,7 @@ pub(crate) struct BlockId(pub(super) u32);
 impl BlockId {
     pub(super) const ENTRY: Self = Self(0);
 
-    #[inline(always)]
+    #[inline]
     pub(super) const fn index(self) -> usize {
         self.0 as usize
     }
@@ -89,7 +89,7 @@ impl Graph {
         (0..self.blocks.len() as u32).map(BlockId)
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn block(&self, id: BlockId) -> &Block {
         &self.blocks[id.index()]
     }

@@ -120,7 +120,7 @@ impl Outline {
 
     /// Advances over plain instructions, and gives the control instruction that it stops at. It also
     /// stops at a word that was visited, is bad, or has not been fetched.
-    #[inline(always)]
+    #[inline]
     fn run_to_stop(&mut self, words: &[u64], address: &mut Address) -> Option<Instruction> {
         loop {
             *address = skip_ordinary(words, &mut self.marks, *address);

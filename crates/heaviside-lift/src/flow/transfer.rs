@@ -56,7 +56,7 @@ pub(super) struct Computed {
 }
 
 /// Whether this operation is always one for [`transfer`]. A `KIL` is only where it ends its thread.
-#[inline(always)]
+#[inline]
 pub(super) const fn is_control(opcode: Opcode) -> bool {
     matches!(opcode.effect(), Effect::Branches)
 }

@@ -56,7 +56,7 @@ impl Lifter<'_, '_> {
     }
 
     /// The guard under which the current instruction runs, however it is applied.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn active_guard(&self) -> Option<Predication> {
         match self.guarding {
             Guarding::None => None,
@@ -72,7 +72,7 @@ impl Lifter<'_, '_> {
         }
     }
 
-    #[inline(always)]
+    #[inline]
     pub(super) fn leave_guard(&mut self) {
         if let Guarding::If(closed) = std::mem::replace(&mut self.guarding, Guarding::None) {
             self.b.end_if();
@@ -81,7 +81,7 @@ impl Lifter<'_, '_> {
     }
 
     /// Prepares for an instruction, and says whether any thread runs it.
-    #[inline(always)]
+    #[inline]
     fn enter_guard(&mut self, opcode: Opcode, guard: Guard) -> bool {
         if let Guarding::If(open) = self.guarding
             && self.handling(opcode) != Handling::CrossLane
@@ -107,7 +107,7 @@ impl Lifter<'_, '_> {
         true
     }
 
-    #[inline(always)]
+    #[inline]
     fn predication_of(&self, guard: Guard) -> Predication {
         let condition = self.b.get(variables::predicate(guard.pred));
         match self.b.matches(condition, Op::Not) {

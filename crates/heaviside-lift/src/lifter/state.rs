@@ -25,7 +25,7 @@ impl Lifter<'_, '_> {
     }
 
     /// Assigns a variable in the threads that run the instruction.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn write(&mut self, variable: Variable, value: Value) {
         match self.guarding {
             Guarding::None | Guarding::If(_) => self.b.set(variable, value),
@@ -42,7 +42,7 @@ impl Lifter<'_, '_> {
         self.b.set(variable, merged);
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn reg(&self, reg: Reg) -> Value {
         self.read(variables::register(reg))
     }

@@ -33,7 +33,7 @@ impl Sum {
 }
 
 impl Lifter<'_, '_> {
-    #[inline(always)]
+    #[inline]
     pub(super) fn sum(&mut self, a: Value, (b, subtracts): Term, carry: Value) -> Sum {
         let mut word = if subtracts { self.b.isub(a, b) } else { self.b.iadd(a, b) };
         if carry != Value::of_bool(subtracts) {
@@ -67,7 +67,7 @@ impl Lifter<'_, '_> {
     }
 
     /// The sum as a signed word, saturated if `sat`.
-    #[inline(always)]
+    #[inline]
     pub(super) fn saturated_sum(&mut self, sum: Sum, sat: bool) -> Value {
         if !sat {
             return sum.word;
@@ -77,7 +77,7 @@ impl Lifter<'_, '_> {
         self.b.select(overflows, limit, sum.word)
     }
 
-    #[inline(always)]
+    #[inline]
     pub(super) fn finish_sum(&mut self, d: Reg, cc: bool, x: bool, sum: Sum, result: Value) {
         if cc {
             let lower_zero = self.lower_zero(x);

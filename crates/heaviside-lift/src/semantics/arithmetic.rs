@@ -8,7 +8,7 @@ use crate::lifter::Lifter;
 
 impl Lifter<'_, '_> {
     /// Writes a result, and if `cc` the flags that follow from its bits.
-    #[inline(always)]
+    #[inline]
     pub(super) fn finish(&mut self, d: Reg, cc: bool, result: Value) {
         if cc {
             self.set_flags(FlagSource::Integer(result));
@@ -26,7 +26,7 @@ impl Lifter<'_, '_> {
         self.finish(d, cc && !x, result);
     }
 
-    #[inline(always)]
+    #[inline]
     pub(super) fn inverted(&mut self, word: Value, invert: bool) -> Value {
         if invert { self.b.inot(word) } else { word }
     }

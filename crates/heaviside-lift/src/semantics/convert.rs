@@ -15,7 +15,7 @@ const fn format_of(kind: FloatType) -> Format {
 }
 
 impl Lifter<'_, '_> {
-    #[inline(always)]
+    #[inline]
     fn float_operand(
         &mut self,
         source: Source,

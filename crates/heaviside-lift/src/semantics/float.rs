@@ -29,24 +29,24 @@ impl Format {
 }
 
 /// The direction in the low two bits of any of the guest's rounding fields.
-#[inline(always)]
+#[inline]
 pub(super) const fn direction(code: u8) -> Rounding {
     FloatMode(code).rounding()
 }
 
-#[inline(always)]
+#[inline]
 pub(super) fn float_mode(rounding: modifiers::Rounding, flush: bool) -> FloatMode {
     FloatMode::new(direction(rounding as u8), flush)
 }
 
 /// The mode of an instruction that has no rounding field.
-#[inline(always)]
+#[inline]
 pub(super) const fn flushing(flush: bool) -> FloatMode {
     FloatMode::new(Rounding::Nearest, flush)
 }
 
 /// The guest numbers the outcomes as the IR does.
-#[inline(always)]
+#[inline]
 pub(super) const fn comparison(compare: FloatCompare) -> Comparison {
     Comparison::from_bits_truncate(compare as u8)
 }
@@ -64,7 +64,7 @@ pub(super) use signed_operands;
 
 impl Lifter<'_, '_> {
     /// An operand with its modifiers: the magnitude first, then the negation.
-    #[inline(always)]
+    #[inline]
     pub(super) fn signed_float(&mut self, mut value: Value, abs: bool, neg: bool) -> Value {
         if abs {
             value = self.b.fabs(value);
@@ -91,7 +91,7 @@ impl Lifter<'_, '_> {
         if sat { self.b.fsat(flushing(mode.has(FloatMode::FLUSH)), value) } else { value }
     }
 
-    #[inline(always)]
+    #[inline]
     pub(super) fn finish_single(&mut self, d: Reg, cc: bool, result: Value) {
         if cc {
             self.set_flags(FlagSource::Float(Format::SINGLE, result));
@@ -100,7 +100,7 @@ impl Lifter<'_, '_> {
     }
 
     /// Compilers move, negate and convert by adding -0, which changes no value.
-    #[inline(always)]
+    #[inline]
     pub(super) fn float_sum(&mut self, mode: FloatMode, a: Value, b: Value) -> Value {
         if !mode.has(FloatMode::FLUSH | FloatMode::ROUNDING) {
             for (term, other) in [(a, b), (b, a)] {
@@ -138,7 +138,7 @@ impl Lifter<'_, '_> {
     }
 
     /// The minimum where `min` holds, else the maximum.
-    #[inline(always)]
+    #[inline]
     pub(super) fn extreme(
         &mut self,
         format: Format,

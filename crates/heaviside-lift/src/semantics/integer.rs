@@ -127,7 +127,7 @@ impl Lifter<'_, '_> {
         self.set_reg(i.d(), result);
     }
 
-    #[inline(always)]
+    #[inline]
     fn compare_words(&mut self, a: Value, b: Value, comparison: IntCompare, signed: bool) -> Value {
         let (less, at_most) = if signed { (Op::SLt, Op::SLe) } else { (Op::ULt, Op::ULe) };
         let (op, operands) = match comparison {

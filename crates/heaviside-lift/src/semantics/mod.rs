@@ -238,7 +238,7 @@ impl Lifter<'_, '_> {
     }
 }
 
-#[inline(always)]
+#[inline]
 fn require_stage(fits: bool) -> Lifted {
     if fits { Ok(()) } else { Err(wrong_stage()) }
 }

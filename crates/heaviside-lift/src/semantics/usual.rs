@@ -55,7 +55,7 @@ pub(crate) struct Classified {
 }
 
 impl Classified {
-    #[inline(always)]
+    #[inline]
     pub(crate) fn new(word: u64) -> Self {
         Self { word, number: USUAL.class(word) }
     }

@@ -63,7 +63,7 @@ const FACT_DEPTH: usize = 6;
 
 impl Builder {
     /// Whether code that is built now can run.
-    #[inline(always)]
+    #[inline]
     pub fn is_reachable(&self) -> bool {
         self.unreachable_from.is_none()
     }
@@ -221,7 +221,7 @@ impl Builder {
     }
 
     /// The constant that an enclosing `if` proves `condition` to be, or else `condition`.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn with_known_value(&mut self, condition: Value) -> Value {
         // A run of predicated instructions asks about one condition over and over.
         let question = (condition, self.regions.current());

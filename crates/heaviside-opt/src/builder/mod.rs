@@ -143,44 +143,44 @@ impl Builder {
     }
 
     /// The module so far.
-    #[inline(always)]
+    #[inline]
     pub fn module(&self) -> &Module {
         &self.module
     }
 
     /// The module, to fill in its interface and resources.
-    #[inline(always)]
+    #[inline]
     pub fn module_mut(&mut self) -> &mut Module {
         &mut self.module
     }
 
     /// The code so far.
-    #[inline(always)]
+    #[inline]
     pub fn function(&self) -> &Function {
         &self.module.function
     }
 
     /// The instruction that defines `value`.
-    #[inline(always)]
+    #[inline]
     pub fn inst(&self, value: Value) -> Inst {
         self.module.function[value]
     }
 
     /// The operands of `value`, if `op` defines it.
-    #[inline(always)]
+    #[inline]
     pub fn matches(&self, value: Value, op: Op) -> Option<[Value; 3]> {
         let inst = &self.module.function[value];
         (inst.op == op).then_some(inst.args)
     }
 
     /// The low word of `value`, if it is a constant.
-    #[inline(always)]
+    #[inline]
     pub fn as_word(&self, value: Value) -> Option<u32> {
         self.module.function.constant(value).map(|bits| bits as u32)
     }
 
     /// Whether the builder does more than fold constants.
-    #[inline(always)]
+    #[inline]
     pub fn optimizes(&self) -> bool {
         self.optimize
     }
@@ -200,7 +200,7 @@ impl Builder {
     }
 
     /// Counts an optimization.
-    #[inline(always)]
+    #[inline]
     pub fn note(&mut self, rewrite: Rewrite) {
         self.fired[rewrite as usize] += 1;
     }
@@ -232,13 +232,12 @@ impl Builder {
     }
 
     /// Appends an instruction that has its operands in `args`, and at most one result.
-    #[inline]
     pub fn emit(&mut self, inst: Inst) -> Value {
         if inst.op.is(Properties::PURE) { self.pure(inst) } else { self.module.function.push(inst) }
     }
 
     /// Appends an instruction that has its operands in `args`, and `N` results of one size.
-    #[inline(always)]
+    #[inline]
     pub fn emit_several<const N: usize>(&mut self, inst: Inst, size: Size) -> [Value; N] {
         let parent = if inst.op.is(Properties::PURE) {
             self.number_with_results(inst, &[size; N])

@@ -29,17 +29,17 @@ impl Entry {
     /// Every function has this value, so an unused entry needs no test of its own.
     const UNUSED: Self = Self(Value::FALSE.index() as u32);
 
-    #[inline(always)]
+    #[inline]
     fn new(hash: u32, value: Value) -> Self {
         Self(hash << VALUE_BITS | value.index() as u32)
     }
 
-    #[inline(always)]
+    #[inline]
     fn resembles(self, other: Self) -> bool {
         (self.0 ^ other.0) >> VALUE_BITS == 0
     }
 
-    #[inline(always)]
+    #[inline]
     fn value(self) -> Value {
         Value::new(self.0 as usize % (1 << VALUE_BITS))
     }
@@ -55,7 +55,7 @@ impl Numbering {
         self.buckets.resize(buckets, [Entry::UNUSED; _]);
     }
 
-    #[inline(always)]
+    #[inline]
     fn bucket(&mut self, hash: u32) -> Option<&mut Bucket> {
         let place = (u64::from(hash) * self.buckets.len() as u64) >> u32::BITS;
         self.buckets.get_mut(place as usize)
@@ -88,7 +88,7 @@ impl Numbering {
 
 impl Builder {
     /// Appends a pure instruction as it is, unless an equal one is visible.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn number(&mut self, inst: Inst) -> Value {
         let (head, [a, b, c]) = Head::split(inst);
         self.number_if_new(head, a, b, c)
@@ -123,7 +123,7 @@ impl Builder {
     }
 
     /// The same, for one with several results.
-    #[inline(always)]
+    #[inline]
     pub(super) fn number_with_results(&mut self, inst: Inst, sizes: &[Size]) -> Value {
         let known = self.find_or_expect(&inst);
         known.unwrap_or_else(|| self.module.function.push_with_results(inst, sizes))
@@ -150,14 +150,14 @@ impl Builder {
     }
 }
 
-#[inline(always)]
+#[inline]
 fn words(inst: &Inst) -> [u32; 4] {
     let [a, b, c] = inst.args.map(|value| value.index() as u32);
     [inst.op as u32 | u32::from(inst.mods) << 8 | u32::from(inst.imm) << 16, a, b, c]
 }
 
 /// Fixed, so that output is the same on every machine.
-#[inline(always)]
+#[inline]
 fn hash(inst: &Inst) -> u32 {
     const FACTORS: [u32; 4] = [0x85eb_ca6b, 0x9e37_79b9, 0xc2b2_ae35, 0x27d4_eb2f];
     let products = words(inst).into_iter().zip(FACTORS).map(|(word, it)| word.wrapping_mul(it));

@@ -12,21 +12,21 @@ pub trait Operand: Copy {
 }
 
 impl Operand for Value {
-    #[inline(always)]
+    #[inline]
     fn value(self, _: &mut Builder) -> Value {
         self
     }
 }
 
 impl Operand for u32 {
-    #[inline(always)]
+    #[inline]
     fn value(self, builder: &mut Builder) -> Value {
         builder.word(self)
     }
 }
 
 impl Operand for f32 {
-    #[inline(always)]
+    #[inline]
     fn value(self, builder: &mut Builder) -> Value {
         builder.float(self)
     }
@@ -42,7 +42,7 @@ macro_rules! plain_ops {
                 pub fn $method(&mut self, $($operand: impl Operand),+) -> Value {
                     #[inline(never)]
                     fn build(builder: &mut Builder, $($operand: Value),+) -> Value {
-                        builder.fold_or_simplify(Inst::new(Op::$op, [$($operand),+]))
+                        builder.pure(Inst::new(Op::$op, [$($operand),+]))
                     }
                     $(let $operand = $operand.value(self);)+
                     build(self, $($operand),+)
@@ -151,7 +151,7 @@ impl Builder {
     fn select_values(&mut self, condition: Value, then: Value, otherwise: Value) -> Value {
         let size = self.inst(then).size().unwrap_or(Size::B32);
         let select = Inst::new(Op::Select, [condition, then, otherwise]).with_mods(size as u8);
-        self.fold_or_simplify(select)
+        self.pure(select)
     }
 
     /// 1 for true, 0 for false.

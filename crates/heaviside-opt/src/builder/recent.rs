@@ -19,12 +19,12 @@ pub(super) struct Recent {
 impl Recent {
     pub(super) const EMPTY: Self = Self { words: [(0, Value::ZERO); _], rows: [Value::NONE; _] };
 
-    #[inline(always)]
+    #[inline]
     fn word(&mut self, bits: u32) -> &mut (u32, Value) {
         &mut self.words[(bits.wrapping_mul(0x9e37_79b9) >> (u32::BITS - WORDS.ilog2())) as usize]
     }
 
-    #[inline(always)]
+    #[inline]
     fn row(&mut self, slot: CbufSlot) -> &mut Value {
         &mut self.rows[(usize::from(slot.offset / 16) + 37 * usize::from(slot.buffer)) % ROWS]
     }
@@ -32,7 +32,7 @@ impl Recent {
 
 impl Builder {
     /// A 32-bit constant.
-    #[inline(always)]
+    #[inline]
     pub fn word(&mut self, bits: u32) -> Value {
         match *self.recent.word(bits) {
             (known, value) if known == bits => value,
@@ -52,7 +52,7 @@ impl Builder {
     }
 
     /// A word of a constant buffer. Neighbouring words share one load of their row.
-    #[inline(always)]
+    #[inline]
     pub fn cbuf(&mut self, slot: CbufSlot) -> Value {
         let mut row = *self.recent.row(slot);
         let (known, wanted) = (self.inst(row), row_of(slot));
@@ -74,7 +74,7 @@ impl Builder {
     }
 }
 
-#[inline(always)]
+#[inline]
 fn row_of(slot: CbufSlot) -> Inst {
     Inst::new(Op::CbufRow, []).with_mods(slot.buffer).with_imm(slot.offset / 16)
 }

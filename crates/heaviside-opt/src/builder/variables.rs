@@ -17,7 +17,7 @@ pub struct Variable(u32);
 
 impl Variable {
     /// The variable that a function declared `index` places after this one.
-    #[inline(always)]
+    #[inline]
     #[must_use]
     pub const fn plus(self, index: usize) -> Self {
         Self(self.0 + index as u32)
@@ -73,7 +73,7 @@ impl Variables {
         arm_ends.clear();
     }
 
-    #[inline(always)]
+    #[inline]
     pub(super) fn get(&self, variable: Variable) -> Value {
         self.slots[variable.0 as usize].value
     }
@@ -158,7 +158,7 @@ impl Builder {
     }
 
     /// The value that a variable holds.
-    #[inline(always)]
+    #[inline]
     pub fn get(&self, variable: Variable) -> Value {
         self.variables.get(variable)
     }
@@ -255,7 +255,7 @@ impl Builder {
         }
     }
 
-    #[inline(always)]
+    #[inline]
     fn predates(&self, value: Value, opener: Value) -> bool {
         value < opener || self.module.function[value].op == Op::Const
     }

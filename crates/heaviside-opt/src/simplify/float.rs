@@ -27,7 +27,7 @@ impl Builder {
     }
 
     /// Whether `value` is the fragment's w, computed as the reciprocal of the interpolated `1 / w`.
-    #[inline(always)]
+    #[inline]
     pub fn is_clip_w(&self, value: Value) -> bool {
         self.matches(value, Op::FRcp).is_some_and(|[it, ..]| is_reciprocal_w(self.function(), it))
     }

@@ -332,7 +332,7 @@ impl Solver<'_, '_> {
                 if operation != (Operation::Min { signed: false }) {
                     return self.clamped_index(operand);
                 }
-                (last < self.most_entries && self.span(operand, &[])? == Span::ANY)
+                (last < self.most_entries && self.span(operand, &[])?.count() == Span::ANY.count())
                     .then_some((term, Span::between(0, last)))
             }
             _ => None,
