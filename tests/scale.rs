@@ -11,7 +11,7 @@ use heaviside_tests::{Outcome, build, fixture_path, run_trials, spirv_val, trial
 const STACK_BYTES: usize = 256 * 1024;
 const HEAP_BYTES_PER_INSTRUCTION: u64 = 1000;
 /// The validator takes a long time on more.
-const MOST_VALIDATED_INSTRUCTIONS: u32 = 20_000;
+const MAX_VALIDATED_INSTRUCTIONS: u32 = 20_000;
 
 /// The module, with the most heap that a new translator and its result held at once.
 fn translate(case: &Case) -> Outcome<(Shader, u64)> {
@@ -30,7 +30,7 @@ fn check(case: Case) -> Outcome {
     let each = heap / u64::from(instructions);
     println!("{each} bytes of heap for each of {instructions} instructions");
     assert!(each <= HEAP_BYTES_PER_INSTRUCTION);
-    if instructions <= MOST_VALIDATED_INSTRUCTIONS { spirv_val(&shader) } else { Ok(()) }
+    if instructions <= MAX_VALIDATED_INSTRUCTIONS { spirv_val(&shader) } else { Ok(()) }
 }
 
 /// The phases that a program runs whose one pair of `if`s to merge follows this much other code.

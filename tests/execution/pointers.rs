@@ -20,7 +20,7 @@ const THREADS: u32 = 32;
 /// The first takes the results. Each has room for all the steps that a pointer can make.
 const BUFFERS: u16 = 5;
 const BUFFER_WORDS: u32 = 1024;
-const MOST_DEPTH: u32 = 3;
+const MAX_DEPTH: u32 = 3;
 
 /// `R0` is the thread, `R1` a sum of all that it loads, and `R2` a number that loads change. Pointers
 /// lie from `R8` on, and the counters of loops from `R16` on.
@@ -73,7 +73,7 @@ impl Generator {
     fn block(&mut self, depth: u32, in_loop: Option<&[String; 2]>) {
         for _ in 0..self.rng.u32(1..7) + 4 * u32::from(depth == 0) {
             let (guard, pointer, other) = (self.guard(), self.pointer(), self.pointer());
-            match self.rng.u8(0..if depth < MOST_DEPTH { 16 } else { 13 }) {
+            match self.rng.u8(0..if depth < MAX_DEPTH { 16 } else { 13 }) {
                 0..3 => self.aim(&guard, pointer),
                 3 => {
                     let other = self.rng.choice([other, other, 255]).unwrap();

@@ -9,7 +9,7 @@ use libtest_mimic::Trial;
 use crate::engines::{evaluate, exact_translator, host, interpret, translate};
 
 const WIDTHS: [u32; 6] = [4, 8, 16, 32, 64, 128];
-const MOST_THREADS: usize = 192;
+const MAX_THREADS: usize = 192;
 
 pub fn trials() -> Vec<Trial> {
     trials![
@@ -31,14 +31,14 @@ pub fn trials() -> Vec<Trial> {
 /// A compute module in which `thread` is the thread's index, and which stores `result`.
 fn kernel(workgroup: &str, body: &str) -> Outcome<Module> {
     let text = format!(
-        ".workgroup_size {workgroup}\n.shared_words {MOST_THREADS}\n.buffer buf0, descriptor(c[0x0][0x310])
+        ".workgroup_size {workgroup}\n.shared_words {MAX_THREADS}\n.buffer buf0, descriptor(c[0x0][0x310])
         thread = input local_index\n{body}\nstore.b32 buf0, thread, result"
     );
     Ok(text.parse()?)
 }
 
 fn run(machine: Machine, module: &Module) -> Outcome<Vec<u32>> {
-    evaluate(machine, module, &build::compute("EXIT", &[0; MOST_THREADS]))
+    evaluate(machine, module, &build::compute("EXIT", &[0; MAX_THREADS]))
 }
 
 /// A valid translation's IR, and what it reports.
@@ -53,7 +53,7 @@ fn lower(profile: HostProfile, module: &Module) -> Outcome<(Module, heaviside::R
 fn check_widths(module: &Module, expected: impl Fn(u32) -> u32) -> Outcome {
     let threads = module.interface.workgroup_size.iter().product();
     let mut expected: Vec<_> = (0..threads).map(expected).collect();
-    expected.resize(MOST_THREADS, 0);
+    expected.resize(MAX_THREADS, 0);
     assert_eq!(run(Machine::guest(), module)?, expected, "before lowering");
     for lanes in WIDTHS {
         let (lowered, reflection) = lower(host(lanes), module)?;

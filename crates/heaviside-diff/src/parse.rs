@@ -35,7 +35,7 @@ pub struct Parsed {
 pub fn parse(bytes: &[u8]) -> Result<Parsed, Error> {
     let words = words(bytes)?;
     let (header, mut rest) = words.split_at_checked(HEADER_WORDS).ok_or(Error::Truncated)?;
-    let mut plain = header.to_vec();
+    let mut rewritten = header.to_vec();
     let mut unwrapped = Vec::new();
     for index in 0.. {
         let Some(first) = rest.first() else { break };
@@ -50,16 +50,16 @@ pub fn parse(bytes: &[u8]) -> Result<Parsed, Error> {
                     let reason = format!("OpSpecConstantOp cannot perform opcode {operation}");
                     return Err(Error::Malformed(reason));
                 }
-                plain.extend([(length as Word - 1) << 16 | operation, ty, result]);
-                plain.extend(operands);
+                rewritten.extend([(length as Word - 1) << 16 | operation, ty, result]);
+                rewritten.extend(operands);
                 unwrapped.push(index);
             }
-            _ => plain.extend(instruction),
+            _ => rewritten.extend(instruction),
         }
         rest = after;
     }
 
-    let bytes: Vec<u8> = plain.into_iter().flat_map(Word::to_le_bytes).collect();
+    let bytes: Vec<u8> = rewritten.into_iter().flat_map(Word::to_le_bytes).collect();
     let mut parsed = Parsed::default();
     Parser::new(&bytes, &mut parsed).parse().map_err(|e| Error::Malformed(e.to_string()))?;
     for index in unwrapped {

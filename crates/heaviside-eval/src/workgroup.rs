@@ -9,9 +9,9 @@ use crate::memory::{self, Memory};
 use crate::subgroup::{Subgroup, members};
 use crate::{Error, JUNK, Machine, Rules};
 
-const MOST_THREADS: u32 = 1024;
+const MAX_THREADS: u32 = 1024;
 /// The most words that the memories of one workgroup may have between them.
-const MOST_WORDS: u64 = 1 << 26;
+const MAX_WORDS: u64 = 1 << 26;
 
 pub struct Workgroup<'a> {
     machine: Machine,
@@ -40,7 +40,7 @@ impl<'a> Workgroup<'a> {
         let words = u64::from(interface.local_words) * u64::from(threads)
             + u64::from(interface.shared_words.max(interface.scratch_words));
         let has_lanes = machine.lanes.is_power_of_two() && (4..=128).contains(&machine.lanes);
-        if !has_lanes || !(1..=MOST_THREADS).contains(&threads) || words > MOST_WORDS {
+        if !has_lanes || !(1..=MAX_THREADS).contains(&threads) || words > MAX_WORDS {
             return Err(Error::Size);
         }
         let fresh = |words: u32| JUNK.to_le_bytes().repeat(words as usize);

@@ -7,8 +7,8 @@ use heaviside_types::{Error, ErrorKind};
 use crate::Context;
 use crate::lower::Expansion;
 
-const MOST_OWN_IDS: usize = 0x8000;
-const MOST_PARAMETERS: usize = 8;
+const MAX_OWN_IDS: usize = 0x8000;
+const MAX_PARAMETERS: usize = 8;
 
 /// A routine's results.
 pub type Words = ArrayVec<Value, 4>;
@@ -70,7 +70,7 @@ impl Routines {
             .filter(|inst| inst.op == Op::Routine)
             .map(|inst| usize::from(inst.imm));
         self.first_id = ids.max().map_or(0, |last| last + 1);
-        if self.first_id > MOST_OWN_IDS {
+        if self.first_id > MAX_OWN_IDS {
             return Err(Error::new(
                 ErrorKind::InvalidCode,
                 "a routine's number must be below 32768",
@@ -109,7 +109,7 @@ impl Context<'_, '_> {
                 signature.results as u8,
             );
             self.scratch.routines.defined += 1;
-            let parameters: ArrayVec<Value, MOST_PARAMETERS> =
+            let parameters: ArrayVec<Value, MAX_PARAMETERS> =
                 (0..signature.parameters).map(|_| self.b.parameter()).collect();
             let results = routine.body(self, &parameters);
             self.b.end_routine(results);

@@ -139,7 +139,7 @@ pub struct Access {
 }
 
 impl Access {
-    /// A plain access.
+    /// An access that is neither volatile nor atomic.
     pub const fn new(space: Space, width: Width) -> Self {
         Self { space, buffer: BufferId(0), width, atomic: AtomicOp::Add, volatile: false }
     }

@@ -8,7 +8,7 @@ use crate::{Address, Guard, Opcode, Pred, Target, View};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Form {
     /// The operation has only one form.
-    Plain,
+    Only,
     /// The second operand is a register.
     Reg,
     /// The second operand is in a constant buffer.
@@ -177,7 +177,7 @@ impl Instruction {
 
     /// Whether the bits of a guard say `PT`. This is the quickest test for the commonest guard.
     #[inline]
-    pub const fn is_plainly_unguarded(self) -> bool {
+    pub const fn is_guarded_by_pt(self) -> bool {
         places::GUARD.extract(self.word) == Pred::TRUE.0 as u32
     }
 }

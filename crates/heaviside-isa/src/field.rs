@@ -310,7 +310,7 @@ fields! {
     /// A predicate that is read.
     SrcPred: 4, Syntax::Guard, |code, _, _| -> Guard { guard(code) }
     /// A predicate that is read, and cannot be negated.
-    PlainPred: 3, Syntax::Pred, |code, _, _| -> Pred { Pred(code as u8) }
+    BarePred: 3, Syntax::Pred, |code, _, _| -> Pred { Pred(code as u8) }
     /// A predicate that is written.
     DstPred: 3, Syntax::Pred, |code, _, _| -> Pred { Pred(code as u8) }
         => |pred, writes| { writes.add_predicate(pred); }

@@ -260,7 +260,7 @@ choices! {
         B128 = 6 "128", Uniform128 = 7 "U128|U.128",
     }
     /// How `LDC` takes part of the buffer's index from the address.
-    ConstantMode: 2 Named { Plain = 0 "", Linear = 1 "IL", Segmented = 2 "IS", SegmentedLinear = 3 "ISL" }
+    ConstantMode: 2 Named { Indexed = 0 "", Linear = 1 "IL", Segmented = 2 "IS", SegmentedLinear = 3 "ISL" }
     /// The caching of a load.
     LoadCache: 2 Named { All = 0 "", Global = 1 "CG", Incoherent = 2 "CI", Volatile = 3 "CV" }
     /// The caching of a local load.

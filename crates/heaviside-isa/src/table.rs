@@ -66,7 +66,7 @@ encodings! {
         neg_b: Neg = 45, abs_b: Abs = 49, b: FloatB,
     }
     /// Adds with signs that depend on the lane's place in its quad.
-    Fswzadd "FSWZADD" ReadsLanes [Plain 0x50f8/0xfff8] {
+    Fswzadd "FSWZADD" ReadsLanes [Only 0x50f8/0xfff8] {
         ftz: Flag = 44, rounding: Rounding = 39, ndv: Flag = 38, d: Dst = 0, cc: SetsFlags = 47,
         a: Src = 8, b: Src = 20, signs: Uint<8> = 28,
     }
@@ -75,7 +75,7 @@ encodings! {
         exponential: ForExponential = 39, d: Dst = 0, neg_b: Neg = 45, abs_b: Abs = 49, b: FloatB,
     }
     /// Approximates a function.
-    Mufu "MUFU" Computes [Plain 0x5080/0xfff8] {
+    Mufu "MUFU" Computes [Only 0x5080/0xfff8] {
         function: Function = 20, sat: Flag = 50, d: Dst = 0, neg_a: Neg = 48, abs_a: Abs = 46,
         a: Src = 8,
     }
@@ -352,58 +352,58 @@ encodings! {
     // Video.
 
     /// Adds parts of its operands.
-    Vadd "VADD" Computes [Plain 0x2000/0xfc00] {
+    Vadd "VADD" Computes [Only 0x2000/0xfc00] {
         signed: SignedResult = 54, part_a: VideoPart = (36, 3, 48),
         part_b: VideoPart = (28, 3, 49), po: PlusOne = 56, sat: Flag = 55,
         combine: VideoCombine = 51, d: Dst = 0, cc: SetsFlags = 47, neg_a: Neg = 57, a: Src = 8,
         neg_b: Neg = 56, b: VideoB, c: Src = 39,
     }
     /// The distance between parts of its operands.
-    Vabsdiff "VABSDIFF" Computes [Plain 0x5400/0xff00] {
+    Vabsdiff "VABSDIFF" Computes [Only 0x5400/0xff00] {
         signed: SignedResult = 54, part_a: VideoPart = (36, 3, 48),
         part_b: VideoPart = (28, 3, 49), sat: Flag = 55, combine: VideoCombine = 51, d: Dst = 0,
         cc: SetsFlags = 47, a: Src = 8, b: VideoB, c: Src = 39,
     }
     /// The distances between four pairs of bytes.
-    Vabsdiff4 "VABSDIFF4" Computes [Plain 0x5000/0xff80] {
+    Vabsdiff4 "VABSDIFF4" Computes [Only 0x5000/0xff80] {
         signed: SignedResult = 38, signed_a: Signed8 = 48, signed_b: Signed8 = 49, sat: Flag = 50,
         combine: QuadCombine = 53, lanes: QuadLanes = (51, 2, 36), d: Dst = 0, cc: SetsFlags = 47,
         a: Src = 8, select_a: QuadSelectA = 32, b: Src = 20, select_b: QuadSelectB = 28,
         c: Src = 39,
     }
     /// The minimum or maximum of parts of its operands.
-    Vmnmx "VMNMX" Computes [Plain 0x3a00/0xfe00] {
+    Vmnmx "VMNMX" Computes [Only 0x3a00/0xfe00] {
         signed: SignedResult = 54, part_a: VideoPart = (36, 3, 48),
         part_b: VideoPart = (28, 3, 49), max: Maximum = 56, sat: Flag = 55,
         combine: VideoCombine = 51, d: Dst = 0, cc: SetsFlags = 47, a: Src = 8, b: VideoB,
         c: Src = 39,
     }
     /// Multiplies parts of its operands, and adds.
-    Vmad "VMAD" Computes [Plain 0x5f00/0xff00] {
+    Vmad "VMAD" Computes [Only 0x5f00/0xff00] {
         part_a: VideoPart = (36, 3, 48), part_b: VideoPart = (28, 3, 49), po: PlusOne = 53,
         scale: VideoScale = 51, sat: Flag = 55, d: Dst = 0, cc: SetsFlags = 47, neg_a: Neg = 54,
         a: Src = 8, b: VideoB, neg_c: Neg = 53, c: Src = 39,
     }
     /// Shifts a part of `a` left.
-    Vshl "VSHL" Computes [Plain 0x5700/0xff00] {
+    Vshl "VSHL" Computes [Only 0x5700/0xff00] {
         signed: SignedResult = 54, part_a: VideoPart = (36, 3, 48), part_b: VideoPart = (28, 3),
         w: Flag = 49, sat: Flag = 55, combine: VideoCombine = 51, d: Dst = 0, cc: SetsFlags = 47,
         a: Src = 8, b: VideoB, c: Src = 39,
     }
     /// Shifts a part of `a` right.
-    Vshr "VSHR" Computes [Plain 0x5600/0xff00] {
+    Vshr "VSHR" Computes [Only 0x5600/0xff00] {
         signed: SignedResult = 54, part_a: VideoPart = (36, 3, 48), part_b: VideoPart = (28, 3),
         w: Flag = 49, sat: Flag = 55, combine: VideoCombine = 51, d: Dst = 0, cc: SetsFlags = 47,
         a: Src = 8, b: VideoB, c: Src = 39,
     }
     /// Compares parts of its operands, giving 1 or 0.
-    Vset "VSET" Computes [Plain 0x4000/0xfe00] {
+    Vset "VSET" Computes [Only 0x4000/0xfe00] {
         compare: IntCompare = 54, part_a: VideoPart = (36, 3, 48), part_b: VideoPart = (28, 3, 49),
         combine: VideoCombine = 51, d: Dst = 0, cc: SetsFlags = 47, a: Src = 8, b: VideoB,
         c: Src = 39,
     }
     /// Compares parts of its operands into predicates.
-    Vsetp "VSETP" Computes [Plain 0x50f0/0xfff8] {
+    Vsetp "VSETP" Computes [Only 0x50f0/0xfff8] {
         compare: IntCompare = (43, 2, 47), part_a: VideoPart = (36, 3, 48),
         part_b: VideoPart = (28, 3, 49), combine: BoolOp = 45, p: DstPred = 3, q: DstPred = 0,
         a: Src = 8, b: VideoB, with: SrcPred = 39,
@@ -422,11 +422,11 @@ encodings! {
         d: Dst = 0, a: Src = 8, b: IntB, first: SrcPred = 39,
     }
     /// Reads a system register.
-    S2r "S2R" Computes [Plain 0xf0c8/0xfff8] { d: Dst = 0, register: Special = 20 }
+    S2r "S2R" Computes [Only 0xf0c8/0xfff8] { d: Dst = 0, register: Special = 20 }
     /// Reads a system register with a fixed latency.
-    Cs2r "CS2R" Computes [Plain 0x50c8/0xfff8] { d: Dst = 0, register: Special = 20 }
+    Cs2r "CS2R" Computes [Only 0x50c8/0xfff8] { d: Dst = 0, register: Special = 20 }
     /// Reads its own address.
-    Lepc "LEPC" Computes [Plain 0x50d0/0xfff8] { d: Dst = 0 }
+    Lepc "LEPC" Computes [Only 0x50d0/0xfff8] { d: Dst = 0 }
     /// Puts the predicates or flags that `mask` names into a byte of `a`.
     P2r "P2R" Computes [Reg 0x5ce8/0xfff8, Cbuf 0x4ce8/0xfff8, Imm 0x38e8/0xfef8] {
         byte: Byte = 41, d: Dst = 0, flags: MovesFlags = 40, a: Src = 8, mask: IntB,
@@ -436,22 +436,22 @@ encodings! {
         flags: MovesFlags = 40, a: Src = 8, byte: Byte = 41, mask: IntB,
     }
     /// Combines three predicates into a register.
-    Pset "PSET" Computes [Plain 0x5088/0xfff8] {
+    Pset "PSET" Computes [Only 0x5088/0xfff8] {
         bf: Flag = 44, op: BoolOp = 24, combine: BoolOp = 45, d: Dst = 0, cc: SetsFlags = 47,
         a: SrcPred = 12, b: SrcPred = 29, with: SrcPred = 39,
     }
     /// Combines three predicates into `p`, and into `q` with `a` negated.
-    Psetp "PSETP" Computes [Plain 0x5090/0xfff8] {
+    Psetp "PSETP" Computes [Only 0x5090/0xfff8] {
         op: BoolOp = 24, combine: BoolOp = 45, p: DstPred = 3, q: DstPred = 0, a: SrcPred = 12,
         b: SrcPred = 29, with: SrcPred = 39,
     }
     /// Tests the flags into a register.
-    Cset "CSET" Computes [Plain 0x5098/0xfff8] {
+    Cset "CSET" Computes [Only 0x5098/0xfff8] {
         bf: Flag = 44, test: FlagTest = 8, combine: BoolOp = 45, d: Dst = 0, cc: SetsFlags = 47,
         flags: FlagsOperand, with: SrcPred = 39,
     }
     /// Tests the flags into predicates.
-    Csetp "CSETP" Computes [Plain 0x50a0/0xfff8] {
+    Csetp "CSETP" Computes [Only 0x50a0/0xfff8] {
         test: FlagTest = 8, combine: BoolOp = 45, p: DstPred = 3, q: DstPred = 0,
         flags: FlagsOperand, with: SrcPred = 39,
     }
@@ -459,88 +459,88 @@ encodings! {
     // Memory.
 
     /// Loads from a constant buffer.
-    Ldc "LDC" Computes [Plain 0xef90/0xfff8] {
+    Ldc "LDC" Computes [Only 0xef90/0xfff8] {
         size: AccessSize = 48, mode: ConstantMode = 44, d: Dst = 0, buffer: Bank = 36,
         base: Base = 8, offset: Offset<16, 0> = 20,
     }
     /// Loads from global memory. With `e` the address is a pair of registers.
-    Ldg "LDG" LoadsGlobal [Plain 0xeed0/0xfff8] {
+    Ldg "LDG" LoadsGlobal [Only 0xeed0/0xfff8] {
         e: Flag = 45, cache: LoadCache = 46, size: AccessSize = 48, d: Dst = 0, base: Base = 8,
         offset: Offset<24, 0> = 20,
     }
     /// The same, and sets `p` if the address lies in a page that is not resident.
-    LdgSparse "LDG" LoadsGlobal [Plain 0xeec8/0xfff8] {
+    LdgSparse "LDG" LoadsGlobal [Only 0xeec8/0xfff8] {
         e: Flag = 45, cache: LoadCache = 46, size: AccessSize = 48, p: InvertedDstPred = 41,
         d: Dst = 0, base: Base = 8, offset: Offset<20, 0> = 20,
     }
     /// Stores to global memory.
-    Stg "STG" Stores [Plain 0xeed8/0xfff8] {
+    Stg "STG" Stores [Only 0xeed8/0xfff8] {
         e: Flag = 45, cache: StoreCache = 46, size: AccessSize = 48, base: Base = 8,
         offset: Offset<24, 0> = 20, data: Src = 0,
     }
     /// Loads from local memory.
-    Ldl "LDL" Computes [Plain 0xef40/0xfff8] {
+    Ldl "LDL" Computes [Only 0xef40/0xfff8] {
         cache: LocalCache = 44, size: AccessSize = 48, d: Dst = 0, base: Base = 8,
         offset: Offset<24, 0> = 20,
     }
     /// Stores to local memory.
-    Stl "STL" Private [Plain 0xef50/0xfff8] {
+    Stl "STL" Private [Only 0xef50/0xfff8] {
         cache: StoreCache = 44, size: AccessSize = 48, base: Base = 8, offset: Offset<24, 0> = 20,
         data: Src = 0,
     }
     /// Loads from shared memory.
-    Lds "LDS" Loads [Plain 0xef48/0xfff8] {
+    Lds "LDS" Loads [Only 0xef48/0xfff8] {
         u: Flag = 44, size: AccessSize = 48, d: Dst = 0, base: Base = 8,
         offset: Offset<24, 0> = 20,
     }
     /// Stores to shared memory.
-    Sts "STS" Stores [Plain 0xef58/0xfff8] {
+    Sts "STS" Stores [Only 0xef58/0xfff8] {
         size: AccessSize = 48, base: Base = 8, offset: Offset<24, 0> = 20, data: Src = 0,
     }
     /// Loads from a generic address: global, or within the shared or local window.
-    Ld "LD" LoadsGlobal [Plain 0x8000/0xe000] {
+    Ld "LD" LoadsGlobal [Only 0x8000/0xe000] {
         e: Flag = 52, cache: LoadCache = 56, size: AccessSize = 53, d: Dst = 0, base: Base = 8,
-        offset: Offset<32, 0> = 20, not_shared: PlainPred = 58 => "PT",
+        offset: Offset<32, 0> = 20, not_shared: BarePred = 58 => "PT",
     }
     /// Stores to a generic address.
-    St "ST" Stores [Plain 0xa000/0xe000] {
+    St "ST" Stores [Only 0xa000/0xe000] {
         e: Flag = 52, cache: StoreCache = 56, size: AccessSize = 53, base: Base = 8,
-        offset: Offset<32, 0> = 20, data: Src = 0, not_shared: PlainPred = 58 => "PT",
+        offset: Offset<32, 0> = 20, data: Src = 0, not_shared: BarePred = 58 => "PT",
     }
     /// An atomic operation on global memory.
-    Atom "ATOM" Swaps [Plain 0xed00/0xff00] {
+    Atom "ATOM" Swaps [Only 0xed00/0xff00] {
         e: Flag = 48, op: AtomicOp = 52, kind: AtomicType = 49, d: Dst = 0, base: Base = 8,
         offset: Offset<20, 0> = 28, data: Src = 20,
     }
     /// Compares global memory with `data`, and if equal stores the registers after it.
-    AtomCas "ATOM.CAS" Swaps [Plain 0xeef0/0xfff0] {
+    AtomCas "ATOM.CAS" Swaps [Only 0xeef0/0xfff0] {
         e: Flag = 48, wide: Wide = 49, zero: SwapZero = 50, d: Dst = 0, base: Base = 8,
         offset: Offset<20, 0> = 28, data: Src = 20,
     }
     /// An atomic operation on global memory, with no result.
-    Red "RED" Stores [Plain 0xebf8/0xfff8] {
+    Red "RED" Stores [Only 0xebf8/0xfff8] {
         e: Flag = 48, op: AtomicOp = (23, 3), kind: AtomicType = 20, base: Base = 8,
         offset: Offset<20, 0> = 28, data: Src = 0,
     }
     /// An atomic operation on shared memory.
-    Atoms "ATOMS" Swaps [Plain 0xec00/0xff00] {
+    Atoms "ATOMS" Swaps [Only 0xec00/0xff00] {
         op: AtomicOp = 52, kind: SharedAtomicType = 28, d: Dst = 0, base: Base = 8,
         offset: Offset<22, 2> = 30, data: Src = 20,
     }
     /// Compares shared memory with `data`, and if equal stores the registers after it.
-    AtomsCas "ATOMS" Swaps [Plain 0xee00/0xff80] {
+    AtomsCas "ATOMS" Swaps [Only 0xee00/0xff80] {
         mode: SwapMode = 53, wide: Wide = 52, zero: SwapZero = 28, d: Dst = 0, base: Base = 8,
         offset: Offset<22, 2> = 30, data: Src = 20,
     }
     /// Orders memory accesses.
-    Membar "MEMBAR" Orders [Plain 0xef98/0xfff8] { scope: MemoryScope = 8, invalidate: Invalidate = 0 }
+    Membar "MEMBAR" Orders [Only 0xef98/0xfff8] { scope: MemoryScope = 8, invalidate: Invalidate = 0 }
     /// Controls a cache of global memory.
-    Cctl "CCTL" Computes [Plain 0xef60/0xffe0] {
+    Cctl "CCTL" Computes [Only 0xef60/0xffe0] {
         e: Flag = 52, cache: Cache = 4, op: CacheOp = 0, base: Base = 8,
         offset: Offset<30, 2> = 22,
     }
     /// Controls the cache of local memory.
-    Cctll "CCTLL" Computes [Plain 0xef80/0xfff8] {
+    Cctll "CCTLL" Computes [Only 0xef80/0xfff8] {
         op: CacheOp = 0, base: Base = 8, offset: Offset<22, 2> = 22,
     }
     /// Invalidates the texture cache.
@@ -551,28 +551,28 @@ encodings! {
     // Attributes.
 
     /// Loads attributes: outputs with `o`, and those of the patch with `p`.
-    Ald "ALD" Computes [Plain 0xefd8/0xfff8] {
+    Ald "ALD" Computes [Only 0xefd8/0xfff8] {
         o: Flag = 32, p: Flag = 31, physical: SaysPhysical, size: AttributeSize = 47, d: Dst = 0,
         base: AttributeBase = 8, offset: AttributeOffset = 20, vertex: Src = 39 => "RZ",
     }
     /// Stores attributes.
-    Ast "AST" Outputs [Plain 0xeff0/0xfff8] {
+    Ast "AST" Outputs [Only 0xeff0/0xfff8] {
         p: Flag = 31, physical: SaysPhysical, size: AttributeSize = 47, base: AttributeBase = 8,
         offset: AttributeOffset = 20, data: Src = 0, vertex: Src = 39 => "RZ",
     }
     /// Makes the address for an indexed attribute access.
-    Al2p "AL2P" Computes [Plain 0xefa0/0xfff8] {
+    Al2p "AL2P" Computes [Only 0xefa0/0xfff8] {
         o: Flag = 32, size: AttributeSize = 47, p: DstPred = 44 => "PT", d: Dst = 0, a: Src = 8,
         offset: Sint<11> = 20,
     }
     /// Interpolates a fragment input.
-    Ipa "IPA" Computes [Plain 0xe000/0xff00] {
+    Ipa "IPA" Computes [Only 0xe000/0xff00] {
         idx: Flag = 38, mode: InterpolationMode = 54, place: InterpolationPlace = 52,
         sat: Flag = 51, d: Dst = 0, base: AttributeBase = 8, offset: AttributeOffset = 28,
         factor: Src = 20 => "RZ", position: Src = 39 => "RZ", multiply: SrcPred = 47 => "PT",
     }
     /// Reads the buffer between stages; in practice, the handle of an input vertex.
-    Isberd "ISBERD" Computes [Plain 0xefd0/0xfff8] {
+    Isberd "ISBERD" Computes [Only 0xefd0/0xfff8] {
         o: Flag = 32, region: BufferRegion = 33, skew: Flag = 31, size: BufferReadSize = 47,
         d: Dst = 0, base: Base = 8,
     }
@@ -581,7 +581,7 @@ encodings! {
         mode: OutMode = 39, d: Dst = 0, a: Src = 8, stream: IntB,
     }
     /// Reads a fact about the pixel's samples.
-    Pixld "PIXLD" Computes [Plain 0xefe8/0xfff8] {
+    Pixld "PIXLD" Computes [Only 0xefe8/0xfff8] {
         query: PixelQuery = 31, d: Dst = 0, p: DstPred = 45 => "PT", base: Base = 8,
         offset: Offset<8, 0> = 20,
     }
@@ -596,7 +596,7 @@ encodings! {
         slot: Slot = 36 | Bindless _, shape: TextureShape = 28, mask: Uint<4> = 31,
     }
     /// Samples a texture, with its operands in two pairs of registers.
-    Texs "TEXS" ReadsLanes [Plain 0xd000/0xf600] {
+    Texs "TEXS" ReadsLanes [Only 0xd000/0xf600] {
         full: FullPrecision = 59, mode: ScalarSample = 53, nodep: Flag = 49, second: Dst = 28,
         d: Dst = 0, a: Src = 8, b: Src = 20, slot: Slot = 36, mask: ScalarMask = 50,
     }
@@ -607,7 +607,7 @@ encodings! {
         b: Src = 20, slot: Slot = 36 | Bindless _, shape: TextureShape = 28, mask: Uint<4> = 31,
     }
     /// Fetches a texel, with its operands in two pairs of registers.
-    Tlds "TLDS" Computes [Plain 0xd200/0xf600] {
+    Tlds "TLDS" Computes [Only 0xd200/0xf600] {
         full: FullPrecision = 59, mode: ScalarFetch = 53, nodep: Flag = 49, second: Dst = 28,
         d: Dst = 0, a: Src = 8, b: Src = 20, slot: Slot = 36, mask: ScalarMask = 50,
     }
@@ -619,7 +619,7 @@ encodings! {
         slot: Slot = 36 | Bindless _, shape: TextureShape = 28, mask: Uint<4> = 31,
     }
     /// Gathers from a plane, with its operands in two pairs of registers.
-    Tld4s "TLD4S" Computes [Plain 0xdf00/0xff40] {
+    Tld4s "TLD4S" Computes [Only 0xdf00/0xff40] {
         f16: Flag = 55, component: Component = 52, aoffi: Flag = 51, dc: Flag = 50,
         nodep: Flag = 49, second: Dst = 28, d: Dst = 0, a: Src = 8, b: Src = 20,
         slot: Slot = 36,
@@ -642,12 +642,12 @@ encodings! {
         slot: Slot = 36 | Bindless _, mask: Uint<4> = 31,
     }
     /// Samples a plane for virtual coverage antialiasing.
-    Txa "TXA" ReadsLanes [Plain 0xdf40/0xfff8] {
+    Txa "TXA" ReadsLanes [Only 0xdf40/0xfff8] {
         ndv: Flag = 35, nodep: Flag = 49, d: Dst = 0, a: Src = 8, slot: Slot = 36,
         mask: Uint<4> = 31,
     }
     /// Sets the phase of the texture unit's scheduling.
-    Stp "STP" Computes [Plain 0xeea0/0xfff8] { wait: Flag = 31, phase: Uint<8> = 20 }
+    Stp "STP" Computes [Only 0xeea0/0xfff8] { wait: Flag = 31, phase: Uint<8> = 20 }
 
     // Surfaces.
 
@@ -705,106 +705,106 @@ encodings! {
     // Warps and workgroups.
 
     /// Reads `a` of another lane. `p` says whether that lane was in range.
-    Shfl "SHFL" ReadsLanes [Plain 0xef10/0xfff8] {
+    Shfl "SHFL" ReadsLanes [Only 0xef10/0xfff8] {
         mode: ShuffleMode = 30, p: DstPred = 48, d: Dst = 0, a: Src = 8,
         lane: RegOrImm<28, true, 20, 20, 5>, bounds: RegOrImm<29, true, 39, 34, 13>,
     }
     /// Polls the active lanes: `d` has a bit for each that voted yes.
-    Vote "VOTE" Votes [Plain 0x50d8/0xfff8] {
+    Vote "VOTE" Votes [Only 0x50d8/0xfff8] {
         mode: VoteMode = 48, d: Dst = 0, p: DstPred = 45, vote: SrcPred = 39,
     }
     /// Votes on culling a primitive.
-    VoteVtg "VOTE.VTG" Computes [Plain 0x50e0/0xfff8] { mode: CullVote = 48, planes: Uint<28> = 20 }
+    VoteVtg "VOTE.VTG" Computes [Only 0x50e0/0xfff8] { mode: CullVote = 48, planes: Uint<28> = 20 }
     /// Waits at, or arrives at, one of 16 barriers.
-    Bar "BAR" Waits [Plain 0xf0a8/0xfff8] {
+    Bar "BAR" Waits [Only 0xf0a8/0xfff8] {
         mode: BarrierMode = 32, reduction: Reduction = 35, barrier: RegOrImm<44, true, 8, 8, 8>,
         threads: RegOrImm<43, true, 20, 20, 12> => "0x0", vote: SrcPred = 39 => "PT",
     }
     /// Reads barrier state, such as the result of `BAR.RED`.
-    B2r "B2R" Computes [Plain 0xf0b8/0xfff8] {
+    B2r "B2R" Computes [Only 0xf0b8/0xfff8] {
         state: BarrierState = 32, d: Dst = 0, barrier: Uint<8> = 8 => "0x0",
         p: DstPred = 45 => "PT",
     }
     /// Restores barrier state.
-    R2b "R2B" Computes [Plain 0xf0c0/0xfff8] {
+    R2b "R2B" Computes [Only 0xf0c0/0xfff8] {
         state: BarrierState = 32, barrier: Uint<4> = 28, data: Src = 20,
     }
     /// Waits for a scoreboard.
-    Depbar "DEPBAR" Computes [Plain 0xf0f0/0xfff8] {
+    Depbar "DEPBAR" Computes [Only 0xf0f0/0xfff8] {
         le: Flag = 29, scoreboard: Scoreboard = 26, count: Uint<6> = 20, mask: Uint<6> = 0 => "0x0",
     }
     /// Does nothing.
-    Nop "NOP" Computes [Plain 0x50b0/0xfff8] {
+    Nop "NOP" Computes [Only 0x50b0/0xfff8] {
         trig: Flag = 13, condition: Condition = 8 => "CC.T", marker: Uint<16> = 20 => "0x0",
     }
     /// Turns every lane of each active quad on.
-    Sam "SAM" Computes [Plain 0xe370/0xfff0] unguarded {}
+    Sam "SAM" Computes [Only 0xe370/0xfff0] unguarded {}
     /// Restores the lanes that were active before `SAM`.
-    Ram "RAM" Computes [Plain 0xe380/0xfff0] unguarded {}
+    Ram "RAM" Computes [Only 0xe380/0xfff0] unguarded {}
 
     // Control flow.
 
     /// Branches. With `u`, only if every active lane does.
-    Bra "BRA" Branches [Plain 0xe240/0xfff0] {
+    Bra "BRA" Branches [Only 0xe240/0xfff0] {
         u: Flag = 7, lmt: Flag = 6, condition: Condition = 0 => "CC.T", target: Relative,
     }
     /// Branches by a register plus a displacement.
-    Brx "BRX" Branches [Plain 0xe250/0xfff0] {
+    Brx "BRX" Branches [Only 0xe250/0xfff0] {
         lmt: Flag = 6, condition: Condition = 0 => "CC.T", a: Src = 8, target: Relative,
     }
     /// Jumps to an address.
-    Jmp "JMP" Branches [Plain 0xe210/0xfff0] {
+    Jmp "JMP" Branches [Only 0xe210/0xfff0] {
         u: Flag = 7, lmt: Flag = 6, condition: Condition = 0 => "CC.T", target: Absolute,
     }
     /// Jumps to a register plus an address.
-    Jmx "JMX" Branches [Plain 0xe200/0xfff0] {
+    Jmx "JMX" Branches [Only 0xe200/0xfff0] {
         lmt: Flag = 6, condition: Condition = 0 => "CC.T", a: Src = 8, target: Absolute,
     }
     /// Pushes a return token, and branches.
-    Cal "CAL" Branches [Plain 0xe260/0xfff0] unguarded { counted: Counted = 6, target: Relative }
+    Cal "CAL" Branches [Only 0xe260/0xfff0] unguarded { counted: Counted = 6, target: Relative }
     /// Pushes a return token, and jumps to an address.
-    Jcal "JCAL" Branches [Plain 0xe220/0xfff0] unguarded { counted: Counted = 6, target: Absolute }
+    Jcal "JCAL" Branches [Only 0xe220/0xfff0] unguarded { counted: Counted = 6, target: Absolute }
     /// Pushes a token for `RET`.
-    Pret "PRET" Branches [Plain 0xe270/0xfff0] unguarded { counted: Counted = 6, target: Relative }
+    Pret "PRET" Branches [Only 0xe270/0xfff0] unguarded { counted: Counted = 6, target: Relative }
     /// Pushes a token for `SYNC`.
-    Ssy "SSY" Branches [Plain 0xe290/0xfff0] unguarded { target: Relative }
+    Ssy "SSY" Branches [Only 0xe290/0xfff0] unguarded { target: Relative }
     /// Pushes a token for `BRK`.
-    Pbk "PBK" Branches [Plain 0xe2a0/0xfff0] unguarded { target: Relative }
+    Pbk "PBK" Branches [Only 0xe2a0/0xfff0] unguarded { target: Relative }
     /// Pushes a token for `CONT`.
-    Pcnt "PCNT" Branches [Plain 0xe2b0/0xfff0] unguarded { target: Relative }
+    Pcnt "PCNT" Branches [Only 0xe2b0/0xfff0] unguarded { target: Relative }
     /// Pushes a token for `LONGJMP`.
-    Plongjmp "PLONGJMP" Branches [Plain 0xe280/0xfff0] unguarded { target: Relative }
+    Plongjmp "PLONGJMP" Branches [Only 0xe280/0xfff0] unguarded { target: Relative }
     /// Pushes a token for `EXIT`.
-    Pexit "PEXIT" Branches [Plain 0xe230/0xfff0] unguarded { target: Relative }
+    Pexit "PEXIT" Branches [Only 0xe230/0xfff0] unguarded { target: Relative }
     /// Waits at the nearest `SSY` token.
-    Sync "SYNC" Branches [Plain 0xf0f8/0xfff8] { condition: Condition = 0 => "CC.T" }
+    Sync "SYNC" Branches [Only 0xf0f8/0xfff8] { condition: Condition = 0 => "CC.T" }
     /// Waits at the nearest `PBK` token.
-    Brk "BRK" Branches [Plain 0xe340/0xfff0] { condition: Condition = 0 => "CC.T" }
+    Brk "BRK" Branches [Only 0xe340/0xfff0] { condition: Condition = 0 => "CC.T" }
     /// Waits at the nearest `PCNT` token.
-    Cont "CONT" Branches [Plain 0xe350/0xfff0] { condition: Condition = 0 => "CC.T" }
+    Cont "CONT" Branches [Only 0xe350/0xfff0] { condition: Condition = 0 => "CC.T" }
     /// Waits at the nearest return token.
-    Ret "RET" Branches [Plain 0xe320/0xfff0] { condition: Condition = 0 => "CC.T" }
+    Ret "RET" Branches [Only 0xe320/0xfff0] { condition: Condition = 0 => "CC.T" }
     /// Waits at the nearest `PLONGJMP` token.
-    Longjmp "LONGJMP" Branches [Plain 0xe310/0xfff0] { condition: Condition = 0 => "CC.T" }
+    Longjmp "LONGJMP" Branches [Only 0xe310/0xfff0] { condition: Condition = 0 => "CC.T" }
     /// Ends the thread, or waits at the nearest `PEXIT` token.
-    Exit "EXIT" Branches [Plain 0xe300/0xfff0] { keeprefcount: Flag = 5, condition: Condition = 0 => "CC.T" }
+    Exit "EXIT" Branches [Only 0xe300/0xfff0] { keeprefcount: Flag = 5, condition: Condition = 0 => "CC.T" }
     /// Discards the fragment, which goes on serving its quad.
-    Kil "KIL" Discards [Plain 0xe330/0xfff0] { condition: Condition = 0 => "CC.T" }
+    Kil "KIL" Discards [Only 0xe330/0xfff0] { condition: Condition = 0 => "CC.T" }
 
     // Traps and context switches.
 
     /// A breakpoint or trap.
-    Bpt "BPT" Computes [Plain 0xe3a0/0xfff0] unguarded { kind: Breakpoint = 6, code: Uint<20> = 20 }
+    Bpt "BPT" Computes [Only 0xe3a0/0xfff0] unguarded { kind: Breakpoint = 6, code: Uint<20> = 20 }
     /// Turns interrupts on or off.
-    Ide "IDE" Computes [Plain 0xe390/0xfff0] unguarded { disable: Disable = 5, code: Uint<16> = 20 }
+    Ide "IDE" Computes [Only 0xe390/0xfff0] unguarded { disable: Disable = 5, code: Uint<16> = 20 }
     /// Returns from a trap handler.
-    Rtt "RTT" Computes [Plain 0xe360/0xfff0] unguarded { mode: TrapReturn = 0 }
+    Rtt "RTT" Computes [Only 0xe360/0xfff0] unguarded { mode: TrapReturn = 0 }
     /// Reads the control stack's pointer.
-    Getcrsptr "GETCRSPTR" Computes [Plain 0xe2c0/0xfff0] unguarded { d: Dst = 0 }
+    Getcrsptr "GETCRSPTR" Computes [Only 0xe2c0/0xfff0] unguarded { d: Dst = 0 }
     /// Sets the control stack's pointer.
-    Setcrsptr "SETCRSPTR" Computes [Plain 0xe2e0/0xfff0] unguarded { a: Src = 8 }
+    Setcrsptr "SETCRSPTR" Computes [Only 0xe2e0/0xfff0] unguarded { a: Src = 8 }
     /// Reads the base of local memory.
-    Getlmembase "GETLMEMBASE" Computes [Plain 0xe2d0/0xfff0] unguarded { d: Dst = 0 }
+    Getlmembase "GETLMEMBASE" Computes [Only 0xe2d0/0xfff0] unguarded { d: Dst = 0 }
     /// Sets the base of local memory.
-    Setlmembase "SETLMEMBASE" Computes [Plain 0xe2f0/0xfff0] unguarded { a: Src = 8 }
+    Setlmembase "SETLMEMBASE" Computes [Only 0xe2f0/0xfff0] unguarded { a: Src = 8 }
 }

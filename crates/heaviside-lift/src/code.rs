@@ -16,13 +16,13 @@ pub(crate) struct Code {
     pub(crate) header: Header,
     header_bytes: u32,
     words: Vec<u64>,
-    most_bytes: u32,
+    max_bytes: u32,
 }
 
 impl Default for Code {
     fn default() -> Self {
         let header = Header::default();
-        Self { part: CodePart::Main, header, header_bytes: 0, words: Vec::new(), most_bytes: 0 }
+        Self { part: CodePart::Main, header, header_bytes: 0, words: Vec::new(), max_bytes: 0 }
     }
 }
 
@@ -33,7 +33,7 @@ impl Code {
         env: &Inquiry,
         stage: Stage,
         part: CodePart,
-        most_bytes: u32,
+        max_bytes: u32,
     ) -> Result<(), Error> {
         let mut bytes = [0; Header::BYTES];
         let header_bytes = if stage == Stage::Compute { 0 } else { Header::BYTES };
@@ -46,7 +46,7 @@ impl Code {
         self.part = part;
         self.header = Header::parse(&bytes).unwrap_or_default();
         self.header_bytes = header_bytes as u32;
-        self.most_bytes = most_bytes.min(u32::MAX / 2);
+        self.max_bytes = max_bytes.min(u32::MAX / 2);
         self.words.clear();
         Ok(())
     }
@@ -63,10 +63,10 @@ impl Code {
 
     /// Fetches all up to word number `index`, and says whether it is there.
     pub(crate) fn fetch(&mut self, env: &Inquiry, index: usize) -> bool {
-        let most_words = (self.most_bytes / Address::WORD_BYTES) as usize;
-        while self.words.len() <= index && index < most_words {
+        let max_words = (self.max_bytes / Address::WORD_BYTES) as usize;
+        while self.words.len() <= index && index < max_words {
             let offset = self.offset(Address::of_word(self.words.len()));
-            let wanted = (index + READ_AHEAD_WORDS).min(most_words) - self.words.len();
+            let wanted = (index + READ_AHEAD_WORDS).min(max_words) - self.words.len();
             let (whole, _) = env.code(self.part, offset).as_chunks();
             self.words.extend(whole.iter().take(wanted).map(|&bytes| u64::from_le_bytes(bytes)));
             if whole.is_empty() {
@@ -121,8 +121,8 @@ impl Code {
 
     #[cold]
     pub(crate) fn missing(&self, address: Address) -> Fault {
-        if address.word() >= (self.most_bytes / Address::WORD_BYTES) as usize {
-            Error::over_limit(Limit::CodeBytes, self.most_bytes).into()
+        if address.word() >= (self.max_bytes / Address::WORD_BYTES) as usize {
+            Error::over_limit(Limit::CodeBytes, self.max_bytes).into()
         } else {
             Fault::invalid("control runs past the end of the code")
         }

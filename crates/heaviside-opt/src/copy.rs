@@ -59,7 +59,7 @@ pub struct Copier<'a> {
     /// The variable of the phi that is value 0.
     phis: Variable,
     /// Once the copy outgrows this, no more instructions are handed out.
-    most_weight: usize,
+    max_weight: usize,
     overflowed: &'a Cell<bool>,
 }
 
@@ -69,7 +69,7 @@ impl CopyBuffers {
         &'a mut self,
         b: &mut Builder,
         usage: &'a Usage,
-        most_weight: u32,
+        max_weight: u32,
     ) -> Copier<'a> {
         std::mem::swap(&mut self.source, &mut b.module.function);
         let length = self.source.insts().len();
@@ -87,7 +87,7 @@ impl CopyBuffers {
             map,
             scratch,
             phis,
-            most_weight: most_weight as usize,
+            max_weight: max_weight as usize,
             overflowed,
         }
     }
@@ -242,7 +242,7 @@ impl<'a> Copier<'a> {
     /// The copy of a value.
     #[inline]
     pub fn value(&mut self, b: &mut Builder, value: Value) -> Value {
-        if b.weight() > self.most_weight {
+        if b.weight() > self.max_weight {
             self.overflowed.set(true);
         }
         let copy = &mut self.map[value.index()];

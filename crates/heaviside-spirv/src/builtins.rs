@@ -180,7 +180,7 @@ impl Sweep<'_> {
     pub fn builtin_value(&mut self, port: Port) -> Result<Option<Id>, Error> {
         self.check_port(port, Side::Input)?;
         let index = usize::from(port.index);
-        let (specialized, plain) = match port.kind {
+        let (specialized, fixed) = match port.kind {
             PortKind::WorkgroupSize => {
                 (self.ports.builtins.workgroup_size[index], self.interface.workgroup_size[index])
             }
@@ -197,7 +197,7 @@ impl Sweep<'_> {
             }
             _ => return Ok(None),
         };
-        Ok(Some(if specialized != 0 { specialized } else { self.asm.uint(plain) }))
+        Ok(Some(if specialized != 0 { specialized } else { self.asm.uint(fixed) }))
     }
 
     pub fn builtin_pointer(

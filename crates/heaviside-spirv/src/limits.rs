@@ -54,7 +54,7 @@ impl Sweep<'_> {
         let most = [limits.input_components[stage], limits.output_components[stage]];
         within(locations[0], most[0] / 4, "input locations")?;
         within(locations[1], most[1] / 4, "output locations")?;
-        let (vertices, most_in_all) = match self.stage {
+        let (vertices, max_in_all) = match self.stage {
             Stage::TessControl => {
                 let vertices = self.vertex_count(Side::Output);
                 within(vertices, limits.patch_vertices, "vertices in a patch")?;
@@ -70,13 +70,13 @@ impl Sweep<'_> {
             _ => (0, u32::MAX),
         };
         let in_all = |each: u32| vertices.saturating_mul(each).saturating_add(patch_components);
-        within(in_all(components[1]), most_in_all, "output components in all")?;
+        within(in_all(components[1]), max_in_all, "output components in all")?;
 
         // Vulkan counts the built-ins too, but has no rule of validity for that, and a guest may well
         // use every location besides them.
         let [inputs, outputs] = [Side::Input, Side::Output]
             .map(|side| components[side as usize] + self.ports.builtins.vertex_components(side));
-        if inputs > most[0] || outputs > most[1] || in_all(outputs) > most_in_all {
+        if inputs > most[0] || outputs > most[1] || in_all(outputs) > max_in_all {
             self.reflection.differences |= Differences::CROWDED_INTERFACE;
         }
         Ok(())

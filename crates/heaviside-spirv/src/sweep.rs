@@ -10,10 +10,10 @@ use crate::assembler::Assembler;
 use crate::bindings::Bindings;
 use crate::capabilities::Need;
 use crate::cbuf::ConstantBuffers;
+use crate::direct::{Numbers, Row, is_direct};
 use crate::flow::Flow;
 use crate::limits::Occupancy;
 use crate::memory::Memory;
-use crate::plain::{Numbers, Row, is_direct};
 use crate::ports::Ports;
 use crate::routines::Routines;
 use crate::textures::Textures;
@@ -145,8 +145,8 @@ impl<'a> Sweep<'a> {
                 continue;
             }
             let row = &rows[inst.op as usize];
-            if row.is_plain() {
-                self.plain(value, inst, row, demand);
+            if row.is_direct() {
+                self.direct(value, inst, row, demand);
                 continue;
             }
             match inst.op {

@@ -31,11 +31,11 @@ pub const ROW_WORDS: usize = 32;
 const PRIVATE_BYTES: u32 = 64;
 /// The bytes of shared memory after the private ones, which other threads read.
 const MAILBOX_BYTES: u32 = 16;
-const MOST_THREADS: u32 = 128;
+const MAX_THREADS: u32 = 128;
 const TABLE_BUFFER: u8 = 1;
 const WORKGROUPS: [[u32; 3]; 8] =
     [[5, 1, 1], [12, 1, 1], [32, 1, 1], [8, 4, 1], [40, 1, 1], [5, 3, 3], [16, 2, 2], [128, 1, 1]];
-const MOST_DEPTH: u32 = 4;
+const MAX_DEPTH: u32 = 4;
 /// Stands for a texture access by the handle in `R28`, which no engine but Vulkan could run.
 const SAMPLE_STAND_IN: &str = "MOV R29, R28";
 
@@ -135,7 +135,7 @@ impl Program {
         build::set_constants(stage, TABLE_BUFFER, 0, &table);
         build::set_constants(stage, OPERAND_BUFFER, 0, &self.operands);
         stage.workgroup = Some(self.workgroup);
-        stage.shared_memory = MOST_THREADS * (PRIVATE_BYTES + MAILBOX_BYTES);
+        stage.shared_memory = MAX_THREADS * (PRIVATE_BYTES + MAILBOX_BYTES);
         stage.local_memory = PRIVATE_BYTES;
         case
     }
@@ -240,7 +240,7 @@ STG.E.128 [R22], R0; STG.E.128 [R22+16], R4; STG.E.128 [R22+32], R8; EXIT"
     fn statement(&mut self, scope: Scope) {
         let Some(budget) = self.budget.checked_sub(1) else { return };
         self.budget = budget;
-        let nests = scope.depth < MOST_DEPTH;
+        let nests = scope.depth < MAX_DEPTH;
         let inner = Scope { depth: scope.depth + 1, is_whole: false, ..scope };
         match self.rng.u8(..39) {
             0..3 if nests => self.choice(inner),

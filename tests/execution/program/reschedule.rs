@@ -20,7 +20,7 @@ use heaviside_isa::{Effect, Guard, Instruction, Opcode, assemble};
 use super::{Line, Program};
 
 const BRANCHES: [&str; 6] = ["BRA", "SYNC", "BRK", "CONT", "RET", "EXIT"];
-const MOST_HOISTED: usize = 12;
+const MAX_HOISTED: usize = 12;
 
 /// A label or an instruction.
 #[derive(Clone, Debug)]
@@ -36,7 +36,7 @@ impl Statement {
     }
 
     /// The instruction, if it works on its own thread and goes on to the next.
-    fn as_plain(&self) -> Option<Instruction> {
+    fn as_movable(&self) -> Option<Instruction> {
         let instruction = Instruction::decode(*assemble(&self.0).ok()?.get(1)?)?;
         let is_shared = matches!(instruction.opcode(), Opcode::Shfl | Opcode::B2r)
             || matches!(
@@ -50,7 +50,7 @@ impl Statement {
     fn as_branch(&self) -> Option<Guard> {
         let (guard, rest) = self.0.strip_prefix('@')?.split_once(' ')?;
         let is_branch = BRANCHES.contains(&rest.split(' ').next()?) && !rest.contains("CC.");
-        let taken = Self(format!("@{guard} NOP")).as_plain()?.guard();
+        let taken = Self(format!("@{guard} NOP")).as_movable()?.guard();
         is_branch.then_some(Guard { negated: !taken.negated, ..taken })
     }
 }
@@ -83,7 +83,7 @@ fn hoist(
     let (name, bit) = (stays.pred.to_string(), 1 << stays.pred.0);
     // The instruction that set the guard, as long as it would do so again.
     let mut test = done.last().cloned().filter(|last| {
-        last.as_plain().is_some_and(|it| {
+        last.as_movable().is_some_and(|it| {
             let writes = it.writes();
             let is_test = matches!(it.opcode(), Opcode::Isetp | Opcode::Fsetp | Opcode::Lop)
                 && !last.0.contains(".X");
@@ -95,9 +95,9 @@ fn hoist(
                 && !writes.flags
         })
     });
-    let push = done.iter().rposition(|it| it.as_plain().is_none());
-    for _ in 0..rng.usize(..=MOST_HOISTED) {
-        let Some((next, instruction)) = rest.front().and_then(|it| Some((it, it.as_plain()?)))
+    let push = done.iter().rposition(|it| it.as_movable().is_none());
+    for _ in 0..rng.usize(..=MAX_HOISTED) {
+        let Some((next, instruction)) = rest.front().and_then(|it| Some((it, it.as_movable()?)))
         else {
             break;
         };

@@ -10,14 +10,14 @@ pub(super) const DIFF: Property =
     Property { name: "diff", seeds, check, describe: escaped, grain: Grain::Records(4) };
 
 const MAGIC: [u8; 4] = 0x0723_0203_u32.to_le_bytes();
-const MOST_SEED_BYTES: usize = 1600;
+const MAX_SEED_BYTES: usize = 1600;
 
 fn seeds() -> Vec<Vec<u8>> {
     let translate = |scenario: Scenario| {
         Some(Translator::default().translate(scenario.stage, &scenario).ok()?.spirv_bytes())
     };
     let mut modules: Vec<_> = short_scenarios().filter_map(translate).collect();
-    modules.retain(|module| module.len() < MOST_SEED_BYTES);
+    modules.retain(|module| module.len() < MAX_SEED_BYTES);
     let twins = modules.iter().map(|module| module.repeat(2));
     twins.chain(modules.windows(2).map(<[_]>::concat)).collect()
 }

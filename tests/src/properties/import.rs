@@ -174,7 +174,7 @@ fn ryujinx_seeds() -> Vec<Vec<u8>> {
 
 /// No record depends on those that were read before it.
 fn check_ryujinx(input: &[u8]) -> Vec<Shader> {
-    const MOST_RECORDS: usize = 16;
+    const MAX_RECORDS: usize = 16;
     let mut files = RYUJINX_FIXTURE.each_ref().map(Vec::as_slice);
     let mut rest = Some(input);
     for file in &mut files {
@@ -182,7 +182,7 @@ fn check_ryujinx(input: &[u8]) -> Vec<Shader> {
         let end = find(bytes, NEXT_FILE).unwrap_or(bytes.len());
         (*file, rest) = (&bytes[..end], bytes.get(end + NEXT_FILE.len()..));
     }
-    let mut toc = files[0][..files[0].len().min(TOC_HEADER_BYTES + 8 * MOST_RECORDS)].to_vec();
+    let mut toc = files[0][..files[0].len().min(TOC_HEADER_BYTES + 8 * MAX_RECORDS)].to_vec();
     files[0] = &toc;
     let folder = folder_with(&RYUJINX_FILES.into_iter().zip(files).collect::<Vec<_>>());
     let forward = import(folder.path(), &Supplement::default());

@@ -25,7 +25,7 @@ pub(super) const PARSE_IR: Property = Property {
     grain: Grain::Text,
 };
 
-const MOST_SEED_BYTES: usize = 2500;
+const MAX_SEED_BYTES: usize = 2500;
 
 fn lossy(input: &[u8]) -> String {
     String::from_utf8_lossy(input).into_owned()
@@ -74,7 +74,7 @@ fn modules() -> Vec<Vec<u8>> {
     for scenario in short_scenarios() {
         drop(scenario.translator().translate_observed(scenario.stage, &scenario, &mut texts));
     }
-    texts.0.retain(|text| text.len() < MOST_SEED_BYTES);
+    texts.0.retain(|text| text.len() < MAX_SEED_BYTES);
     texts.0
 }
 

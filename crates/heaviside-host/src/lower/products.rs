@@ -109,9 +109,9 @@ pub(super) fn fma_in_singles(b: &mut Builder, [x, y, z]: [Value; 3]) -> Value {
     // The product of a zero, an infinity or a NaN is not rounded.
     let [x_rank, y_rank] = [x_field, y_field].map(|field| b.isub(field, 1));
     let rank = b.umax(x_rank, y_rank);
-    let (is_plain, unrounded) = (b.ult(rank, SINGLE.special_exponent() - 1), b.fmul(HOST, x, y));
+    let (is_finite, unrounded) = (b.ult(rank, SINGLE.special_exponent() - 1), b.fmul(HOST, x, y));
     let unfused = b.fadd(HOST, unrounded, z);
-    b.select(is_plain, finite, unfused)
+    b.select(is_finite, finite, unfused)
 }
 
 fn exponent_field(b: &mut Builder, single: Value) -> Value {

@@ -158,7 +158,7 @@ const INDIFFERENT: u8 = FloatMode::HALVES | FloatMode::HOST;
 /// For each instruction: 1 if it flushes 32-bit denormals, the same in the high half if it keeps them,
 /// or zero. Operations come in no order that a processor could predict, so this never branches.
 fn mode_weights(function: &Function, usage: &Usage) -> impl Iterator<Item = u64> {
-    const WEIGHTS: [[u64; 32]; Op::ALL.len()] = {
+    static WEIGHTS: [[u64; 32]; Op::ALL.len()] = {
         let (mut weights, mut index) = ([[0; _]; _], 0);
         while index < 32 * SINGLES.len() {
             let mode = FloatMode((index % 32) as u8);

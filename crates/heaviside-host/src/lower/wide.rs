@@ -8,12 +8,12 @@ use std::ops::Deref;
 use heaviside_ir::Value;
 use heaviside_opt::{Builder, Operand};
 
-const MOST_WORDS: usize = 4;
+const MAX_WORDS: usize = 4;
 
 /// The words of an integer, lowest first.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Wide {
-    words: [Value; MOST_WORDS],
+    words: [Value; MAX_WORDS],
     length: usize,
 }
 

@@ -16,9 +16,9 @@ use heaviside_types::CbufSlot;
 
 use crate::resources::{AddressWord, Descriptors, masked_word};
 
-const MOST_ROUNDS: usize = 8;
+const MAX_ROUNDS: usize = 8;
 /// An access is made once for each buffer that it may be in.
-const MOST_BUFFERS: u32 = 16;
+const MAX_BUFFERS: u32 = 16;
 
 /// A set of the ways in which a word can arise.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -105,7 +105,7 @@ impl Lineages {
         }
         let function = copier.source;
         self.bases.resize(function.insts().len(), Bases::default());
-        for _ in 0..MOST_ROUNDS {
+        for _ in 0..MAX_ROUNDS {
             if !self.sweep(copier, paths) || !copier.usage.has(Op::Loop) {
                 return;
             }
@@ -130,7 +130,7 @@ impl Lineages {
         let [low, high] = [0, 1].map(|word| self.on(function, paths, path, address[word]));
         let (words, null) = (low.0 & Bases::LOW_WORDS, low.0 & Bases::NULL.0);
         let is_traced = low.0 == words | null && high.0 == words << Bases::HIGH | null;
-        (is_traced && low != Bases::NULL && words.count_ones() <= MOST_BUFFERS).then_some(low)
+        (is_traced && low != Bases::NULL && words.count_ones() <= MAX_BUFFERS).then_some(low)
     }
 
     pub(super) fn of(&self, value: Value) -> Bases {

@@ -21,7 +21,7 @@ use crate::Context;
 use crate::routine::Words;
 
 /// An offset into shared or local memory has 24 bits.
-const MOST_BYTES: u32 = 1 << 24;
+const MAX_BYTES: u32 = 1 << 24;
 /// Shared memory is cut to a multiple of the widest access, so that one test still serves.
 const CUT_WORDS: u32 = Width::B128.words() as u32;
 
@@ -44,7 +44,7 @@ impl Context<'_, '_> {
     /// Makes room for an access to a memory of `bytes`, and gives the bound to test if it needs one.
     pub(super) fn bound(&mut self, place: Place, width: Width, bytes: u32) -> Option<Bound> {
         let Place::Indexed { space, base, addend, .. } = place else { return None };
-        let mut words = bytes.min(MOST_BYTES).div_ceil(4);
+        let mut words = bytes.min(MAX_BYTES).div_ceil(4);
         if self.b.module().interface.specialized {
             let (declared, port) = self.declared_words(space);
             *declared = (*declared).max(words);

@@ -2,7 +2,7 @@
 
 use heaviside_types::{HandleRecipe, TextureHandles};
 
-use super::handle::MOST_CHOICES;
+use super::handle::MAX_CHOICES;
 
 #[derive(Debug, Default)]
 pub(crate) struct SpareChoices(Vec<Vec<HandleRecipe>>);
@@ -10,7 +10,7 @@ pub(crate) struct SpareChoices(Vec<Vec<HandleRecipe>>);
 impl SpareChoices {
     /// A list of these recipes.
     pub(super) fn list(&mut self, recipes: &[HandleRecipe]) -> Vec<HandleRecipe> {
-        let mut list = self.0.pop().unwrap_or_else(|| Vec::with_capacity(MOST_CHOICES));
+        let mut list = self.0.pop().unwrap_or_else(|| Vec::with_capacity(MAX_CHOICES));
         list.extend_from_slice(recipes);
         list
     }

@@ -13,7 +13,7 @@ use crate::Context;
 use crate::routine::{Signature, Words};
 
 /// Each is a binding and a test of its own.
-const MOST_WINDOWS: u32 = 64;
+const MAX_WINDOWS: u32 = 64;
 const WINDOW_ENTRY_BYTES: u32 = 16;
 const LOG2_POINTER_BYTES: u32 = 3;
 
@@ -106,7 +106,7 @@ impl Context<'_, '_> {
 
     /// Finds the window first and switches on it after, which keeps the nesting flat.
     fn through_windows(&mut self, address: [Value; 2], perform: &mut impl FnMut(&mut Self, Place)) {
-        let windows = self.options.memory_windows.min(MOST_WINDOWS);
+        let windows = self.options.memory_windows.min(MAX_WINDOWS);
         let table = self.buffer(StorageSource::WindowTable);
         let (mut chosen, mut offset) = (self.b.word(windows), Value::ZERO);
         for window in (0..windows).rev() {

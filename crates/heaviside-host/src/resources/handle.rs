@@ -14,11 +14,11 @@ use heaviside_types::{CbufSlot, HandlePart, HandleRecipe, Inquiry};
 use crate::Context;
 
 const DEPTH: u32 = 6;
-pub(super) const MOST_CHOICES: usize = 8;
+pub(super) const MAX_CHOICES: usize = 8;
 /// A longer array goes through the pools.
-const MOST_ELEMENTS: u32 = 1024;
+const MAX_ELEMENTS: u32 = 1024;
 /// A longer one is cut to the size of its constant buffer, which the module then depends on.
-const MOST_UNCUT_ELEMENTS: u32 = 256;
+const MAX_UNCUT_ELEMENTS: u32 = 256;
 const DRIVER_CONSTANTS: u8 = 0;
 /// The buffer of the compiler's own constants, which are part of the program.
 const COMPILER_CONSTANTS: u8 = 1;
@@ -93,7 +93,7 @@ struct Term {
 }
 
 /// All that a handle can be.
-type Alternatives = ArrayVec<Traced, MOST_CHOICES>;
+type Alternatives = ArrayVec<Traced, MAX_CHOICES>;
 
 /// The origin of a handle that is plainly one recipe or one array.
 pub(super) fn trace(function: &Function, env: &mut Inquiry, handle: Value) -> Option<Origin> {
@@ -110,9 +110,9 @@ fn trace_within(
     depth: u32,
 ) -> Option<Traced> {
     // An offset that is chosen may have a stride and a bound, which only its paths show.
-    let plain =
+    let unchosen =
         |offset| Some(offset).filter(|&it| !is_choice(function, it) || has_bound(function, it));
-    if let Some(word) = word(function, value, plain) {
+    if let Some(word) = word(function, value, unchosen) {
         return Some(word);
     }
     let depth = depth.checked_sub(1)?;
@@ -143,7 +143,7 @@ pub(crate) fn trace_through_joins(
 
 /// A choice among these handles, in which each element of a short array counts as one.
 fn choice(function: &Function, cx: &mut Context, handles: &[Traced]) -> Option<Origin> {
-    let mut recipes = ArrayVec::<_, MOST_CHOICES>::new();
+    let mut recipes = ArrayVec::<_, MAX_CHOICES>::new();
     for handle in handles {
         let (recipe, count) = match handle.origin(function, cx.env)? {
             Origin::Array { recipe, count, .. } => (recipe, count),
@@ -194,7 +194,7 @@ fn gather(
     }
 }
 
-fn add<T: PartialEq>(found: &mut ArrayVec<T, MOST_CHOICES>, handle: T) -> Option<()> {
+fn add<T: PartialEq>(found: &mut ArrayVec<T, MAX_CHOICES>, handle: T) -> Option<()> {
     if found.contains(&handle) { Some(()) } else { found.try_push(handle).ok() }
 }
 
@@ -290,7 +290,7 @@ fn array(
     }
     let bound = known::upper_bound(function, index) >> shift;
     let (mut first, mut count) = (0, bound.saturating_add(1));
-    if count > MOST_UNCUT_ELEMENTS {
+    if count > MAX_UNCUT_ELEMENTS {
         if !has_bound(function, index) {
             first = parts.iter().map(|part| part.slot.offset / part.stride).min()?;
         }
@@ -304,7 +304,7 @@ fn array(
     // The driver's own buffer is mostly not handles, and descriptors are scarce on some hosts.
     let is_drivers = parts.iter().any(|part| part.slot.buffer == DRIVER_CONSTANTS);
     drop(parts);
-    (1..=if is_drivers { MOST_UNCUT_ELEMENTS } else { MOST_ELEMENTS })
+    (1..=if is_drivers { MAX_UNCUT_ELEMENTS } else { MAX_ELEMENTS })
         .contains(&count)
         .then_some(Origin::Array { recipe, count, value: index, shift, first: first.into() })
 }

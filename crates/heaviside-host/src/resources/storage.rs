@@ -20,7 +20,7 @@ use super::Place;
 use crate::Context;
 
 /// How many terms of a sum are looked at.
-const MOST_TERMS: usize = 12;
+const MAX_TERMS: usize = 12;
 const DESCRIPTOR_BYTES: u16 = GuestDriver::STORAGE_DESCRIPTOR_BYTES;
 /// An address may have this many low bits set or cleared, and stay in its buffer.
 const ALIGNMENT_BITS: u32 = 12;
@@ -62,7 +62,7 @@ impl Descriptors {
 
     /// The only address word among the terms of `sum`.
     fn base_of_sum(&self, function: &Function, sum: Value) -> Option<AddressWord> {
-        let mut terms = ArrayVec::<Value, MOST_TERMS>::new();
+        let mut terms = ArrayVec::<Value, MAX_TERMS>::new();
         terms.push(sum);
         let (mut next, mut base) = (0, None);
         while let Some(&term) = terms.get(next) {

@@ -17,14 +17,14 @@ use heaviside_types::{
 use super::Origin;
 use super::atomic::Cell;
 use super::elements::TableEntry;
-use super::handle::{MOST_CHOICES, trace};
+use super::handle::{MAX_CHOICES, trace};
 use crate::Context;
 
 /// A stage with more descriptors than this reaches the rest through the pools.
-const MOST_TEXTURES: usize = 512;
+const MAX_TEXTURES: usize = 512;
 /// The pools are as long as a handle can reach, and no longer.
-const MOST_POOL_TEXTURES: u32 = 1 << Handle::TEXTURE_BITS;
-const MOST_POOL_SAMPLERS: u32 = 1 << (32 - Handle::TEXTURE_BITS);
+const MAX_POOL_TEXTURES: u32 = 1 << Handle::TEXTURE_BITS;
+const MAX_POOL_SAMPLERS: u32 = 1 << (32 - Handle::TEXTURE_BITS);
 
 /// What a texture instruction gives.
 #[derive(Clone, Copy, Debug)]
@@ -48,7 +48,7 @@ impl Texel {
 /// The descriptors that an access chooses from, and its choice.
 pub(super) struct Descriptors {
     handles: TextureHandles,
-    pub(super) sources: ArrayVec<TextureSource, MOST_CHOICES>,
+    pub(super) sources: ArrayVec<TextureSource, MAX_CHOICES>,
     pub(super) index: Option<Value>,
     sampler: Option<Value>,
     pub(super) entry: Option<TableEntry>,
@@ -183,7 +183,7 @@ impl Context<'_, '_> {
     fn descriptors(&mut self, origin: Origin, handle: Value, op: ImageOp) -> Descriptors {
         let single = |recipe| TextureSource::Recipe { recipe, count: 1 };
         let (handles, sources, index) = match origin {
-            _ if self.b.module().textures.len() >= MOST_TEXTURES => return self.pools(handle, op),
+            _ if self.b.module().textures.len() >= MAX_TEXTURES => return self.pools(handle, op),
             Origin::Pool => return self.pools(handle, op),
             Origin::Fixed(recipe) => {
                 (TextureHandles::One(recipe), ArrayVec::from_iter([single(recipe)]), None)
@@ -224,14 +224,14 @@ impl Context<'_, '_> {
     }
 
     fn pools(&mut self, handle: Value, op: ImageOp) -> Descriptors {
-        let count = self.env.texture_pool_size().clamp(1, MOST_POOL_TEXTURES);
-        let texture = self.b.iand(handle, MOST_POOL_TEXTURES - 1);
+        let count = self.env.texture_pool_size().clamp(1, MAX_POOL_TEXTURES);
+        let texture = self.b.iand(handle, MAX_POOL_TEXTURES - 1);
         let sampler = op.is_filtered().then(|| {
             let linked = self.env.switch(Switch::LinkedSamplers);
             let samplers = self
                 .env
                 .sampler_pool_size()
-                .clamp(1, if linked { MOST_POOL_TEXTURES } else { MOST_POOL_SAMPLERS });
+                .clamp(1, if linked { MAX_POOL_TEXTURES } else { MAX_POOL_SAMPLERS });
             self.b.module_mut().interface.sampler_pool = samplers;
             let sampler = if linked { texture } else { self.b.ushr(handle, Handle::TEXTURE_BITS) };
             self.b.umin(sampler, samplers - 1)

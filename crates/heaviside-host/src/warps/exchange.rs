@@ -15,7 +15,7 @@ use super::WARP_LANES;
 use crate::resources::{LOCK_WORD, cut_shared_words};
 
 /// The size of the guest's largest workgroup.
-const MOST_THREADS: u32 = 1024;
+const MAX_THREADS: u32 = 1024;
 
 /// Where each kind of word begins.
 #[derive(Clone, Copy, Debug)]
@@ -60,7 +60,7 @@ impl Scratch {
         counts: bool,
     ) -> Self {
         let uses = |ops: &[Op]| for_warps && ops.iter().any(|&op| usage.has(op));
-        let warps = threads(b).unwrap_or(MOST_THREADS).div_ceil(WARP_LANES);
+        let warps = threads(b).unwrap_or(MAX_THREADS).div_ceil(WARP_LANES);
         let (locks, votes) =
             (super::uses_lock(usage), uses(&[Op::Ballot, Op::VoteAll, Op::VoteAny]));
         let tallies = if votes { warps } else { 0 };

@@ -115,8 +115,8 @@ impl Port<'_, '_, '_> {
         let linear = base.wrapping_add_signed(i.offset());
         let (step, offset) = match i.mode() {
             // Without a register, the offset has no sign.
-            ConstantMode::Plain if i.base() == Reg::ZERO => (0, linear & 0xffff),
-            ConstantMode::Plain => (0, linear),
+            ConstantMode::Indexed if i.base() == Reg::ZERO => (0, linear & 0xffff),
+            ConstantMode::Indexed => (0, linear),
             ConstantMode::Linear => (linear >> 16, linear & 0xffff),
             ConstantMode::Segmented | ConstantMode::SegmentedLinear => {
                 (base >> 16, (base & 0xffff).wrapping_add_signed(i.offset()))

@@ -34,7 +34,7 @@ pub(super) fn header(f: &mut Formatter<'_>, module: &Module) -> fmt::Result {
 
 fn interface(f: &mut Formatter<'_>, interface: &Interface) -> fmt::Result {
     let default = Interface::default();
-    fn plain<T: Display>(value: T) -> T {
+    fn as_it_is<T: Display>(value: T) -> T {
         value
     }
     fn flags(set: impl bitflags::Flags) -> String {
@@ -50,17 +50,17 @@ fn interface(f: &mut Formatter<'_>, interface: &Interface) -> fmt::Result {
     }
     valued! {
         "workgroup_size" workgroup_size => |[x, y, z]: [u32; 3]| format!("{x}, {y}, {z}");
-        "shared_words" shared_words => plain;
-        "local_words" local_words => plain;
-        "scratch_words" scratch_words => plain;
-        "output_vertices" tessellation.output_vertices => plain;
-        "domain" tessellation.domain => plain;
-        "spacing" tessellation.spacing => plain;
-        "input_primitive" geometry.input => plain;
+        "shared_words" shared_words => as_it_is;
+        "local_words" local_words => as_it_is;
+        "scratch_words" scratch_words => as_it_is;
+        "output_vertices" tessellation.output_vertices => as_it_is;
+        "domain" tessellation.domain => as_it_is;
+        "spacing" tessellation.spacing => as_it_is;
+        "input_primitive" geometry.input => as_it_is;
         "output_primitive" geometry.output => crate::OutputPrimitive::name;
-        "max_vertices" geometry.max_vertices => plain;
-        "invocations" geometry.invocations => plain;
-        "sampler_pool" sampler_pool => plain;
+        "max_vertices" geometry.max_vertices => as_it_is;
+        "invocations" geometry.invocations => as_it_is;
+        "sampler_pool" sampler_pool => as_it_is;
         "denormals_32" denormals_32 => crate::DenormalMode::name;
         "denormals_64" denormals_64 => crate::DenormalMode::name;
         "traits" traits => flags;

@@ -79,7 +79,7 @@ pub(crate) struct Forest {
     postorder: Vec<BlockId>,
     outlook: Outlook,
     shows_lanes: bool,
-    most_depth: u32,
+    max_depth: u32,
 }
 
 impl Forest {
@@ -88,7 +88,7 @@ impl Forest {
         code: &Code,
         graph: &Graph,
         shows_lanes: bool,
-        most_depth: u32,
+        max_depth: u32,
     ) -> Result<(), Error> {
         let unvisited = Node {
             enclosing: None,
@@ -107,7 +107,7 @@ impl Forest {
         self.path.clear();
         self.postorder.clear();
         self.outlook.clear();
-        (self.shows_lanes, self.most_depth) = (shows_lanes, most_depth);
+        (self.shows_lanes, self.max_depth) = (shows_lanes, max_depth);
         self.add_loop(None, LoopId::ROOT, 0, Stack::EMPTY);
         self.search(graph)?;
         if self.nodes.iter().any(|node| node.is_header) {
@@ -204,7 +204,7 @@ impl Forest {
     /// The first header, from `header` outward, that is on the search's path. The loops within it
     /// get a side entry.
     fn enter_from_side(&mut self, mut header: Option<BlockId>) -> Result<Option<BlockId>, Error> {
-        for _ in 0..=self.most_depth {
+        for _ in 0..=self.max_depth {
             match header.map(|header| self.node(header)) {
                 Some(node) if node.place == 0 => {
                     node.has_side_entry = true;
@@ -220,7 +220,7 @@ impl Forest {
     #[inline]
     fn enclose(&mut self, mut block: BlockId, header: Option<BlockId>) -> Result<(), Error> {
         let Some(mut header) = header else { return Ok(()) };
-        for _ in 0..=self.most_depth {
+        for _ in 0..=self.max_depth {
             let enclosing = self.nodes[block.index()].enclosing;
             if block == header || enclosing == Some(header) {
                 return Ok(());
@@ -242,7 +242,7 @@ impl Forest {
     }
 
     fn too_deep(&self) -> Error {
-        Error::over_limit(Limit::LoopDepth, self.most_depth)
+        Error::over_limit(Limit::LoopDepth, self.max_depth)
     }
 
     fn add_loop(
@@ -287,7 +287,7 @@ impl Forest {
             let mut home = self.widened_home(code, graph, block, natural);
             if node.is_header {
                 let depth = self.get(home).depth + 1;
-                if depth > self.most_depth {
+                if depth > self.max_depth {
                     return Err(self.too_deep());
                 }
                 home = self.add_loop(Some(block), home, depth, node.base);

@@ -87,10 +87,10 @@ impl Outline {
             [first, later @ ..] if first & STOP == 0 => {
                 const ENDS: u64 = u64::from_le_bytes([STOP | TARGET; 8]);
                 let eights = later.as_chunks().0.iter();
-                let plain =
+                let skipped =
                     8 * eights.take_while(|&&it| u64::from_le_bytes(it) & ENDS == 0).count();
-                let rest = later[plain..].iter().take_while(|&mark| mark & (STOP | TARGET) == 0);
-                1 + plain + rest.count()
+                let rest = later[skipped..].iter().take_while(|&mark| mark & (STOP | TARGET) == 0);
+                1 + skipped + rest.count()
             }
             _ => 0,
         };
@@ -118,7 +118,7 @@ impl Outline {
         }
     }
 
-    /// Advances over plain instructions, and gives the control instruction that it stops at. It also
+    /// Advances over ordinary instructions, and gives the control instruction that it stops at. It also
     /// stops at a word that was visited, is bad, or has not been fetched.
     #[inline]
     fn run_to_stop(&mut self, words: &[u64], address: &mut Address) -> Option<Instruction> {

@@ -48,8 +48,8 @@ impl Lifter<'_, '_> {
     #[inline(never)]
     pub(super) fn guarded(&mut self, word: u64) -> Lifted {
         let instruction = Instruction::decode(word).expect("a block ends at a bad word");
-        let is_plain = instruction.is_plainly_unguarded() && self.guarding == Guarding::None;
-        if is_plain || self.enter_guard(instruction.opcode(), instruction.guard()) {
+        let is_unguarded = instruction.is_guarded_by_pt() && self.guarding == Guarding::None;
+        if is_unguarded || self.enter_guard(instruction.opcode(), instruction.guard()) {
             self.instruction(instruction)?;
         }
         Ok(())

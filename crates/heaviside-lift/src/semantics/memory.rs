@@ -274,10 +274,10 @@ impl Lifter<'_, '_> {
         let (base, displacement) = (self.reg(i.base()), i.offset() as u32);
         let (segment, offset) = match i.mode() {
             // Without a register, the offset is unsigned.
-            ConstantMode::Plain if i.base() == Reg::ZERO => {
+            ConstantMode::Indexed if i.base() == Reg::ZERO => {
                 (Value::ZERO, self.b.word(displacement & 0xffff))
             }
-            ConstantMode::Plain => (Value::ZERO, self.b.iadd(base, displacement)),
+            ConstantMode::Indexed => (Value::ZERO, self.b.iadd(base, displacement)),
             ConstantMode::Linear => {
                 let address = self.b.iadd(base, displacement);
                 (self.b.ushr(address, 16), self.b.iand(address, 0xffff))

@@ -1,7 +1,7 @@
 //! The code between `SAM` and `RAM`, which runs in all four lanes of each quad that has an active one.
 //!
 //! `TXD` has no room for the gradients of a volume or a cube. So compilers spread one lane's place and
-//! gradients over its quad, and let a plain sample take the differences. They do so for each lane:
+//! gradients over its quad, and let an ordinary sample take the differences. They do so for each lane:
 //!
 //! ```text
 //! SHFL.IDX p, place, lane                     p, x, y = those of that lane
@@ -41,7 +41,7 @@ struct Lanes {
 }
 
 impl Lanes {
-    const fn plain(values: [Value; 4]) -> Self {
+    const fn of_values(values: [Value; 4]) -> Self {
         Self { shared: values, direct: values, sources: 0 }
     }
 
@@ -62,10 +62,10 @@ fn varying_operands(access: &mut ImageAccess) -> impl Iterator<Item = &mut Value
 }
 
 /// How many of the latest values are remembered. A sample for each of four lanes takes about 120.
-const MOST_REMEMBERED: usize = 256;
+const MAX_REMEMBERED: usize = 256;
 /// How far into operands a value is followed, and through how many in all.
-const MOST_DEPTH: u32 = 8;
-const MOST_STEPS: u32 = 64;
+const MAX_DEPTH: u32 = 8;
+const MAX_STEPS: u32 = 64;
 
 /// What is known of the quad since `SAM`.
 #[derive(Debug, Default)]
@@ -88,7 +88,7 @@ impl Quad {
     }
 
     fn recall(&self, value: Value) -> Option<Lanes> {
-        let mut latest = self.known.iter().rev().take(MOST_REMEMBERED);
+        let mut latest = self.known.iter().rev().take(MAX_REMEMBERED);
         latest.find(|&&(known, _)| known == value).map(|&(_, lanes)| lanes)
     }
 }
@@ -197,7 +197,7 @@ impl Lifter<'_, '_> {
     /// What `value` is in each lane. Where that cannot be worked out, it holds for the active ones.
     fn gather_lanes(&mut self, value: Value) -> Lanes {
         self.lanes_of(value)
-            .unwrap_or_else(|| Lanes::plain(from_fn(|lane| self.exchange(value, lane))))
+            .unwrap_or_else(|| Lanes::of_values(from_fn(|lane| self.exchange(value, lane))))
     }
 
     /// The `value` of one lane of the quad, which must be active.
@@ -214,14 +214,14 @@ impl Lifter<'_, '_> {
 
     /// `None` if the value depends on what only each lane itself has.
     fn lanes_of(&mut self, value: Value) -> Option<Lanes> {
-        self.lanes_within(value, MOST_DEPTH, &mut { MOST_STEPS })
+        self.lanes_within(value, MAX_DEPTH, &mut { MAX_STEPS })
     }
 
     fn lanes_within(&mut self, value: Value, depth: u32, steps: &mut u32) -> Option<Lanes> {
         let inst = self.b.inst(value);
         let is_cbuf = inst.op == Op::Result && self.b.inst(inst.args[0]).op == Op::CbufRow;
         if inst.op == Op::Const || is_cbuf {
-            return Some(Lanes::plain([value; 4]));
+            return Some(Lanes::of_values([value; 4]));
         }
         if let Some(lanes) = self.quad.recall(value) {
             return Some(lanes);
@@ -230,7 +230,7 @@ impl Lifter<'_, '_> {
             && self.b.matches(inst.args[0], Op::LaneId).is_some()
             && let Some(mask @ 0..4) = self.b.as_word(inst.args[1])
         {
-            return Some(Lanes::plain(from_fn(|lane| self.b.word(lane as u32 & mask))));
+            return Some(Lanes::of_values(from_fn(|lane| self.b.word(lane as u32 & mask))));
         }
         let is_arithmetic =
             inst.op.is(Properties::PURE) && !matches!(inst.op, Op::Input | Op::Interpolate);
@@ -238,7 +238,7 @@ impl Lifter<'_, '_> {
             return None;
         }
         *steps = steps.checked_sub(1)?;
-        let mut operands = [Lanes::plain([Value::NONE; 4]); 3];
+        let mut operands = [Lanes::of_values([Value::NONE; 4]); 3];
         for (lanes, operand) in operands.iter_mut().zip(inst.args) {
             if operand != Value::NONE {
                 *lanes = self.lanes_within(operand, depth.checked_sub(1)?, steps)?;

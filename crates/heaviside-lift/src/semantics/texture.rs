@@ -307,7 +307,7 @@ impl Lifter<'_, '_> {
         Ok(())
     }
 
-    /// No host stores the coverage that this resolves, so it is a plain sample.
+    /// No host stores the coverage that this resolves, so it is an ordinary sample.
     pub(super) fn txa(&mut self, i: views::Txa) {
         self.b.report(Differences::TEXTURE_STATE);
         let mut access =

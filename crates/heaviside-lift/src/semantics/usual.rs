@@ -41,7 +41,7 @@ usual_forms! {
     Fmul [Reg, Cbuf, Imm, Long]
     Ffma [Reg, Cbuf, Imm, RegCbuf, Long]
     Fmnmx [Reg, Imm]
-    Mufu [Plain]
+    Mufu [Only]
     Mov [Reg, Cbuf, Long]
 }
 
@@ -62,7 +62,7 @@ impl Classified {
 }
 
 /// Whether an instruction rounds to nearest, and neither saturates nor sets flags.
-macro_rules! is_plain {
+macro_rules! is_unmodified {
     ($i:ident) => {
         !($i.sat() | $i.cc()) & ($i.rounding() == Rounding::Nearest)
     };
@@ -74,18 +74,18 @@ impl Lifter<'_, '_> {
     fn usual(&mut self, instruction: Instruction) -> Option<Lifted> {
         let is_ordinary = |it| matches!(it, Ok(Denormals::Keep | Denormals::Ftz));
         match instruction.view() {
-            _ if !instruction.is_plainly_unguarded() || self.active_guard().is_some() => {
+            _ if !instruction.is_guarded_by_pt() || self.active_guard().is_some() => {
                 return None;
             }
-            View::Fadd(i) if is_plain!(i) => self.fadd(i),
+            View::Fadd(i) if is_unmodified!(i) => self.fadd(i),
             View::Fmul(i)
-                if is_plain!(i)
+                if is_unmodified!(i)
                     & is_ordinary(i.denormals())
                     & matches!(i.scale(), Ok(Scale::One)) =>
             {
                 return Some(self.fmul(i));
             }
-            View::Ffma(i) if is_plain!(i) & is_ordinary(i.denormals()) => {
+            View::Ffma(i) if is_unmodified!(i) & is_ordinary(i.denormals()) => {
                 return Some(self.ffma(i));
             }
             View::Fmnmx(i) => self.fmnmx(i),

@@ -13,9 +13,9 @@ use crate::lifter::Lifter;
 use crate::{Program, variables};
 pub(crate) use memory::{Memories, Memory};
 
-const MOST_WORKGROUP_THREADS: u64 = 1024;
-const MOST_INVOCATIONS: u32 = 32;
-const MOST_VERTICES: u32 = 1024;
+const MAX_WORKGROUP_THREADS: u64 = 1024;
+const MAX_INVOCATIONS: u32 = 32;
+const MAX_VERTICES: u32 = 1024;
 
 /// The stage that these programs make up.
 pub(crate) fn describe(stage: Stage, programs: &[Program]) -> GuestStage {
@@ -152,7 +152,7 @@ impl Lifter<'_, '_> {
         let size = [0, 1, 2].map(|axis| self.env.workgroup_size(axis));
         let threads =
             size.iter().try_fold(1u64, |product, &extent| product.checked_mul(extent.into()));
-        if !threads.is_some_and(|threads| (1..=MOST_WORKGROUP_THREADS).contains(&threads)) {
+        if !threads.is_some_and(|threads| (1..=MAX_WORKGROUP_THREADS).contains(&threads)) {
             return Err(Error::new(
                 ErrorKind::InvalidState,
                 "a workgroup must have from 1 to 1024 threads",
@@ -197,7 +197,7 @@ impl Lifter<'_, '_> {
             }
         };
         let invocations = self.header.threads_per_primitive().max(1);
-        if invocations > MOST_INVOCATIONS || max_vertices > MOST_VERTICES {
+        if invocations > MAX_INVOCATIONS || max_vertices > MAX_VERTICES {
             return Err(Error::new(
                 ErrorKind::InvalidCode,
                 "the header asks for over 32 invocations or 1024 vertices",

@@ -251,8 +251,8 @@ impl Builder {
     pub fn emit_list(&mut self, inst: Inst, operands: impl IntoIterator<Item = Value>) -> Value {
         let function = &mut self.module.function;
         let inst = function.with_list(inst, operands);
-        let results = function.result_count(&inst).min(MOST_RESULTS);
-        function.push_with_results(inst, &[Size::B32; MOST_RESULTS][..results])
+        let results = function.result_count(&inst).min(MAX_RESULTS);
+        function.push_with_results(inst, &[Size::B32; MAX_RESULTS][..results])
     }
 
     /// Appends an image access with this many words as results, and its residency if it is sparse.
@@ -267,4 +267,4 @@ impl Builder {
 }
 
 /// No routine or access has more results.
-const MOST_RESULTS: usize = u8::MAX as usize;
+const MAX_RESULTS: usize = u8::MAX as usize;

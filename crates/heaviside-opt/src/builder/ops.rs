@@ -33,7 +33,7 @@ impl Operand for f32 {
 }
 
 // Each operation gets a copy of the simplifier in which only its own rules are left.
-macro_rules! plain_ops {
+macro_rules! modeless_ops {
     ($($method:ident($($operand:ident),+) = $op:ident;)*) => {
         impl Builder {
             $(
@@ -52,7 +52,7 @@ macro_rules! plain_ops {
     };
 }
 
-plain_ops! {
+modeless_ops! {
     not(a) = Not; and(a, b) = And; or(a, b) = Or; xor(a, b) = Xor;
     iadd(a, b) = IAdd; isub(a, b) = ISub; ineg(a) = INeg; iabs(a) = IAbs;
     imul(a, b) = IMul; umulhi(a, b) = UMulHi; smulhi(a, b) = SMulHi;

@@ -20,7 +20,7 @@ use crate::copy::Copier;
 use crate::{Builder, Rewrite, known};
 
 /// Each promoted word can cost a phi at every join.
-const MOST_WORDS: usize = 512;
+const MAX_WORDS: usize = 512;
 
 /// The pass, with the buffers that it reuses.
 #[derive(Debug, Default)]
@@ -86,7 +86,7 @@ impl Promotion {
             }
             covered < Some(word)
         });
-        words.truncate(MOST_WORDS);
+        words.truncate(MAX_WORDS);
         !words.is_empty()
     }
 

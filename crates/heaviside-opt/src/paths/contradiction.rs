@@ -4,18 +4,18 @@ use arrayvec::ArrayVec;
 use heaviside_ir::{Function, Value};
 
 use super::fact::{Fact, Form};
-use super::{MOST_STEPS, Path, Paths, Step, operands};
+use super::{MAX_STEPS, Path, Paths, Step, operands};
 use crate::known;
 
 /// How far into a condition's operands a fact is followed.
 const DEPTH: u32 = 8;
 /// How many parts of one fact are added to a path.
-const MOST_PARTS: u32 = 16;
+const MAX_PARTS: u32 = 16;
 
 impl Paths {
     /// `path` with a fact and all the parts that it plainly has. The fact itself comes last.
     pub(super) fn assume(&mut self, function: &Function, path: Path, fact: Fact) -> Path {
-        self.assume_parts(function, path, fact, &mut { MOST_PARTS })
+        self.assume_parts(function, path, fact, &mut { MAX_PARTS })
     }
 
     fn assume_parts(
@@ -40,7 +40,7 @@ impl Paths {
 
     /// Whether a path may be taken, whose latest `new` steps are facts that have not been checked.
     pub(super) fn is_possible(&mut self, function: &Function, path: Path, new: usize) -> bool {
-        let facts: ArrayVec<Fact, MOST_STEPS> = self.facts(function, path).collect();
+        let facts: ArrayVec<Fact, MAX_STEPS> = self.facts(function, path).collect();
         facts.iter().enumerate().all(|(place, &fact)| match fact.form(function) {
             // Its parts are on the path too.
             Form::Same(_) | Form::Both(_) => true,

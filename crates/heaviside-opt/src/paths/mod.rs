@@ -31,9 +31,9 @@ use fact::Fact;
 use wanted::Wanted;
 
 /// How many of the latest steps of a path are looked at.
-const MOST_STEPS: usize = 64;
+const MAX_STEPS: usize = 64;
 /// How many selects, phis and other operations a question follows in a row.
-const MOST_HOPS: u8 = 32;
+const MAX_HOPS: u8 = 32;
 /// The steps that one question may look at, and that all may for each instruction of the function.
 const FUEL_PER_QUESTION: usize = 1 << 15;
 const FUEL_PER_INSTRUCTION: usize = 256;
@@ -230,7 +230,7 @@ impl Paths {
 
     /// `path` with the latest of the steps that lead from `start` to `end`.
     fn extended(&mut self, mut path: Path, start: Path, mut end: Path) -> Path {
-        for _ in 0..MOST_STEPS / 4 {
+        for _ in 0..MAX_STEPS / 4 {
             let Node { parent, step, .. } = self[end];
             if end == start {
                 break;
@@ -303,13 +303,13 @@ impl Paths {
     fn hop(&mut self, path: Path) -> Option<Path> {
         self.fuel = self.fuel.checked_sub(1)?;
         self[path].hops += 1;
-        (self[path].hops <= MOST_HOPS).then_some(path)
+        (self[path].hops <= MAX_HOPS).then_some(path)
     }
 
     /// The steps of a path, latest first.
     fn steps(&self, path: Path) -> impl Iterator<Item = Step> {
         let nodes = std::iter::successors(Some(&self[path]), |it| Some(&self[it.parent]));
-        nodes.map(|it| it.step).take_while(|step| !matches!(step, Step::Start)).take(MOST_STEPS)
+        nodes.map(|it| it.step).take_while(|step| !matches!(step, Step::Start)).take(MAX_STEPS)
     }
 }
 

@@ -6,7 +6,7 @@ use crate::known::is_reciprocal_w;
 use crate::{Builder, Rewrite};
 
 /// How many values are looked at to cancel one division: enough for an index into 32 varyings.
-const MOST_UNDIVIDED: u32 = 72;
+const MAX_UNDIVIDED: u32 = 72;
 
 impl Builder {
     #[inline(always)]
@@ -34,7 +34,7 @@ impl Builder {
 
     /// `value` times w, if the interpolator divided it by w. No fragment has a negative w.
     pub fn undivided(&mut self, value: Value) -> Option<Value> {
-        self.undivided_within(value, &mut { MOST_UNDIVIDED })
+        self.undivided_within(value, &mut { MAX_UNDIVIDED })
     }
 
     fn undivided_within(&mut self, value: Value, budget: &mut u32) -> Option<Value> {

@@ -16,7 +16,7 @@ use crate::{Builder, Rewrite};
 pub(crate) use boolean::Subject;
 
 /// Rules build their results through the builder, so they nest. This bounds the call stack.
-const MOST_NESTED_REWRITES: u8 = 8;
+const MAX_NESTED_REWRITES: u8 = 8;
 
 impl Builder {
     /// The value of a pure instruction with one result. A caller that knows the operation is left with
@@ -32,7 +32,7 @@ impl Builder {
                 inst.args.swap(0, 1);
             }
         }
-        if self.optimize && self.rewrite_depth < MOST_NESTED_REWRITES {
+        if self.optimize && self.rewrite_depth < MAX_NESTED_REWRITES {
             self.rewrite_depth += 1;
             let simpler = self.simplify(&inst);
             self.rewrite_depth -= 1;

@@ -41,7 +41,7 @@ pub(super) const TRANSLATE: Property = Property {
 const PRELUDE_BYTES: usize = 24;
 const LITERAL: u8 = 0x5a;
 /// How many refused instructions are taken out of a program, so that the rest gets further.
-const MOST_REFUSALS: usize = 12;
+const MAX_REFUSALS: usize = 12;
 
 /// All that a translation depends on.
 #[derive(Clone)]
@@ -145,7 +145,7 @@ impl Scenario {
     /// Translates, taking out what is refused. Errors must leave the translator as it was.
     fn settle(&mut self) -> Option<Shader> {
         let mut translator = self.translator();
-        for _ in 0..MOST_REFUSALS {
+        for _ in 0..MAX_REFUSALS {
             match translator.translate(self.stage, self) {
                 Ok(shader) => return Some(shader),
                 Err(error) if error.kind() == ErrorKind::Internal => panic!("{error}"),
@@ -158,10 +158,10 @@ impl Scenario {
 
 /// Some small programs of the fixtures, and more random ones.
 static SEEDS: LazyLock<Vec<Vec<u8>>> = LazyLock::new(|| {
-    const MOST_CODE_BYTES: usize = 1000;
+    const MAX_CODE_BYTES: usize = 1000;
     let mut random = Rng::with_seed(1);
     let mut programs: Vec<_> = FIXTURE_CASES.iter().flat_map(|case| &case.stages).collect();
-    programs.retain(|program| program.code.len() < MOST_CODE_BYTES);
+    programs.retain(|program| program.code.len() < MAX_CODE_BYTES);
     random.shuffle(&mut programs);
     let literal = programs.iter().take(150).map(|program| {
         let (prelude, _) = split_prefix::<PRELUDE_BYTES>(&[program.stage.code() as u8, LITERAL]);
@@ -173,9 +173,9 @@ static SEEDS: LazyLock<Vec<Vec<u8>>> = LazyLock::new(|| {
 
 /// The seeds with short programs, from which other properties make theirs.
 pub(super) fn short_scenarios() -> impl Iterator<Item = Scenario> {
-    const MOST_WORDS: usize = 44;
+    const MAX_WORDS: usize = 44;
     let scenarios = SEEDS.iter().map(|seed| Scenario::new(seed));
-    scenarios.filter(|scenario| scenario.words().len() <= MOST_WORDS)
+    scenarios.filter(|scenario| scenario.words().len() <= MAX_WORDS)
 }
 
 /// A translator for a random host, with random options.

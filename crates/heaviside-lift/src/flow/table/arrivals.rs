@@ -19,7 +19,7 @@ use crate::fault::Lifted;
 use crate::flow::graph::{Edge, Graph, Terminator};
 
 /// How often the facts of a path are widened, before those that still change are dropped.
-const MOST_WIDENINGS: u32 = 16;
+const MAX_WIDENINGS: u32 = 16;
 
 #[derive(Debug, Default)]
 struct Arrival {
@@ -44,7 +44,7 @@ pub(super) struct Arrivals {
     onward: Path,
     merger: Merger,
     /// How many paths a block keeps apart.
-    most_paths: usize,
+    max_paths: usize,
 }
 
 impl Arrivals {
@@ -54,10 +54,10 @@ impl Arrivals {
         solver: &mut Solver,
         graph: &Graph,
         slice: &Slice,
-        most_paths: usize,
+        max_paths: usize,
         values: &mut Vec<u32>,
     ) -> Lifted {
-        (self.count, self.most_paths) = (0, most_paths);
+        (self.count, self.max_paths) = (0, max_paths);
         self.latest.clear();
         self.latest.resize(slice.pieces.len(), None);
         self.queue.clear();
@@ -128,13 +128,13 @@ impl Arrivals {
         self.onward.keep_only(&solver.memory.terms, &slice.pieces[piece].needed_before);
         let mut alike =
             self.at(piece).find(|&it| self.all[it].path.bindings == self.onward.bindings);
-        if alike.is_none() && paths >= self.most_paths {
+        if alike.is_none() && paths >= self.max_paths {
             alike = self.at(piece).min_by_key(|&it| loss(solver, &self.all[it].path, &self.onward));
         }
         let place = alike.unwrap_or(self.count);
         if alike.is_some() {
             let Arrival { path, widenings, .. } = &mut self.all[place];
-            if !self.merger.merge(solver, path, &self.onward, *widenings < MOST_WIDENINGS)? {
+            if !self.merger.merge(solver, path, &self.onward, *widenings < MAX_WIDENINGS)? {
                 return Ok(());
             }
             *widenings += 1;

@@ -122,7 +122,7 @@ impl Terms {
                 let rest = self.with_number(ShiftRight { signed: i.signed() }, a, control & 0xff);
                 (i.d(), self.extend(rest, (control >> 8 & 0xff).min(32), i.signed()))
             }
-            View::Ldc(i) if i.mode() == ConstantMode::Plain => (i.d(), self.ldc(i)?),
+            View::Ldc(i) if i.mode() == ConstantMode::Indexed => (i.d(), self.ldc(i)?),
             View::S2r(i) => {
                 use SystemRegister as Sr;
                 let is_fixed = matches!(
@@ -237,13 +237,13 @@ impl Terms {
     }
 
     fn iadd3(&mut self, i: views::Iadd3) -> Option<Term> {
-        let is_plain = [i.part_a(), i.part_b(), i.part_c()] == [Ok(Part::Whole); 3]
+        let is_unmodified = [i.part_a(), i.part_b(), i.part_c()] == [Ok(Part::Whole); 3]
             && i.shift() == Ok(SumShift::None);
         let ([a, b], c) = (self.operands(i.a(), i.b()), self.register(i.c()));
         let [a, b, c] = [(a, i.neg_a()), (b, i.neg_b()), (c, i.neg_c())]
             .map(|(word, neg)| self.negate_if(neg, word));
         let first = self.binary(Add, a, c);
-        (is_plain && !i.x()).then(|| self.binary(Add, first, b))
+        (is_unmodified && !i.x()).then(|| self.binary(Add, first, b))
     }
 
     fn xmad(&mut self, i: views::Xmad) -> Option<Term> {
@@ -256,8 +256,8 @@ impl Terms {
         let product = self.binary(Multiply, a, b);
         let product = if i.psl() { self.with_number(ShiftLeft, product, 16) } else { product };
         let addend = self.source(i.c());
-        let is_plain = i.addend() == Ok(XmadAddend::Whole) && !i.mrg() && !i.x();
-        is_plain.then(|| self.binary(Add, product, addend))
+        let is_unmodified = i.addend() == Ok(XmadAddend::Whole) && !i.mrg() && !i.x();
+        is_unmodified.then(|| self.binary(Add, product, addend))
     }
 
     fn lop(&mut self, i: views::Lop) -> Term {

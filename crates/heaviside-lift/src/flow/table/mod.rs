@@ -45,10 +45,10 @@ const FIRST_SLICE_WORDS: usize = 256;
 const SHORT_SLICE_WORDS: [usize; 3] = [128, 64, 32];
 /// The steps that an effort which follows branches may take for each word, and in all.
 const STEPS_PER_WORD: u64 = 512;
-const MOST_STEPS_AT_ONCE: u64 = 1 << 21;
+const MAX_STEPS_AT_ONCE: u64 = 1 << 21;
 /// The steps that a program may take for its tables. Long slices get none past half of them, so that
 /// they cannot use up those of the short ones.
-const MOST_STEPS: u64 = 1 << 26;
+const MAX_STEPS: u64 = 1 << 26;
 
 /// How closely a slice is followed.
 #[derive(Clone, Copy, Debug)]
@@ -56,14 +56,14 @@ struct Effort {
     /// Whether a path learns from the branches that it takes.
     follows_branches: bool,
     /// How many paths a block keeps apart.
-    most_paths: usize,
+    max_paths: usize,
 }
 
 impl Effort {
-    const LEAST: Self = Self { follows_branches: false, most_paths: 4 };
+    const LEAST: Self = Self { follows_branches: false, max_paths: 4 };
     /// Each serves where the one before takes too long.
     const ALL: [Self; 3] = [
-        Self { follows_branches: true, most_paths: 128 },
+        Self { follows_branches: true, max_paths: 128 },
         Self { follows_branches: true, ..Self::LEAST },
         Self::LEAST,
     ];
@@ -152,14 +152,9 @@ impl Tables {
             return Ok(false);
         }
         let mut memory = std::mem::take(&mut self.memory);
-        let most_entries = limits.table_entries;
-        let mut solver = Solver {
-            memory: &mut memory,
-            env,
-            knows_workgroup,
-            most_entries,
-            most_steps: MOST_STEPS,
-        };
+        let max_entries = limits.table_entries;
+        let mut solver =
+            Solver { memory: &mut memory, env, knows_workgroup, max_entries, max_steps: MAX_STEPS };
         let outcome = self.find_entries(&mut solver, code, graph, table);
         self.memory = memory;
         let is_settled = outcome?;
@@ -174,8 +169,8 @@ impl Tables {
             return Ok(false);
         }
         *known = self.entries.len()..self.entries.len() + self.found.len();
-        if self.found.len() > most_entries as usize {
-            return Err(Error::over_limit(Limit::TableEntries, most_entries).into());
+        if self.found.len() > max_entries as usize {
+            return Err(Error::over_limit(Limit::TableEntries, max_entries).into());
         }
         if known.end > limits.inlined_instructions as usize {
             return Err(
@@ -202,8 +197,8 @@ impl Tables {
         {
             return Ok(true);
         }
-        let mut attempt = |solver: &mut Solver, words, effort, most_steps| {
-            solver.most_steps = most_steps;
+        let mut attempt = |solver: &mut Solver, words, effort, max_steps| {
+            solver.max_steps = max_steps;
             let outcome = self
                 .slice
                 .find(solver, (code, graph, &self.sources), table.block, words, effort)
@@ -213,7 +208,7 @@ impl Tables {
         let mut words = FIRST_SLICE_WORDS;
         loop {
             let (allowance, mut may_help) =
-                (MOST_STEPS_AT_ONCE.min(STEPS_PER_WORD * words as u64), false);
+                (MAX_STEPS_AT_ONCE.min(STEPS_PER_WORD * words as u64), false);
             let mut refusal = None;
             for effort in Effort::ALL {
                 let steps = if effort.follows_branches {
@@ -221,25 +216,24 @@ impl Tables {
                 } else {
                     u64::MAX
                 };
-                let Err((fault, is_cut)) =
-                    attempt(solver, words, effort, steps.min(MOST_STEPS / 2))
+                let Err((fault, is_cut)) = attempt(solver, words, effort, steps.min(MAX_STEPS / 2))
                 else {
                     return Ok(false);
                 };
-                may_help |= is_cut || solver.is_spent() && allowance < MOST_STEPS_AT_ONCE;
+                may_help |= is_cut || solver.is_spent() && allowance < MAX_STEPS_AT_ONCE;
                 if !solver.is_spent() {
                     refusal = Some(fault);
                     break;
                 }
             }
-            if words == FIRST_SLICE_WORDS && attempt(solver, 0, own_block, MOST_STEPS).is_ok() {
+            if words == FIRST_SLICE_WORDS && attempt(solver, 0, own_block, MAX_STEPS).is_ok() {
                 return Ok(false);
             }
             if refusal.is_none() || !may_help {
                 // Old history can crowd out the paths that matter, so less of it may yet do.
                 let has_served = SHORT_SLICE_WORDS.into_iter().any(|words| {
-                    let steps = solver.memory.steps() + MOST_STEPS_AT_ONCE;
-                    attempt(solver, words, Effort::ALL[0], steps.min(MOST_STEPS / 2)).is_ok()
+                    let steps = solver.memory.steps() + MAX_STEPS_AT_ONCE;
+                    attempt(solver, words, Effort::ALL[0], steps.min(MAX_STEPS / 2)).is_ok()
                 });
                 return if has_served { Ok(false) } else { Err(refusal.unwrap_or_else(unbounded)) };
             }
@@ -256,7 +250,7 @@ impl Tables {
     ) -> Lifted {
         let Self { slice, arrivals, values, found, .. } = self;
         values.clear();
-        arrivals.list(solver, graph, slice, effort.most_paths, values)?;
+        arrivals.list(solver, graph, slice, effort.max_paths, values)?;
         values.sort_unstable();
         values.dedup();
         found.clear();

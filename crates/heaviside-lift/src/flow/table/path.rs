@@ -9,8 +9,8 @@ use super::term::{Node, Place, Term, Terms, Unknowns};
 use super::unbounded;
 use crate::fault::Lifted;
 
-const MOST_TERM_SIZE: u32 = 96;
-const MOST_FACTS: usize = 32;
+const MAX_TERM_SIZE: u32 = 96;
+const MAX_FACTS: usize = 32;
 
 /// A truth, and whether it is taken to hold.
 type Given = (Term, bool);
@@ -116,7 +116,7 @@ impl Path {
     pub(super) fn run(&mut self, solver: &mut Solver, step: &Step) -> Lifted {
         let guard = self.read(solver, step.guard)?;
         let (condition, negated) = solver.memory.terms.without_not(guard);
-        let (mut results, mut held) = (ArrayVec::<_, { Step::MOST_RESULTS }>::new(), 0);
+        let (mut results, mut held) = (ArrayVec::<_, { Step::MAX_RESULTS }>::new(), 0);
         for &(place, meaning) in &step.results {
             let mut term = match meaning {
                 Some(meaning) => self.read_given(solver, meaning, (condition, !negated), held)?,
@@ -141,11 +141,11 @@ impl Path {
     fn prune(&mut self, solver: &mut Solver, place: Place) -> Lifted {
         loop {
             let terms = &solver.memory.terms;
-            let bound = self.term_of(place).filter(|&term| terms.size(term) > MOST_TERM_SIZE);
+            let bound = self.term_of(place).filter(|&term| terms.size(term) > MAX_TERM_SIZE);
             let Some(mut part) = bound else { return Ok(()) };
             while let Some(&largest) =
                 terms.node(part).operands().iter().max_by_key(|&&it| terms.size(it))
-                && terms.size(largest) > MOST_TERM_SIZE / 8
+                && terms.size(largest) > MAX_TERM_SIZE / 8
             {
                 part = largest;
             }
@@ -183,7 +183,7 @@ impl Path {
             }
         }
         // A bound is worth more than the outcome of a test.
-        while self.facts.len() > MOST_FACTS {
+        while self.facts.len() > MAX_FACTS {
             let largest =
                 (0..self.facts.len()).rev().max_by_key(|&it| terms.size(self.facts[it].0));
             self.facts.remove(largest.unwrap_or(0));

@@ -43,12 +43,12 @@ impl Places {
 pub(super) struct Step {
     pub(super) guard: Term,
     /// Each with its meaning, if that is followed.
-    pub(super) results: ArrayVec<(Place, Option<Term>), { Self::MOST_RESULTS }>,
+    pub(super) results: ArrayVec<(Place, Option<Term>), { Self::MAX_RESULTS }>,
 }
 
 impl Step {
     /// `R2P` writes every predicate.
-    pub(super) const MOST_RESULTS: usize = Pred::TRUE.0 as usize;
+    pub(super) const MAX_RESULTS: usize = Pred::TRUE.0 as usize;
 }
 
 /// A block of the slice.
@@ -137,13 +137,13 @@ impl Slice {
             && self.steps.iter().flat_map(|step| &step.results).filter_map(|it| it.1).any(is_bound)
     }
 
-    /// Goes back from `table`, and takes no further block once it has more than `most_words`.
+    /// Goes back from `table`, and takes no further block once it has more than `max_words`.
     pub(super) fn find(
         &mut self,
         solver: &mut Solver,
         (code, graph, sources): (&Code, &Graph, &Sources),
         table: BlockId,
-        most_words: usize,
+        max_words: usize,
         effort: Effort,
     ) -> Lifted {
         let Self { pieces, places, steps, queue, words, is_cut } = self;
@@ -169,7 +169,7 @@ impl Slice {
             for source in sources.of(block) {
                 solver.spend(1)?;
                 match self.place_of(source) {
-                    None if self.words > most_words => (is_open, self.is_cut) = (true, true),
+                    None if self.words > max_words => (is_open, self.is_cut) = (true, true),
                     known => {
                         let source = known.unwrap_or_else(|| {
                             self.add_piece(&mut solver.memory.terms, graph, source, effort)

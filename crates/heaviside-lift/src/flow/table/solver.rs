@@ -20,7 +20,7 @@ const COMPILER_BUFFER: u8 = 1;
 /// An operand with this many values is tried value by value, even if its result has fewer.
 const FEW_VALUES: u64 = 64;
 /// An index with more values than this has no bound, and is not just over the limit.
-const MOST_BOUNDED_VALUES: u64 = 1 << 24;
+const MAX_BOUNDED_VALUES: u64 = 1 << 24;
 /// A new term counts as so many steps, which bounds their memory.
 const STEPS_PER_TERM: u64 = 64;
 
@@ -69,9 +69,9 @@ pub(super) struct Solver<'a, 'e> {
     pub(super) env: &'a mut Inquiry<'e>,
     /// Whether the module is for one size of workgroup.
     pub(super) knows_workgroup: bool,
-    pub(super) most_entries: u32,
+    pub(super) max_entries: u32,
     /// The count of steps at which it gives up.
-    pub(super) most_steps: u64,
+    pub(super) max_steps: u64,
 }
 
 impl Solver<'_, '_> {
@@ -81,7 +81,7 @@ impl Solver<'_, '_> {
     }
 
     pub(super) fn is_spent(&self) -> bool {
-        self.memory.steps() > self.most_steps
+        self.memory.steps() > self.max_steps
     }
 
     fn known_word(&mut self, buffer: u8, offset: u32) -> Option<u32> {
@@ -283,14 +283,14 @@ impl Solver<'_, '_> {
         let usual = if facts.is_empty() { self.clamped_index(whole) } else { None };
         let Some((term, mut span)) = usual.or_else(|| self.part_to_try(whole, facts)) else {
             return Err(match self.fewest_values(whole, facts) {
-                ..=MOST_BOUNDED_VALUES => {
-                    Error::over_limit(Limit::TableEntries, self.most_entries).into()
+                ..=MAX_BOUNDED_VALUES => {
+                    Error::over_limit(Limit::TableEntries, self.max_entries).into()
                 }
                 _ => unbounded(),
             });
         };
         if let Some((buffer, offset)) =
-            self.as_fixed_load(term, facts).filter(|_| span.count() > self.most_entries.into())
+            self.as_fixed_load(term, facts).filter(|_| span.count() > self.max_entries.into())
         {
             span = Span::only(self.word(buffer, offset)?);
         }
@@ -332,7 +332,7 @@ impl Solver<'_, '_> {
                 if operation != (Operation::Min { signed: false }) {
                     return self.clamped_index(operand);
                 }
-                (last < self.most_entries && self.span(operand, &[])?.count() == Span::ANY.count())
+                (last < self.max_entries && self.span(operand, &[])?.count() == Span::ANY.count())
                     .then_some((term, Span::between(0, last)))
             }
             _ => None,
@@ -342,7 +342,7 @@ impl Solver<'_, '_> {
     /// A part of the term that has few enough values. A deeper one is more exact, but may have more.
     fn part_to_try(&mut self, term: Term, facts: &Facts) -> Option<(Term, Span)> {
         let span = self.span(term, facts)?;
-        let is_listable = span.count() <= u64::from(self.most_entries).max(2);
+        let is_listable = span.count() <= u64::from(self.max_entries).max(2);
         if is_listable && self.trials_of_operands(term, facts) > span.count().max(FEW_VALUES) {
             return Some((term, span));
         }

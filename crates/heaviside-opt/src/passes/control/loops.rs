@@ -28,7 +28,7 @@ use crate::copy::Copier;
 use crate::{Builder, Rewrite};
 
 /// How many pure instructions may precede a peeled `if`. They are copied three times.
-const MOST_BEFORE_IF: usize = 8;
+const MAX_BEFORE_IF: usize = 8;
 
 /// A header phi, or an operation that becomes one.
 #[derive(Clone, Copy, Debug, Default)]
@@ -257,7 +257,7 @@ impl Splits {
             .filter(|&(value, inst)| inst.op != Op::Phi && !self.is_split(value));
         let (peeled, inst) = body
             .by_ref()
-            .take(MOST_BEFORE_IF + 1)
+            .take(MAX_BEFORE_IF + 1)
             .find(|(_, inst)| !inst.op.is(Properties::PURE))?;
         let condition = (inst.op == Op::If).then_some(inst.args[0])?;
         let first = self.flag(condition).filter(|_| self.carried(condition).owner == opener)?;

@@ -84,15 +84,15 @@ const fn target(op: Op, fuses: bool) -> Option<Target> {
     })
 }
 
-/// The longest plain instruction, which is an extended one with three operands.
-const MOST_WORDS: usize = 8;
+/// The longest direct instruction, which is an extended one with three operands.
+const MAX_WORDS: usize = 8;
 const DECORATION_WORDS: usize = 3;
 
-/// All that the sweep needs to write a plain operation. Each reads its operands in one form.
+/// All that the sweep needs to write a direct operation. Each reads its operands in one form.
 #[derive(Clone, Copy)]
 #[repr(align(32))]
 pub struct Row {
-    /// The instruction's first word, or 0 if the operation is not plain; and its type.
+    /// The instruction's first word, or 0 if the operation is not direct; and its type.
     opening: [u32; 2],
     /// The set and the number of an extended instruction.
     extended: [u32; 2],
@@ -176,7 +176,7 @@ impl Row {
     }
 
     #[inline]
-    pub fn is_plain(&self) -> bool {
+    pub fn is_direct(&self) -> bool {
         self.words != 0
     }
 }
@@ -187,9 +187,9 @@ impl Sweep<'_> {
     /// Operations come in no order that a processor could predict. So this writes the words of the
     /// longest form for each, and keeps as many as its row says.
     #[inline]
-    pub fn plain(&mut self, value: Value, inst: &Inst, row: &Row, demand: Demand) {
+    pub fn direct(&mut self, value: Value, inst: &Inst, row: &Row, demand: Demand) {
         let (id, ids) = (self.asm.id(), &mut *self.ids);
-        let words = self.asm.code.append_first(row.words.into(), MOST_WORDS);
+        let words = self.asm.code.append_first(row.words.into(), MAX_WORDS);
         words[..2].copy_from_slice(&row.opening);
         words[2] = id;
         words[3..5].copy_from_slice(&row.extended);
