@@ -1,4 +1,4 @@
-//! The order of the passes.
+//! The passes that copy the function. Each may rely on those of earlier phases.
 
 use heaviside_ir::{Module, Usage};
 use heaviside_opt::{Builder, ControlRewrites, Copier, CopyBuffers, Liveness, Promotion};
@@ -7,33 +7,7 @@ use heaviside_types::{Error, Limit};
 use crate::lower::{self, Lowering};
 use crate::resolve::{self, Resolution};
 use crate::warps::Warps;
-use crate::{Context, GuestStage};
-
-/// A pass that copies the function.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Pass {
-    /// Turns local memory with constant addresses into values.
-    PromoteLocals,
-    /// Rewrites ifs and loop phis.
-    RewriteControl,
-    /// Finds the buffers, textures and interpolated inputs that lifting could not.
-    ResolveResources,
-    /// Rewrites the arithmetic that the host lacks.
-    Lower,
-    /// Fits warps and barriers to the host.
-    Warps,
-}
-
-impl Pass {
-    /// Every pass, in the order in which they run. Each may rely on those before it.
-    pub const ORDER: &[Self] = &[
-        Self::PromoteLocals,
-        Self::RewriteControl,
-        Self::ResolveResources,
-        Self::Lower,
-        Self::Warps,
-    ];
-}
+use crate::{Context, GuestStage, Phase};
 
 /// Runs the passes, and keeps their buffers from one shader to the next.
 #[derive(Debug, Default)]
@@ -70,27 +44,29 @@ impl Optimizer {
         &self.usage
     }
 
-    /// Whether `pass` has anything to do. If so, it must run next.
-    pub fn has_work(&mut self, pass: Pass, cx: &mut Context) -> bool {
+    /// Whether `phase` is a pass with anything to do. If so, it must run next.
+    pub fn has_work(&mut self, phase: Phase, cx: &mut Context) -> bool {
         let (b, usage) = (&*cx.b, &self.usage);
-        match pass {
-            Pass::PromoteLocals => b.optimizes() && self.promotion.plan(b.function(), usage),
-            Pass::RewriteControl => self.control.has_work(b, usage, self.liveness.loops()),
-            Pass::ResolveResources => resolve::has_work(b, usage),
-            Pass::Lower => lower::has_work(cx, usage),
-            Pass::Warps => self.warps.plan(cx, usage),
+        match phase {
+            Phase::PromoteLocals => b.optimizes() && self.promotion.plan(b.function(), usage),
+            Phase::RewriteControl => self.control.has_work(b, usage, self.liveness.loops()),
+            Phase::ResolveResources => resolve::has_work(b, usage),
+            Phase::Lower => lower::has_work(cx, usage),
+            Phase::Warps => self.warps.plan(cx, usage),
+            _ => false,
         }
     }
 
     /// Runs a pass that has work.
-    pub fn run(&mut self, pass: Pass, cx: &mut Context) -> Result<(), Error> {
+    pub fn run(&mut self, phase: Phase, cx: &mut Context) -> Result<(), Error> {
         let copier = &mut self.copy.start(cx.b, &self.usage, cx.options.limits.ir_size);
-        match pass {
-            Pass::PromoteLocals => self.promotion.run(cx.b, copier),
-            Pass::RewriteControl => self.control.run(cx.b, copier),
-            Pass::ResolveResources => self.resolution.run(cx, copier),
-            Pass::Lower => self.lowering.run(cx, copier),
-            Pass::Warps => self.warps.run(cx, copier)?,
+        match phase {
+            Phase::PromoteLocals => self.promotion.run(cx.b, copier),
+            Phase::RewriteControl => self.control.run(cx.b, copier),
+            Phase::ResolveResources => self.resolution.run(cx, copier),
+            Phase::Lower => self.lowering.run(cx, copier),
+            Phase::Warps => self.warps.run(cx, copier)?,
+            _ => unreachable!("{phase} is no pass"),
         }
         finish(cx, copier)
     }

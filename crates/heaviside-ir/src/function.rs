@@ -187,7 +187,6 @@ impl Function {
     }
 }
 
-#[inline]
 fn list_range(inst: &Inst) -> Range<usize> {
     inst.args[0].index()..inst.args[1].index()
 }
@@ -195,7 +194,6 @@ fn list_range(inst: &Inst) -> Range<usize> {
 impl Index<Value> for Function {
     type Output = Inst;
 
-    #[inline]
     fn index(&self, value: Value) -> &Inst {
         &self.insts[value.index()]
     }

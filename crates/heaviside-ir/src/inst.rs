@@ -19,25 +19,21 @@ impl Value {
     pub const ZERO: Self = Self(3);
 
     /// The value of the instruction at `index`.
-    #[inline]
     pub const fn new(index: usize) -> Self {
         Self(index as u32)
     }
 
     /// The index of its instruction.
-    #[inline]
     pub const fn index(self) -> usize {
         self.0 as usize
     }
 
     /// The constant for a bool.
-    #[inline]
     pub const fn of_bool(value: bool) -> Self {
         if value { Self::TRUE } else { Self::FALSE }
     }
 
     /// Result `n` of an instruction that has several.
-    #[inline]
     pub const fn result(self, n: usize) -> Self {
         Self(self.0 + 1 + n as u32)
     }
@@ -192,13 +188,11 @@ impl Inst {
     }
 
     /// The modifiers of a float operation.
-    #[inline]
     pub const fn float_mode(&self) -> FloatMode {
         FloatMode(self.mods)
     }
 
     /// The test of a float comparison.
-    #[inline]
     pub const fn comparison(&self) -> Comparison {
         Comparison::from_bits_truncate(self.imm as u8)
     }
@@ -236,7 +230,6 @@ impl FloatMode {
     pub const HOST: u8 = 1 << 4;
 
     /// The mode with this rounding, which flushes or not.
-    #[inline]
     pub const fn new(rounding: Rounding, flush: bool) -> Self {
         Self(rounding as u8 | if flush { Self::FLUSH } else { 0 })
     }
@@ -253,7 +246,6 @@ impl FloatMode {
     }
 
     /// Whether any of `bits` is set.
-    #[inline]
     pub const fn has(self, bits: u8) -> bool {
         self.0 & bits != 0
     }

@@ -485,13 +485,11 @@ ops! {
 
 impl Op {
     /// Whether it has any of `properties`.
-    #[inline]
     pub const fn is(self, properties: Properties) -> bool {
         self.properties().intersects(properties)
     }
 
     /// Whether nothing runs after it in its region.
-    #[inline]
     pub const fn is_jump(self) -> bool {
         matches!(self, Self::Break | Self::Continue | Self::Return | Self::Kill | Self::Yield)
     }

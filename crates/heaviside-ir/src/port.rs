@@ -112,7 +112,6 @@ named_enum! {
 
 impl PortKind {
     /// The type in which the host reads or writes it.
-    #[inline]
     pub const fn ty(self) -> Ty {
         self.facts().ty
     }
@@ -128,7 +127,6 @@ impl PortKind {
     }
 
     /// Port number `index` of the family.
-    #[inline]
     pub const fn at(self, index: u8) -> Port {
         Port { kind: self, index }
     }
@@ -154,7 +152,6 @@ impl Port {
     }
 
     /// The instruction that applies `op` to this port.
-    #[inline]
     pub const fn inst<const N: usize>(self, op: Op, operands: [crate::Value; N]) -> Inst {
         Inst::new(op, operands).with_mods(self.kind as u8).with_imm(self.index as u16)
     }

@@ -17,20 +17,17 @@ bitflags::bitflags! {
 
 impl Demand {
     /// The demand of an operation that reads `ty`.
-    #[inline]
     pub const fn of(ty: Ty) -> Self {
         if ty.is_float() { Self::FLOAT } else { Self::INT }
     }
 
     /// Whether a value that is only moved becomes a float. One that anything wants as an integer
     /// does not, since moving a float may flush a denormal.
-    #[inline]
     pub const fn is_float(self) -> bool {
         self.bits() & (Self::INT.bits() | Self::FLOAT.bits()) == Self::FLOAT.bits()
     }
 
     /// The demand that a phi or select with this demand makes of the values that it chooses from.
-    #[inline]
     pub const fn passed_on(self) -> Self {
         if self.is_float() { Self::FLOAT } else { Self::INT }
     }

@@ -91,7 +91,6 @@ const fn decoder() -> [Option<(Opcode, Form)>; 1 << INDEX_BITS] {
     table
 }
 
-#[inline]
 const fn index(word: u64) -> usize {
     (word >> (u64::BITS - INDEX_BITS)) as usize
 }
@@ -139,19 +138,16 @@ impl Instruction {
     }
 
     /// The word.
-    #[inline]
     pub const fn word(self) -> u64 {
         self.word
     }
 
     /// The operation.
-    #[inline]
     pub const fn opcode(self) -> Opcode {
         self.opcode
     }
 
     /// The form.
-    #[inline]
     pub const fn form(self) -> Form {
         self.form
     }
@@ -176,7 +172,6 @@ impl Instruction {
     }
 
     /// Whether the bits of a guard say `PT`. This is the quickest test for the commonest guard.
-    #[inline]
     pub const fn is_guarded_by_pt(self) -> bool {
         places::GUARD.extract(self.word) == Pred::TRUE.0 as u32
     }

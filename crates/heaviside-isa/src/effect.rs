@@ -4,7 +4,7 @@
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Effect {
     /// Nothing. It may read constants, inputs, textures and the thread's own memory.
-    Computes,
+    Pure,
     /// It reads shared memory or a surface, where no address does harm.
     Loads,
     /// It reads through a pointer, which is only valid under its guard.

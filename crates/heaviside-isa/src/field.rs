@@ -229,13 +229,11 @@ pub mod places {
     pub const SCALAR_SECOND: Bits = Bits::run(28, 8);
 
     /// The second operand, in a form where it is a register.
-    #[inline]
     pub const fn register_b(form: Form) -> Bits {
         if matches!(form, Form::RegCbuf) { REG_C } else { REG_B }
     }
 
     /// The third operand, in a form where it is a register.
-    #[inline]
     pub const fn register_c(form: Form) -> Bits {
         if matches!(form, Form::Long) { REG_D } else { REG_C }
     }
@@ -410,17 +408,14 @@ pub(crate) const fn scalar_masks(second: Reg) -> &'static [u32] {
     }
 }
 
-#[inline]
 pub(crate) const fn guard(code: u32) -> Guard {
     Guard { pred: Pred(code as u8 & 7), negated: code & 8 != 0 }
 }
 
-#[inline]
 const fn register(place: Bits, word: u64) -> Source {
     Source::Reg(Reg(place.extract(word) as u8))
 }
 
-#[inline]
 const fn cbuf(word: u64) -> Source {
     Source::Cbuf(Cbuf {
         buffer: places::CBUF_INDEX.extract(word) as u8,

@@ -44,7 +44,6 @@ macro_rules! choices {
             const WIDTH: u8 = $width;
             const SYNTAX: Syntax = Syntax::$syntax(Self::NAMES);
 
-            #[inline]
             fn decode(code: u32, _: u64, _: Form) -> Self::Value {
                 Self::from_code(code)
             }
@@ -59,7 +58,6 @@ macro_rules! choices {
             };
             const SYNTAX: Syntax = Syntax::$syntax(Self::NAMES);
 
-            #[inline]
             fn decode(code: u32, _: u64, _: Form) -> Self {
                 // This match costs nothing: it compiles to the code itself.
                 match code {
@@ -83,7 +81,6 @@ macro_rules! named_bits {
             const WIDTH: u8 = 1;
             const SYNTAX: Syntax = Syntax::$syntax(&[(0, $clear), (1, $set)]);
 
-            #[inline]
             fn decode(code: u32, _: u64, _: Form) -> bool {
                 code != 0
             }
@@ -394,7 +391,6 @@ impl Field for Condition {
     const WIDTH: u8 = FlagTest::WIDTH;
     const SYNTAX: Syntax = Syntax::Condition;
 
-    #[inline]
     fn decode(code: u32, word: u64, form: Form) -> FlagTest {
         FlagTest::decode(code, word, form)
     }

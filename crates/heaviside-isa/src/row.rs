@@ -73,7 +73,6 @@ macro_rules! encodings {
             }
 
             /// Whether the operation has a guard.
-            #[inline]
             pub(crate) const fn is_guarded(self) -> bool {
                 match self {
                     $(Self::$name => const { stringify!($($unguarded)?).is_empty() },)*
@@ -112,7 +111,6 @@ macro_rules! encodings {
             }
 
             /// The destinations that the row names, each as one register.
-            #[inline]
             pub(crate) fn named_writes(self) -> Writes {
                 let mut writes = Writes::NONE;
                 match self.view() {

@@ -23,12 +23,10 @@ impl Writes {
         self.runs.into_iter().flat_map(|(first, count)| (first.0..first.plus(count).0).map(Reg))
     }
 
-    #[inline]
     pub(crate) fn add_register(&mut self, reg: Reg) {
         self.runs = [(reg, 1), self.runs[0]];
     }
 
-    #[inline]
     pub(crate) fn add_predicate(&mut self, pred: Pred) {
         self.predicates |= 1 << pred.0 & Self::ALL_PREDICATES;
     }

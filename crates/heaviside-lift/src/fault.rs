@@ -21,7 +21,6 @@ impl Fault {
     }
 }
 
-#[inline]
 pub(crate) fn refuse_if(is_invalid: bool, reason: &'static str) -> Lifted {
     if is_invalid { Err(Fault::invalid(reason)) } else { Ok(()) }
 }

@@ -73,14 +73,12 @@ impl Program {
     }
 
     /// The program's words up to a block's terminator, and the address at which the block starts.
-    #[inline]
     pub(crate) fn words_of(&self, block: BlockId) -> (&[u64], Address) {
         let (block, words) = (self.graph.block(block), self.code.words());
         (&words[..block.end.word().min(words.len())], block.start)
     }
 
     /// The instructions of a block before its terminator.
-    #[inline]
     pub(crate) fn instructions_of(
         &self,
         block: BlockId,

@@ -20,12 +20,10 @@ pub(crate) const WITHOUT_OUTPUTS: usize = OUTPUTS;
 /// How many variables there are.
 pub(crate) const ALL: usize = OUTPUTS + 256;
 
-#[inline]
 pub(crate) const fn register(reg: Reg) -> Variable {
     Variable::FIRST.plus(reg.0 as usize)
 }
 
-#[inline]
 pub(crate) const fn predicate(pred: Pred) -> Variable {
     Variable::FIRST.plus(PREDICATES + pred.0 as usize)
 }
@@ -56,7 +54,6 @@ pub(crate) const fn barrier_vote() -> Variable {
 }
 
 /// An attribute that the stage will pass on when it ends or emits a vertex.
-#[inline]
 pub(crate) const fn output(attribute: Attribute) -> Variable {
     Variable::FIRST.plus(OUTPUTS + attribute.index() as usize)
 }
@@ -117,7 +114,6 @@ impl WriteSet {
         })
     }
 
-    #[inline]
     fn insert(&mut self, index: usize) {
         self.0[index / 64] |= 1 << (index % 64);
     }

@@ -228,7 +228,6 @@ impl Liveness {
     }
 }
 
-#[inline]
 fn note_seen(seen: &mut [u16; 256], inst: &Inst) {
     seen[inst.op as usize] |= (u16::from(inst.mods) * 0x0101) ^ 0xff00;
 }

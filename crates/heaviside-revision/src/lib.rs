@@ -1,7 +1,7 @@
 //! The build script of each crate whose code shapes a compiled result.
 //!
-//! The revision of the translator is made of these crates' source hashes, so its output cannot
-//! change while its revision stays. Each crate hashes only itself, because a published package
+//! The revision of the translator is made of these crates' source hashes, so no edit to them goes
+//! unnoticed. The versions of other crates, and of the compiler, are not part of it. Each crate hashes only itself, because a published package
 //! cannot see its neighbours.
 
 use std::path::{Path, PathBuf};

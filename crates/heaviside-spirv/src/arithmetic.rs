@@ -21,7 +21,6 @@ const COMPARISONS: [[Spv; 2]; 6] = [
 ];
 
 impl Sweep<'_> {
-    #[inline]
     pub fn select(&mut self, value: Value, inst: &Inst) {
         let [condition, a, b] = inst.args;
         self.choose(value, Size::from_mods(inst.mods), self.int(condition), [a, b]);

@@ -15,7 +15,6 @@ pub const MAX_WORDS: usize = 0xffff;
 const MAX_BOUND: u32 = 0x3f_ffff;
 
 /// Fails if `count` is over one of SPIR-V's limits.
-#[inline]
 pub fn within_limit(count: usize, limit: usize) -> Result<(), Error> {
     if count <= limit { Ok(()) } else { Err(Error::over_limit(Limit::Spirv, limit as u32)) }
 }
@@ -64,13 +63,11 @@ impl Assembler {
     }
 
     /// A new id.
-    #[inline]
     pub fn id(&mut self) -> Id {
         self.ids(1)
     }
 
     /// The first of `count` new ids.
-    #[inline]
     pub fn ids(&mut self, count: u32) -> Id {
         let first = self.bound;
         self.bound += count;
@@ -78,7 +75,6 @@ impl Assembler {
     }
 
     /// Appends an instruction with a result to the code.
-    #[inline]
     pub fn op<const N: usize>(&mut self, op: Spv, ty: Id, operands: [u32; N]) -> Id {
         let id = self.id();
         self.code.put_parts(op, [ty, id], operands);
@@ -93,19 +89,16 @@ impl Assembler {
     }
 
     /// The same, for an extended instruction.
-    #[inline]
     pub fn glsl<const N: usize>(&mut self, op: Glsl, ty: Id, operands: [Id; N]) -> Id {
         let id = self.id();
         self.code.put_parts(Spv::ExtInst, [ty, id, types::GLSL, op as u32], operands);
         id
     }
 
-    #[inline]
     pub fn bitcast(&mut self, ty: Id, id: Id) -> Id {
         self.op(Spv::Bitcast, ty, [id])
     }
 
-    #[inline]
     pub fn extract(&mut self, ty: Id, composite: Id, index: usize) -> Id {
         self.op(Spv::CompositeExtract, ty, [composite, index as u32])
     }
@@ -117,7 +110,6 @@ impl Assembler {
         self.op(Spv::AccessChain, pointer, path)
     }
 
-    #[inline]
     pub fn decorate<const N: usize>(&mut self, id: Id, what: Decoration, values: [u32; N]) {
         self.decorations.put_parts(Spv::Decorate, [id, what as u32], values);
     }

@@ -118,7 +118,6 @@ pub struct Needs(u64);
 const _: () = assert!(ROWS.len() <= u64::BITS as usize);
 
 impl Needs {
-    #[inline]
     pub const fn has(self, need: Need) -> bool {
         self.0 >> need as u32 & 1 != 0
     }
@@ -156,7 +155,6 @@ impl Needs {
 }
 
 /// Fails unless the host has all of `essentials`.
-#[inline]
 pub fn require(profile: &HostProfile, essentials: Essentials) -> Result<(), Error> {
     let missing = essentials - profile.essentials;
     if missing.is_empty() { Ok(()) } else { Err(lacks(missing.iter_names().map(|(name, _)| name))) }
@@ -168,7 +166,6 @@ fn lacks(names: impl Iterator<Item = &'static str>) -> Error {
 }
 
 impl Assembler {
-    #[inline]
     pub fn need(&mut self, need: Need) {
         self.needs.0 |= 1 << need as u32;
     }

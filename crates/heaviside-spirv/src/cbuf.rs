@@ -60,14 +60,12 @@ impl Sweep<'_> {
         (views.get(form), form)
     }
 
-    #[inline]
     fn load_word(&mut self, demand: Demand, index: u8, row: Id, component: Id) -> (Id, Form) {
         let ((view, form), member) = (self.view(index, demand), self.asm.uint(0));
         let pointer = self.asm.element(Uniform, form.word(), [view, member, row, component]);
         (self.asm.op(Spv::Load, form.word(), [pointer]), form)
     }
 
-    #[inline]
     fn load_row(&mut self, demand: Demand, index: u8, row: Id) -> (Id, Form) {
         let ((view, form), member) = (self.view(index, demand), self.asm.uint(0));
         let ty = vector(form.word(), 4);

@@ -175,7 +175,6 @@ impl Row {
         &TABLES[usize::from(fuses)][usize::from(decorates)]
     }
 
-    #[inline]
     pub fn is_direct(&self) -> bool {
         self.words != 0
     }

@@ -88,7 +88,6 @@ impl Sweep<'_> {
         Ok(())
     }
 
-    #[inline]
     pub fn store_feedback_copies(&mut self, port: Port, id: Id) {
         for &(_, copy) in self.ports.feedback.copies.iter().filter(|copy| copy.0 == port) {
             self.asm.code.put(Spv::Store, [copy, id]);

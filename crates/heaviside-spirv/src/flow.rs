@@ -149,7 +149,6 @@ impl Sweep<'_> {
         if self.flow.constructs.is_empty() { Ok(()) } else { Err(unbalanced()) }
     }
 
-    #[inline]
     fn label(&mut self, block: Id) {
         self.asm.code.put(Spv::Label, [block]);
         self.flow.block = block;

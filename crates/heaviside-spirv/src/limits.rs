@@ -31,7 +31,6 @@ impl Occupancy {
     }
 }
 
-#[inline]
 fn within(used: u32, limit: u32, what: &str) -> Result<(), Error> {
     if used <= limit { Ok(()) } else { Err(exceeded(used, limit, what)) }
 }

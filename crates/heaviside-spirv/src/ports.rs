@@ -94,7 +94,6 @@ const fn is_color(kind: PortKind) -> bool {
 }
 
 /// The type of a port's variable.
-#[inline]
 pub const fn port_type(kind: PortKind) -> Id {
     match kind {
         PortKind::SintAttribute | PortKind::SintColor => SINT,
@@ -125,7 +124,6 @@ impl Sweep<'_> {
     }
 
     /// The variable of a port that has a location.
-    #[inline]
     pub fn located(&mut self, port: Port, side: Side) -> Result<Id, Error> {
         if self.is_vector(port, side) {
             self.located_vector(port, side)
@@ -221,7 +219,6 @@ impl Sweep<'_> {
         }
     }
 
-    #[inline]
     pub fn reflect(&mut self, attribute: Attribute, side: Side) {
         match side {
             Side::Input => self.reflection.inputs.insert(attribute),
@@ -231,7 +228,6 @@ impl Sweep<'_> {
 
     /// The two sources of a dual-source blend are vectors, because Mesa 22.3 mixes up their components
     /// if each is a variable.
-    #[inline]
     fn is_blend_source(&self, port: Port) -> bool {
         self.interface.dual_source && is_color(port.kind) && port.index < 8
     }
@@ -273,7 +269,6 @@ impl Sweep<'_> {
         })
     }
 
-    #[inline]
     fn load_port(&mut self, value: Value, inst: &Inst, side: Side) -> Result<(), Error> {
         let port = Port::of(inst);
         let (ty, pointer) = (port_type(port.kind), self.port_pointer(port, side, inst.args[0])?);

@@ -42,7 +42,6 @@ impl Routines {
     }
 
     /// A constant is visible everywhere, so those within routines are all declared beforehand.
-    #[inline]
     pub fn has_all_constants(&self) -> bool {
         self.surveyed
     }

@@ -5,7 +5,6 @@ use std::ops::{Deref, DerefMut};
 use spirv::Op as Spv;
 
 /// The first word of an instruction that has `words` in all.
-#[inline]
 pub const fn head(op: Spv, words: usize) -> u32 {
     (words as u32) << 16 | op as u32
 }
@@ -21,13 +20,11 @@ pub struct Section {
 
 impl Section {
     /// Appends an instruction.
-    #[inline]
     pub fn put<const N: usize>(&mut self, op: Spv, operands: [u32; N]) {
         self.put_parts(op, [], operands);
     }
 
     /// Appends an instruction whose operands come in two parts.
-    #[inline]
     pub fn put_parts<const M: usize, const N: usize>(&mut self, op: Spv, a: [u32; M], b: [u32; N]) {
         let words = self.append(1 + M + N);
         words[0] = head(op, 1 + M + N);
@@ -36,7 +33,6 @@ impl Section {
     }
 
     /// Appends an instruction that ends in a list.
-    #[inline]
     pub fn put_list<const N: usize>(&mut self, op: Spv, first: [u32; N], rest: &[u32]) {
         let words = self.append(1 + N + rest.len());
         words[0] = head(op, words.len());
@@ -58,13 +54,11 @@ impl Section {
     }
 
     /// Appends part of an instruction.
-    #[inline]
     pub fn extend(&mut self, words: &[u32]) {
         self.append(words.len()).copy_from_slice(words);
     }
 
     /// Appends `count` stale words, for the caller to fill.
-    #[inline]
     fn append(&mut self, count: usize) -> &mut [u32] {
         self.append_first(count, count)
     }
@@ -88,13 +82,11 @@ impl Section {
     }
 
     /// Drops the words from `end` on.
-    #[inline]
     pub fn truncate(&mut self, end: usize) {
         self.end = self.end.min(end as u32);
     }
 
     /// The offset of the next word.
-    #[inline]
     pub fn end(&self) -> usize {
         self.end as usize
     }
@@ -103,14 +95,12 @@ impl Section {
 impl Deref for Section {
     type Target = [u32];
 
-    #[inline]
     fn deref(&self) -> &[u32] {
         &self.buffer[..self.end()]
     }
 }
 
 impl DerefMut for Section {
-    #[inline]
     fn deref_mut(&mut self) -> &mut [u32] {
         &mut self.buffer[..self.end as usize]
     }

@@ -27,7 +27,6 @@ pub const FIRST_FREE_ID: Id = 22;
 pub const PAIR: Id = vector(UINT, 2);
 
 /// The vector of 1 to 4 components of a 32-bit type. That of one is the type itself.
-#[inline]
 pub const fn vector(scalar: Id, components: usize) -> Id {
     scalar + components as Id - 1
 }
@@ -103,7 +102,6 @@ impl Declared {
 
 impl Assembler {
     /// Declares a type.
-    #[inline]
     pub fn declare(&mut self, op: Spv, operands: &[u32]) -> Id {
         let id = self.id();
         self.globals.put_list(op, [id], operands);
@@ -155,7 +153,6 @@ impl Assembler {
     }
 
     /// A new 32-bit constant.
-    #[inline]
     pub fn constant(&mut self, ty: Id, bits: u32) -> Id {
         let id = self.id();
         self.globals.put(Spv::Constant, [ty, id, bits]);
@@ -195,7 +192,6 @@ impl Assembler {
     }
 
     /// The floats 0 and 1.
-    #[inline]
     pub fn unit_floats(&mut self) -> [Id; 2] {
         if self.declared.unit_floats[0] == 0 {
             self.declared.unit_floats =

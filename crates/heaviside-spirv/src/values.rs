@@ -17,18 +17,15 @@ pub enum Form {
 }
 
 impl Form {
-    #[inline]
     pub const fn of(ty: Ty) -> Self {
         if ty.is_float() { Self::Float } else { Self::Int }
     }
 
     /// The form of a value that is only moved.
-    #[inline]
     pub const fn moved(demand: Demand) -> Self {
         if demand.is_float() { Self::Float } else { Self::Int }
     }
 
-    #[inline]
     pub const fn other(self) -> Self {
         match self {
             Self::Int => Self::Float,
@@ -36,7 +33,6 @@ impl Form {
         }
     }
 
-    #[inline]
     pub const fn demand(self) -> Demand {
         match self {
             Self::Int => Demand::INT,
@@ -45,7 +41,6 @@ impl Form {
     }
 
     /// The type of a word in this form.
-    #[inline]
     pub const fn word(self) -> Id {
         match self {
             Self::Int => UINT,
@@ -59,40 +54,33 @@ impl Form {
 pub struct Ids([Id; 2]);
 
 impl Ids {
-    #[inline]
     pub const fn get(&self, form: Form) -> Id {
         self.0[form as usize]
     }
 
-    #[inline]
     pub const fn put(&mut self, form: Form, id: Id) {
         self.0[form as usize] = id;
     }
 }
 
 impl Sweep<'_> {
-    #[inline]
     pub fn demand(&self, value: Value) -> Demand {
         self.demands[value.index()]
     }
 
-    #[inline]
     pub fn get(&self, value: Value, form: Form) -> Id {
         self.ids[value.index()].get(form)
     }
 
-    #[inline]
     pub fn int(&self, value: Value) -> Id {
         self.get(value, Form::Int)
     }
 
-    #[inline]
     pub fn float(&self, value: Value) -> Id {
         self.get(value, Form::Float)
     }
 
     /// Gives a value its first form.
-    #[inline]
     pub fn set(&mut self, value: Value, form: Form, id: Id) {
         let ids = &mut self.ids[value.index()];
         *ids = Ids::default();
@@ -100,7 +88,6 @@ impl Sweep<'_> {
     }
 
     /// Gives a number its first form, and the other one if that is wanted.
-    #[inline]
     pub fn define(&mut self, value: Value, form: Form, id: Id) {
         self.set(value, form, id);
         if self.demand(value).intersects(form.other().demand()) {
@@ -146,7 +133,6 @@ impl Sweep<'_> {
     }
 
     /// The form of a phi or select.
-    #[inline]
     pub fn moved_form(&self, value: Value, size: Size) -> Form {
         if size == Size::Bool { Form::Int } else { Form::moved(self.demand(value)) }
     }

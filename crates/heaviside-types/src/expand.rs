@@ -165,7 +165,6 @@ macro_rules! state {
             }
 
             $(
-                #[inline]
                 fn $method(&self $(, $index: $index_type)?) -> $type {
                     self.$method $(.get($index.place()).copied().unwrap_or($default))?
                 }

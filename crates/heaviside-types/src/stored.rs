@@ -15,12 +15,10 @@ pub trait Stored: Sized {
 macro_rules! integers {
     ($($type:ty),*) => {$(
         impl Stored for $type {
-            #[inline]
             fn store(&self, bytes: &mut Vec<u8>) {
                 bytes.extend_from_slice(&self.to_le_bytes());
             }
 
-            #[inline]
             fn load(bytes: &mut &[u8]) -> Option<Self> {
                 let (value, rest) = bytes.split_first_chunk()?;
                 *bytes = rest;
@@ -35,12 +33,10 @@ integers!(u8, u16, u32, u64);
 macro_rules! one_byte {
     ($($type:ty: $to:expr, $from:expr;)*) => {$(
         impl Stored for $type {
-            #[inline]
             fn store(&self, bytes: &mut Vec<u8>) {
                 bytes.push($to(*self) as u8);
             }
 
-            #[inline]
             fn load(bytes: &mut &[u8]) -> Option<Self> {
                 $from(u8::load(bytes)?.into())
             }

@@ -91,6 +91,7 @@ mod translator;
 
 pub use graph::control_flow_graph;
 pub use header::ProgramHeader;
+pub use heaviside_host::Phase;
 #[doc(hidden)]
 pub use heaviside_types::Stored;
 pub use heaviside_types::{
@@ -103,7 +104,7 @@ pub use heaviside_types::{
     TessDomain, TessSpacing, Texture, TextureFacts, TextureHandles, TextureSource, TextureType,
     TextureUse, Topology, Traits, VertexInput, page_table, specialization, texture_table,
 };
-pub use observer::{Observer, Phase};
+pub use observer::Observer;
 pub use pipeline::{GuestPipeline, StageJob, TranslatedPipeline};
 pub use revision::REVISION;
 pub use shader::Shader;

@@ -2,73 +2,9 @@
 
 use std::fmt;
 
-use heaviside_host::{Context, Optimizer};
+use heaviside_host::{Context, Optimizer, Phase};
 use heaviside_opt::Builder;
 use heaviside_types::Error;
-
-/// A step of a translation. A shader skips those that it gives no work, and may repeat some.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-#[non_exhaustive]
-pub enum Phase {
-    /// Finds the blocks, by following branches and tokens.
-    Discover,
-    /// Arranges them as nested ifs, switches and loops.
-    Structure,
-    /// Builds simplified SSA from the instructions.
-    Lift,
-    /// Finds what is used, and as which type.
-    Liveness,
-    /// Turns local memory with constant addresses into values.
-    PromoteLocals,
-    /// Rewrites ifs and loop phis.
-    RewriteControl,
-    /// Finds the buffers and textures that could not be traced while lifting.
-    ResolveResources,
-    /// Rewrites the arithmetic that the host lacks.
-    Lower,
-    /// Fits warps and barriers to the host's subgroups.
-    Warps,
-    /// Writes SPIR-V.
-    Write,
-}
-
-impl Phase {
-    /// Every phase.
-    pub const ALL: &[Self] = &[
-        Self::Discover,
-        Self::Structure,
-        Self::Lift,
-        Self::Liveness,
-        Self::PromoteLocals,
-        Self::RewriteControl,
-        Self::ResolveResources,
-        Self::Lower,
-        Self::Warps,
-        Self::Write,
-    ];
-
-    /// The phase's name in tools and in `tracing` spans.
-    pub const fn name(self) -> &'static str {
-        match self {
-            Self::Discover => "discover",
-            Self::Structure => "structure",
-            Self::Lift => "lift",
-            Self::Liveness => "liveness",
-            Self::PromoteLocals => "promote-locals",
-            Self::RewriteControl => "rewrite-control",
-            Self::ResolveResources => "resolve-resources",
-            Self::Lower => "lower",
-            Self::Warps => "warps",
-            Self::Write => "write",
-        }
-    }
-}
-
-impl fmt::Display for Phase {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(self.name())
-    }
-}
 
 /// Is told of each step of a translation.
 #[allow(unused_variables)]
@@ -139,7 +75,6 @@ impl Watch<'_> {
         }
     }
 
-    #[inline]
     fn tell(&mut self, phase: Phase, ir: Option<&dyn fmt::Display>) {
         if let Some(observer) = &mut self.0 {
             observer.phase_ended(phase, ir);
@@ -147,7 +82,6 @@ impl Watch<'_> {
     }
 }
 
-#[inline]
 fn in_span<T>(phase: Phase, run: impl FnOnce() -> T) -> T {
     tracing::debug_span!("phase", name = phase.name()).in_scope(run)
 }

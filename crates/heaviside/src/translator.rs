@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use heaviside_host::{Context, Host, HostScratch, Optimizer, Pass, max_nesting};
+use heaviside_host::{Context, Host, HostScratch, Optimizer, max_nesting};
 use heaviside_ir::Module;
 use heaviside_lift::{Program, Scratch};
 use heaviside_opt::Builder;
@@ -209,9 +209,9 @@ impl BackEnd {
     ) -> Result<(Vec<u32>, Reflection), Error> {
         let Self { optimizer, writer } = self;
         watch.analysis(cx.b, optimizer);
-        for &pass in Pass::ORDER {
-            if optimizer.has_work(pass, cx) {
-                watch.ir_phase(phase_of(pass), cx, |cx| optimizer.run(pass, cx))?;
+        for &phase in Phase::ALL {
+            if optimizer.has_work(phase, cx) {
+                watch.ir_phase(phase, cx, |cx| optimizer.run(phase, cx))?;
                 watch.analysis(cx.b, optimizer);
             }
         }
@@ -219,16 +219,6 @@ impl BackEnd {
         watch.phase(Phase::Write, || {
             writer.write(cx.b.module(), optimizer.usage(), profile, &cx.options.bindings)
         })
-    }
-}
-
-const fn phase_of(pass: Pass) -> Phase {
-    match pass {
-        Pass::PromoteLocals => Phase::PromoteLocals,
-        Pass::RewriteControl => Phase::RewriteControl,
-        Pass::ResolveResources => Phase::ResolveResources,
-        Pass::Lower => Phase::Lower,
-        Pass::Warps => Phase::Warps,
     }
 }
 

@@ -15,7 +15,6 @@ impl SpareChoices {
         list
     }
 
-    #[inline]
     pub(super) fn copy(&mut self, handles: &TextureHandles) -> TextureHandles {
         match handles {
             TextureHandles::Choice(recipes) => TextureHandles::Choice(self.list(recipes)),
@@ -23,7 +22,6 @@ impl SpareChoices {
         }
     }
 
-    #[inline]
     pub(crate) fn take_back(&mut self, handles: TextureHandles) {
         if let TextureHandles::Choice(mut list) = handles {
             list.clear();

@@ -15,7 +15,6 @@ pub(crate) struct BlockId(pub(super) u32);
 impl BlockId {
     pub(super) const ENTRY: Self = Self(0);
 
-    #[inline]
     pub(super) const fn index(self) -> usize {
         self.0 as usize
     }
@@ -89,12 +88,10 @@ impl Graph {
         (0..self.blocks.len() as u32).map(BlockId)
     }
 
-    #[inline]
     pub(crate) fn block(&self, id: BlockId) -> &Block {
         &self.blocks[id.index()]
     }
 
-    #[inline]
     pub(super) fn successors(&self, id: BlockId) -> &[Edge] {
         span(&self.edges, self.block(id).successors.clone())
     }

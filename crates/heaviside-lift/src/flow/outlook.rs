@@ -45,7 +45,7 @@ impl Acts {
             _ if matches!(opcode, Mov | Lop | Iset | Isetp | Psetp | S2r | Cctl | Depbar | Nop) => {
                 Self::empty()
             }
-            Effect::Computes | Effect::Private | Effect::Outputs => Self::COMPUTES,
+            Effect::Pure | Effect::Private | Effect::Outputs => Self::COMPUTES,
         }
     }
 

@@ -56,7 +56,6 @@ pub(super) struct Computed {
 }
 
 /// Whether this operation is always one for [`transfer`]. A `KIL` is only where it ends its thread.
-#[inline]
 pub(super) const fn is_control(opcode: Opcode) -> bool {
     matches!(opcode.effect(), Effect::Branches)
 }

@@ -110,7 +110,6 @@ pub struct Scratch {
 
 impl<'a, 'e> Lifter<'a, 'e> {
     /// The layer that knows the host, for whatever reaches beyond the thread.
-    #[inline]
     pub(crate) fn context(&mut self) -> Context<'_, 'e> {
         self.host.context(self.b, self.env, self.options)
     }
@@ -187,7 +186,6 @@ impl<'a, 'e> Lifter<'a, 'e> {
         Ok(())
     }
 
-    #[inline]
     pub(crate) fn check_size(&self) -> Lifted {
         let limit = self.options.limits.ir_size;
         if self.b.weight() > limit as usize {

@@ -56,7 +56,6 @@ impl Lifter<'_, '_> {
     }
 
     /// The guard under which the current instruction runs, however it is applied.
-    #[inline]
     pub(crate) fn active_guard(&self) -> Option<Predication> {
         match self.guarding {
             Guarding::None => None,
@@ -72,7 +71,6 @@ impl Lifter<'_, '_> {
         }
     }
 
-    #[inline]
     pub(super) fn leave_guard(&mut self) {
         if let Guarding::If(closed) = std::mem::replace(&mut self.guarding, Guarding::None) {
             self.b.end_if();
@@ -107,7 +105,6 @@ impl Lifter<'_, '_> {
         true
     }
 
-    #[inline]
     fn predication_of(&self, guard: Guard) -> Predication {
         let condition = self.b.get(variables::predicate(guard.pred));
         match self.b.matches(condition, Op::Not) {
@@ -124,7 +121,7 @@ impl Lifter<'_, '_> {
         use Effect::*;
         match opcode.effect() {
             Outputs if self.stage == Stage::TessControl => Handling::Effect,
-            Computes | Loads | Outputs | Branches => Handling::Harmless,
+            Pure | Loads | Outputs | Branches => Handling::Harmless,
             LoadsGlobal | Stores | Swaps | Private | Orders | Waits | Discards => Handling::Effect,
             Votes | ReadsLanes => Handling::CrossLane,
         }

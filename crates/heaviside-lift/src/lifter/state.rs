@@ -25,7 +25,6 @@ impl Lifter<'_, '_> {
     }
 
     /// Assigns a variable in the threads that run the instruction.
-    #[inline]
     pub(crate) fn write(&mut self, variable: Variable, value: Value) {
         match self.guarding {
             Guarding::None | Guarding::If(_) => self.b.set(variable, value),
@@ -70,7 +69,6 @@ impl Lifter<'_, '_> {
         std::array::from_fn(|place| self.reg(first.plus(place as u8)))
     }
 
-    #[inline]
     pub(crate) fn pred(&mut self, guard: Guard) -> Value {
         let value = self.read(variables::predicate(guard.pred));
         if guard.negated { self.b.not(value) } else { value }

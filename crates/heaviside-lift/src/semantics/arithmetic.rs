@@ -26,7 +26,6 @@ impl Lifter<'_, '_> {
         self.finish(d, cc && !x, result);
     }
 
-    #[inline]
     pub(super) fn inverted(&mut self, word: Value, invert: bool) -> Value {
         if invert { self.b.inot(word) } else { word }
     }

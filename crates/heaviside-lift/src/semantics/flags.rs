@@ -99,7 +99,6 @@ impl Lifter<'_, '_> {
     }
 
     /// With `.X`, a result is one word of a wider value, which is zero only if all its words are.
-    #[inline]
     pub(super) fn lower_zero(&mut self, x: bool) -> Value {
         if x { self.flag(Flag::Zero) } else { Value::TRUE }
     }

@@ -29,24 +29,20 @@ impl Format {
 }
 
 /// The direction in the low two bits of any of the guest's rounding fields.
-#[inline]
 pub(super) const fn direction(code: u8) -> Rounding {
     FloatMode(code).rounding()
 }
 
-#[inline]
 pub(super) fn float_mode(rounding: modifiers::Rounding, flush: bool) -> FloatMode {
     FloatMode::new(direction(rounding as u8), flush)
 }
 
 /// The mode of an instruction that has no rounding field.
-#[inline]
 pub(super) const fn flushing(flush: bool) -> FloatMode {
     FloatMode::new(Rounding::Nearest, flush)
 }
 
 /// The guest numbers the outcomes as the IR does.
-#[inline]
 pub(super) const fn comparison(compare: FloatCompare) -> Comparison {
     Comparison::from_bits_truncate(compare as u8)
 }
@@ -64,7 +60,6 @@ pub(super) use signed_operands;
 
 impl Lifter<'_, '_> {
     /// An operand with its modifiers: the magnitude first, then the negation.
-    #[inline]
     pub(super) fn signed_float(&mut self, mut value: Value, abs: bool, neg: bool) -> Value {
         if abs {
             value = self.b.fabs(value);

@@ -238,7 +238,6 @@ impl Lifter<'_, '_> {
     }
 }
 
-#[inline]
 fn require_stage(fits: bool) -> Lifted {
     if fits { Ok(()) } else { Err(wrong_stage()) }
 }

@@ -21,7 +21,6 @@ impl Lifter<'_, '_> {
     }
 
     /// Writes true as 1.0 or as all ones.
-    #[inline]
     pub(super) fn finish_verdict(&mut self, d: Reg, cc: bool, as_float: bool, verdict: Value) {
         let word = self.b.select(verdict, if as_float { 1f32.to_bits() } else { u32::MAX }, 0);
         self.finish(d, cc, word);

@@ -55,7 +55,6 @@ pub(crate) struct Classified {
 }
 
 impl Classified {
-    #[inline]
     pub(crate) fn new(word: u64) -> Self {
         Self { word, number: USUAL.class(word) }
     }

@@ -29,17 +29,14 @@ impl Entry {
     /// Every function has this value, so an unused entry needs no test of its own.
     const UNUSED: Self = Self(Value::FALSE.index() as u32);
 
-    #[inline]
     fn new(hash: u32, value: Value) -> Self {
         Self(hash << VALUE_BITS | value.index() as u32)
     }
 
-    #[inline]
     fn resembles(self, other: Self) -> bool {
         (self.0 ^ other.0) >> VALUE_BITS == 0
     }
 
-    #[inline]
     fn value(self) -> Value {
         Value::new(self.0 as usize % (1 << VALUE_BITS))
     }
@@ -55,7 +52,6 @@ impl Numbering {
         self.buckets.resize(buckets, [Entry::UNUSED; _]);
     }
 
-    #[inline]
     fn bucket(&mut self, hash: u32) -> Option<&mut Bucket> {
         let place = (u64::from(hash) * self.buckets.len() as u64) >> u32::BITS;
         self.buckets.get_mut(place as usize)
@@ -88,7 +84,6 @@ impl Numbering {
 
 impl Builder {
     /// Appends a pure instruction as it is, unless an equal one is visible.
-    #[inline]
     pub(crate) fn number(&mut self, inst: Inst) -> Value {
         let (head, [a, b, c]) = Head::split(inst);
         self.number_if_new(head, a, b, c)
@@ -150,14 +145,12 @@ impl Builder {
     }
 }
 
-#[inline]
 fn words(inst: &Inst) -> [u32; 4] {
     let [a, b, c] = inst.args.map(|value| value.index() as u32);
     [inst.op as u32 | u32::from(inst.mods) << 8 | u32::from(inst.imm) << 16, a, b, c]
 }
 
 /// Fixed, so that output is the same on every machine.
-#[inline]
 fn hash(inst: &Inst) -> u32 {
     const FACTORS: [u32; 4] = [0x85eb_ca6b, 0x9e37_79b9, 0xc2b2_ae35, 0x27d4_eb2f];
     let products = words(inst).into_iter().zip(FACTORS).map(|(word, it)| word.wrapping_mul(it));

@@ -12,21 +12,18 @@ pub trait Operand: Copy {
 }
 
 impl Operand for Value {
-    #[inline]
     fn value(self, _: &mut Builder) -> Value {
         self
     }
 }
 
 impl Operand for u32 {
-    #[inline]
     fn value(self, builder: &mut Builder) -> Value {
         builder.word(self)
     }
 }
 
 impl Operand for f32 {
-    #[inline]
     fn value(self, builder: &mut Builder) -> Value {
         builder.float(self)
     }

@@ -16,13 +16,11 @@ pub(crate) struct Head {
 }
 
 impl Head {
-    #[inline]
     pub(crate) const fn split(inst: Inst) -> (Self, [Value; 3]) {
         let Inst { op, mods, imm, args } = inst;
         (Self { op, mods, imm }, args)
     }
 
-    #[inline]
     pub(crate) const fn with(self, args: [Value; 3]) -> Inst {
         let Self { op, mods, imm } = self;
         Inst { op, mods, imm, args }

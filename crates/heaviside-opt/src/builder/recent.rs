@@ -19,12 +19,10 @@ pub(super) struct Recent {
 impl Recent {
     pub(super) const EMPTY: Self = Self { words: [(0, Value::ZERO); _], rows: [Value::NONE; _] };
 
-    #[inline]
     fn word(&mut self, bits: u32) -> &mut (u32, Value) {
         &mut self.words[(bits.wrapping_mul(0x9e37_79b9) >> (u32::BITS - WORDS.ilog2())) as usize]
     }
 
-    #[inline]
     fn row(&mut self, slot: CbufSlot) -> &mut Value {
         &mut self.rows[(usize::from(slot.offset / 16) + 37 * usize::from(slot.buffer)) % ROWS]
     }
@@ -74,7 +72,6 @@ impl Builder {
     }
 }
 
-#[inline]
 fn row_of(slot: CbufSlot) -> Inst {
     Inst::new(Op::CbufRow, []).with_mods(slot.buffer).with_imm(slot.offset / 16)
 }

@@ -28,7 +28,6 @@ impl Regions {
         self.enter(Value::NONE);
     }
 
-    #[inline]
     pub(super) fn current(&self) -> Region {
         self.current
     }
@@ -57,7 +56,6 @@ impl Regions {
     }
 
     /// Whether a value other than a constant may be used here.
-    #[inline]
     pub(super) fn shows(&self, value: Value) -> bool {
         if self.closed.last().is_none_or(|closed| closed.end <= value) {
             return true;

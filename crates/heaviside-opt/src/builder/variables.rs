@@ -73,7 +73,6 @@ impl Variables {
         arm_ends.clear();
     }
 
-    #[inline]
     pub(super) fn get(&self, variable: Variable) -> Value {
         self.slots[variable.0 as usize].value
     }
@@ -255,7 +254,6 @@ impl Builder {
         }
     }
 
-    #[inline]
     fn predates(&self, value: Value, opener: Value) -> bool {
         value < opener || self.module.function[value].op == Op::Const
     }

@@ -12,7 +12,6 @@ use crate::known::{are_inverse, inverse_comparison};
 pub(crate) struct Subject(NonZeroU32);
 
 impl Builder {
-    #[inline]
     pub(crate) fn subject(&self, mut condition: Value) -> Subject {
         if let Some([inverse, ..]) = self.matches(condition, Op::Not) {
             condition = inverse;

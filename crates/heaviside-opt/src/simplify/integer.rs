@@ -60,7 +60,6 @@ impl Builder {
         Some(self.select(condition, then.wrapping_neg(), otherwise.wrapping_neg()))
     }
 
-    #[inline]
     pub(super) fn simplify_product(&mut self, op: Op, a: Value, b: Value) -> Option<Value> {
         match (op, self.as_word(b)?) {
             (_, 0) | (Op::UMulHi, 1) => Some(Value::ZERO),
