@@ -19,6 +19,7 @@ fn unsafe_is_forbidden_outside_the_c_and_vulkan_crates() {
     exempt.sort();
     assert_eq!(
         exempt,
-        ["heaviside-capi", "heaviside-vulkan"].map(|it| root.join("crates").join(it))
+        ["heaviside-capi", "heaviside-device", "heaviside-vulkan"]
+            .map(|it| root.join("crates").join(it))
     );
 }

@@ -11,6 +11,7 @@ use crate::{Outcome, Stop, spirv_val};
 /// Differences that only a driver's missing feature causes, and that may change a result.
 const LACKS: Differences = Differences::NON_UNIFORM_INDEX
     .union(Differences::NARROW_DOUBLES)
+    .union(Differences::CUT_ARRAY)
     .union(Differences::SPLIT_ATOMICS);
 
 /// The device, and whether it is under the validation layer.

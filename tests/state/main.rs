@@ -4,10 +4,12 @@
 
 mod feedback;
 mod fragment;
+mod frontends;
 mod geometry;
 mod gradients;
 mod linking;
 mod memory;
+mod pointers;
 mod resources;
 mod scaling;
 mod support;
@@ -28,6 +30,8 @@ fn main() {
         textures::trials(),
         gradients::trials(),
         resources::trials(),
+        frontends::trials(),
+        pointers::trials(),
     ];
     heaviside_tests::run_trials(groups.into_iter().flatten())
 }

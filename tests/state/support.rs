@@ -1,6 +1,8 @@
 //! The programs, draws and expectations that the tests are put together from.
 
-use heaviside::{Features, HostProfile, ImageFormat, Shader, TextureType, Translator, VertexInput};
+use heaviside::{
+    BindingLayout, Features, HostProfile, ImageFormat, Shader, TextureType, Translator, VertexInput,
+};
 use heaviside_case::{
     Case, Draw, DrawTopology, Expectation, FeedbackBuffer, Place, Program, Texture, TextureFormat,
     VertexAttribute,
@@ -153,9 +155,16 @@ pub fn check_with_and_without(case: &Case, features: Features) -> Outcome {
     check_case(case)
 }
 
+/// Checks a case with its run-time values where each preset has them.
+pub fn check_each_layout(case: &Case) -> Outcome {
+    check_case(case)?;
+    check_case_with(case, |_, options| options.bindings = BindingLayout::ryujinx())?;
+    check_case_with(case, |_, options| options.bindings = BindingLayout::yuzu())
+}
+
 /// Checks a case with its state in push constants, and compiled in.
 pub fn check_pushed_and_baked(case: &Case) -> Outcome {
-    check_case(case)?;
+    check_each_layout(case)?;
     check_case_with(case, |_, options| options.bake_state = true)
 }
 

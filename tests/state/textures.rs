@@ -38,6 +38,7 @@ fn check_picked(textures: [Texture; 2], body: &str, expected: [[f32; 4]; 2]) -> 
             (case.textures, case.texture_scale) = (textures.to_vec(), 3);
             case.samplers.push(Sampler::default());
             check_case_with(&case, |_, options| options.optimize = place == 0)?;
+            check_case_with(&case, |_, options| *options = Options::ryujinx())?;
         }
     }
     Ok(())

@@ -1,16 +1,12 @@
-# Builds translate.c against the static library. First: cargo build --release -p heaviside-capi
-cmake_minimum_required(VERSION 3.16)
-project(translate C)
+# Builds the examples against an installed Heaviside, or else against the one that they are part of.
+cmake_minimum_required(VERSION 3.19)
+project(examples C)
 
-set(HEAVISIDE_CAPI "${CMAKE_CURRENT_SOURCE_DIR}/.." CACHE PATH "The heaviside-capi crate")
-set(HEAVISIDE_LIBRARIES "${HEAVISIDE_CAPI}/../../target/release" CACHE PATH "Cargo's output")
-
-find_package(Threads REQUIRED)
-add_library(heaviside STATIC IMPORTED)
-set_target_properties(heaviside PROPERTIES
-    IMPORTED_LOCATION "${HEAVISIDE_LIBRARIES}/libheaviside_capi.a"
-    INTERFACE_INCLUDE_DIRECTORIES "${HEAVISIDE_CAPI}/include")
-target_link_libraries(heaviside INTERFACE Threads::Threads ${CMAKE_DL_LIBS} m)
+find_package(heaviside 0.1 QUIET)
+if(NOT heaviside_FOUND)
+    add_subdirectory(.. heaviside)
+endif()
+set(LINKAGE static CACHE STRING "static or shared")
 
 add_executable(translate translate.c)
-target_link_libraries(translate PRIVATE heaviside)
+target_link_libraries(translate PRIVATE heaviside::${LINKAGE})

@@ -174,6 +174,40 @@
 #define HEAVISIDE_LIMIT_IR_SIZE 5u
 #define HEAVISIDE_LIMIT_SPIRV 6u
 
+// heaviside::BindingScheme
+#define HEAVISIDE_SCHEME_CONSECUTIVE 0u
+#define HEAVISIDE_SCHEME_YUZU 1u
+#define HEAVISIDE_SCHEME_RYUJINX 2u
+
+// heaviside::ResourceKind
+#define HEAVISIDE_RESOURCE_CONSTANT_BUFFER 0u
+#define HEAVISIDE_RESOURCE_STORAGE_BUFFER 1u
+#define HEAVISIDE_RESOURCE_TEXEL_BUFFER 2u
+#define HEAVISIDE_RESOURCE_IMAGE_BUFFER 3u
+#define HEAVISIDE_RESOURCE_TEXTURE 4u
+#define HEAVISIDE_RESOURCE_IMAGE 5u
+#define HEAVISIDE_RESOURCE_SAMPLER_POOL 6u
+#define HEAVISIDE_RESOURCE_RUNTIME_VALUES 7u
+
+// heaviside::RuntimeValue
+#define HEAVISIDE_VALUE_PAGE_TABLE 0u
+#define HEAVISIDE_VALUE_ALPHA_REFERENCE 1u
+#define HEAVISIDE_VALUE_POINT_SIZE 2u
+#define HEAVISIDE_VALUE_RENDER_AREA 3u
+#define HEAVISIDE_VALUE_PIXEL_SIZE 4u
+#define HEAVISIDE_VALUE_TARGET_SCALE 5u
+#define HEAVISIDE_VALUE_INVERSE_TARGET_SCALE 6u
+#define HEAVISIDE_VALUE_TEXTURE_SCALE 7u
+#define HEAVISIDE_VALUE_STAGE_SCALE_BITS 8u
+#define HEAVISIDE_VALUE_TEXTURE_SCALE_BITS 9u
+#define HEAVISIDE_VALUE_IMAGE_SCALE_BITS 10u
+#define HEAVISIDE_VALUE_TEXTURE_SCALES 11u
+#define HEAVISIDE_VALUE_FRAGMENT_SCALE_COUNT 12u
+
+// heaviside::Pointers
+#define HEAVISIDE_POINTERS_PAGE_TABLE 0u
+#define HEAVISIDE_POINTERS_DESCRIPTORS 1u
+
 // The bits of heaviside::Features
 #define HEAVISIDE_FEATURE_INT8 (UINT64_C(1) << 0)
 #define HEAVISIDE_FEATURE_INT16 (UINT64_C(1) << 1)
@@ -265,6 +299,8 @@
 #define HEAVISIDE_DIFFERENCE_LOCKSTEP (UINT32_C(1) << 21)
 #define HEAVISIDE_DIFFERENCE_SPIN_WAIT (UINT32_C(1) << 22)
 #define HEAVISIDE_DIFFERENCE_CROWDED_INTERFACE (UINT32_C(1) << 23)
+#define HEAVISIDE_DIFFERENCE_CUT_ARRAY (UINT32_C(1) << 27)
+#define HEAVISIDE_DIFFERENCE_UNTRACED_POINTER (UINT32_C(1) << 28)
 
 // The bits of heaviside::Essentials
 #define HEAVISIDE_ESSENTIAL_TESSELLATION (UINT32_C(1) << 0)
@@ -278,6 +314,40 @@
 #define HEAVISIDE_ESSENTIAL_IMAGE_INDEXING (UINT32_C(1) << 8)
 #define HEAVISIDE_ESSENTIAL_TEXEL_BUFFER_INDEXING (UINT32_C(1) << 9)
 #define HEAVISIDE_ESSENTIAL_STREAMS_OF_STRIPS (UINT32_C(1) << 10)
+
+// heaviside::Query
+#define HEAVISIDE_QUERY_CODE_ADDRESS 0u
+#define HEAVISIDE_QUERY_DRIVER 1u
+#define HEAVISIDE_QUERY_CONSTANT_BUFFER_BYTES 4u
+#define HEAVISIDE_QUERY_BOUND_CONSTANT_BUFFERS 5u
+#define HEAVISIDE_QUERY_SWITCH 6u
+#define HEAVISIDE_QUERY_SHARED_MEMORY_BYTES 8u
+#define HEAVISIDE_QUERY_LOCAL_MEMORY_BYTES 9u
+#define HEAVISIDE_QUERY_TEXTURE_POOL_SIZE 10u
+#define HEAVISIDE_QUERY_SAMPLER_POOL_SIZE 11u
+#define HEAVISIDE_QUERY_VERTEX_INPUT 12u
+#define HEAVISIDE_QUERY_TOPOLOGY 16u
+#define HEAVISIDE_QUERY_TESS_DOMAIN 18u
+#define HEAVISIDE_QUERY_TESS_SPACING 19u
+#define HEAVISIDE_QUERY_FEEDBACK 20u
+#define HEAVISIDE_QUERY_TARGET_KIND 21u
+#define HEAVISIDE_QUERY_ALPHA_TEST 22u
+#define HEAVISIDE_QUERY_ALPHA_REFERENCE 23u
+#define HEAVISIDE_QUERY_POINT_SIZE 24u
+#define HEAVISIDE_QUERY_PATCH_WORDS 25u
+#define HEAVISIDE_QUERY_TEXTURE_SCALE 26u
+#define HEAVISIDE_QUERY_WORKGROUP_SIZE 7u
+#define HEAVISIDE_QUERY_PREVIOUS_WRITES 14u
+#define HEAVISIDE_QUERY_NEXT_READS 15u
+#define HEAVISIDE_QUERY_PASSTHROUGH_EXCLUDES 17u
+#define HEAVISIDE_QUERY_HANDLE_BUFFER 2u
+#define HEAVISIDE_QUERY_CONSTANT 3u
+#define HEAVISIDE_QUERY_PREVIOUS_STAGE_KNOWN 13u
+#define HEAVISIDE_QUERY_CONSTANT_KNOWN 128u
+#define HEAVISIDE_QUERY_TEXTURE_TYPE 129u
+#define HEAVISIDE_QUERY_TEXTURE_KINDS 130u
+#define HEAVISIDE_QUERY_TEXTURE_FORMAT 131u
+#define HEAVISIDE_QUERY_TEXTURE_IS_RECTANGLE 132u
 
 // Sizes
 #define HEAVISIDE_HEADER_BYTES 80u
@@ -337,7 +407,22 @@ typedef enum HeavisideStorageSource {
     // a `table_offset`: 0 for no guest texture, or else its `HEAVISIDE_TEXTURE_` type plus one, with
     // the bits `HEAVISIDE_TEXTURE_TABLE_RECTANGLE` and `HEAVISIDE_TEXTURE_TABLE_SCALED`.
     HEAVISIDE_STORAGE_SOURCE_TEXTURE_TABLE = 3,
+    // With `HEAVISIDE_POINTERS_DESCRIPTORS`, the memory from a 64-bit address in a constant buffer. No
+    // size follows that: bind as for a descriptor, and as much as is mapped.
+    HEAVISIDE_STORAGE_SOURCE_POINTER = 4,
 } HeavisideStorageSource;
+
+// How the handles of a texture's descriptors belong together.
+typedef enum HeavisideShape {
+    // There is one.
+    HEAVISIDE_SHAPE_ONE = 0,
+    // They follow from the first one's recipe, by its `strides`.
+    HEAVISIDE_SHAPE_ARRAY = 1,
+    // Each has a recipe of its own.
+    HEAVISIDE_SHAPE_CHOICE = 2,
+    // Element n is entry n of the texture pool.
+    HEAVISIDE_SHAPE_POOL = 3,
+} HeavisideShape;
 
 // A SPIR-V module with its reflection and dependencies. It may outlive its translator.
 typedef struct HeavisideShader HeavisideShader;
@@ -347,6 +432,47 @@ typedef struct HeavisideTextureSource HeavisideTextureSource;
 
 // Translates shaders for one host. Keep one for each thread: it reuses its buffers.
 typedef struct HeavisideTranslator HeavisideTranslator;
+
+// A question to the environment, with the answer that a module relies on.
+typedef struct HeavisideDependency {
+    // The size of this struct.
+    size_t size;
+    // A `HEAVISIDE_QUERY_`.
+    uint32_t query;
+    // What it asks about: an index, a constant such as a `HEAVISIDE_SWITCH_`, an attribute's address
+    // over four, or a constant's `buffer << 16 | offset`. For textures it is the number of their
+    // handles, or 0 for the pool.
+    uint32_t index;
+    // The answer: a number, a constant, or a float's bits. An unknown texture type or format is 0, and
+    // a known type is one more than its constant.
+    uint32_t answer;
+} HeavisideDependency;
+
+// A constant buffer word that contributes `(word << shift) & mask` to a handle.
+typedef struct HeavisideHandlePart {
+    // The buffer's hardware index.
+    uint8_t buffer;
+    // A left shift, below 32.
+    uint8_t shift;
+    // The word's offset in bytes.
+    uint16_t offset;
+    // The bits kept after the shift.
+    uint32_t mask;
+} HeavisideHandlePart;
+
+// How to compute one handle: the OR of up to two words and a constant.
+typedef struct HeavisideRecipe {
+    // The size of this struct.
+    size_t size;
+    // How many of `parts` are in use.
+    uint32_t part_count;
+    // Bits that are always set.
+    uint32_t constant;
+    // The words.
+    struct HeavisideHandlePart parts[2];
+    // In an array, the bytes from each part's word to that of the next element, or 0 if all share it.
+    uint32_t strides[2];
+} HeavisideRecipe;
 
 // What the textures of a source have in common. It arrives filled with defaults.
 typedef struct HeavisideTextureFacts {
@@ -391,7 +517,8 @@ typedef struct HeavisideEnvironment {
     bool (*constant)(void *user, uint32_t buffer, uint32_t offset, uint32_t *word);
     // The size of the constant buffer bound at an index, or 0. The default is 64 KiB.
     uint32_t (*constant_buffer_bytes)(void *user, uint32_t buffer);
-    // Describes the textures that an instruction may reach. `source` is valid for this call only.
+    // Describes the textures that an instruction may reach, once for each source in a call of the
+    // library. `source` is valid for this call only. `heaviside_texture_facts_decode` can answer.
     void (*describe_textures)(void *user,
                               const struct HeavisideTextureSource *source,
                               struct HeavisideTextureFacts *facts);
@@ -445,183 +572,9 @@ typedef struct HeavisideEnvironment {
     uint32_t reserved;
     // The `patch_words` in the header of the control stage, for an evaluation stage.
     uint32_t patch_words;
-} HeavisideEnvironment;
-
-// The header before the code of a graphics program. Its masks link the stages of a pipeline.
-typedef struct HeavisideProgramHeader {
-    // The size of this struct.
-    size_t size;
-    // The `HEAVISIDE_STAGE_` that it names, or `HEAVISIDE_UNKNOWN`.
-    uint32_t stage;
-    // The `HEAVISIDE_PART_` of that stage, or `HEAVISIDE_UNKNOWN`.
-    uint32_t part;
-    // The mask of attributes that the program reads.
-    uint32_t inputs[8];
-    // The mask of those that it writes. For vertex A with B, take the union of both.
-    uint32_t outputs[8];
-    // Whether a geometry program emits points.
-    bool emits_points;
-    // Whether it is a passthrough geometry program, which also passes its inputs on.
-    bool is_passthrough;
-    // The words of patch data that a control program writes.
-    uint32_t patch_words;
-} HeavisideProgramHeader;
-
-// The push constants that all stages of a draw share. Start from `heaviside_push_constants_init`.
-typedef struct HeavisidePushConstants {
-    // The size of this struct.
-    size_t size;
-    // The device address of the root of the page table, for `HEAVISIDE_TRAIT_PAGE_TABLE`.
-    uint64_t page_table;
-    // The alpha test's reference.
-    float alpha_reference;
-    // The point size register.
-    float point_size;
-    // The width and height of the render area, in guest pixels.
-    float render_area[2];
-    // How many host pixels of the targets make one guest pixel, along each axis.
-    float target_scale;
-    // The same for each texture that is marked as scaled.
+    // The factor of scaled textures. Read only if `HEAVISIDE_VALUE_TEXTURE_SCALE` has no offset.
     float texture_scale;
-    // For each `HEAVISIDE_STAGE_`, 128 bits that mark scaled textures by their `scale_bit`.
-    uint32_t scaled_textures[6][4];
-} HeavisidePushConstants;
-
-// A constant buffer word that contributes `(word << shift) & mask` to a handle.
-typedef struct HeavisideHandlePart {
-    // The buffer's hardware index.
-    uint8_t buffer;
-    // A left shift, below 32.
-    uint8_t shift;
-    // The word's offset in bytes.
-    uint16_t offset;
-    // The bits kept after the shift.
-    uint32_t mask;
-} HeavisideHandlePart;
-
-// How to compute one handle: the OR of up to two words and a constant.
-typedef struct HeavisideRecipe {
-    // The size of this struct.
-    size_t size;
-    // How many of `parts` are in use.
-    uint32_t part_count;
-    // Bits that are always set.
-    uint32_t constant;
-    // The words.
-    struct HeavisideHandlePart parts[2];
-} HeavisideRecipe;
-
-// The place of a descriptor.
-typedef struct HeavisideBinding {
-    // The descriptor set.
-    uint32_t set;
-    // The binding within it.
-    uint32_t binding;
-} HeavisideBinding;
-
-// A module's resources, interface and needs.
-typedef struct HeavisideReflection {
-    // The size of this struct.
-    size_t size;
-    // The `HEAVISIDE_FEATURE_` bits that the module uses.
-    uint64_t features;
-    // A `HEAVISIDE_STAGE_`.
-    uint32_t stage;
-    // The bytes that were read of each `HEAVISIDE_PART_`. Hash and watch these.
-    uint32_t code_bytes[2];
-    // The reachable guest instructions, with calls inlined.
-    uint32_t instructions;
-    // The items of `heaviside_shader_constant_buffer`.
-    uint32_t constant_buffer_count;
-    // The items of `heaviside_shader_storage_buffer`.
-    uint32_t storage_buffer_count;
-    // The items of `heaviside_shader_texture`.
-    uint32_t texture_count;
-    // How many entries of the sampler pool to bind as an array of samplers. Most often 0.
-    uint32_t sampler_pool_count;
-    // The descriptor of that array.
-    struct HeavisideBinding sampler_pool;
-    // The mask of attributes read, by their address on the host.
-    uint32_t inputs[8];
-    // The mask of those written. Enable the clip distances among them.
-    uint32_t outputs[8];
-    // Four bits for each colour target: the components written. Mask the others off.
-    uint32_t color_mask;
-    // How many bytes of the push constants the module declares.
-    uint32_t push_constant_bytes;
-    // `HEAVISIDE_TRAIT_` bits.
-    uint32_t traits;
-    // Where the module may differ from the guest GPU: `HEAVISIDE_DIFFERENCE_` bits.
-    uint32_t differences;
-    // For each `HEAVISIDE_DESCRIPTOR_` kind, the first binding left free.
-    uint32_t free_bindings[4];
-} HeavisideReflection;
-
-// A guest constant buffer, to bind as a uniform buffer.
-typedef struct HeavisideConstantBuffer {
-    // The size of this struct.
-    size_t size;
-    // Its descriptor.
-    struct HeavisideBinding binding;
-    // The hardware index.
-    uint32_t index;
-    // The bytes that the module may read, a multiple of 16.
-    uint32_t bytes;
-    // Whether it is read at run-time offsets. Then `bytes` is the most that a buffer can hold.
-    bool indexed;
-} HeavisideConstantBuffer;
-
-// A storage buffer.
-typedef struct HeavisideStorageBuffer {
-    // The size of this struct.
-    size_t size;
-    // Its descriptor.
-    struct HeavisideBinding binding;
-    // What to bind.
-    enum HeavisideStorageSource source;
-    // The constant buffer with the guest's descriptor.
-    uint32_t descriptor_buffer;
-    // The offset of that descriptor, in bytes.
-    uint32_t descriptor_offset;
-    // The number of a window.
-    uint32_t window;
-    // Whether the module may write to it.
-    bool written;
-} HeavisideStorageBuffer;
-
-// A descriptor, or an array of them, through which the module reaches guest textures.
-//
-// Where a guest texture cannot be viewed with this type, kind and format, bind one that reads zero.
-typedef struct HeavisideTexture {
-    // The size of this struct.
-    size_t size;
-    // Its descriptor.
-    struct HeavisideBinding binding;
-    // The length of the array.
-    uint32_t count;
-    // The view's `HEAVISIDE_TEXTURE_` type. A buffer is a texel buffer.
-    uint32_t texture_type;
-    // The `HEAVISIDE_KIND_` of number that the view must give.
-    uint32_t kind;
-    // The `HEAVISIDE_FORMAT_` that it must have, or `HEAVISIDE_UNKNOWN` for any.
-    uint32_t format;
-    // The bit that marks it as scaled, or `HEAVISIDE_UNKNOWN` if it must have its guest size.
-    uint32_t scale_bit;
-    // Whether element n is entry n of the texture pool, without a sampler. Otherwise
-    // `heaviside_shader_texture_recipe` gives each element's handle.
-    bool is_pool;
-    // Whether it is a storage image, and not a sampled one.
-    bool is_storage;
-    // Whether it is sampled with a depth comparison.
-    bool compared;
-    // Whether the module reads it.
-    bool read;
-    // Whether the module writes it.
-    bool written;
-    // The entry of the texture table for its first element, or `HEAVISIDE_UNKNOWN`. A texture that
-    // has one may be scaled without a `scale_bit`.
-    uint32_t table_offset;
-} HeavisideTexture;
+} HeavisideEnvironment;
 
 // The device that modules are for. Start from a preset, and change its fields.
 typedef struct HeavisideProfile {
@@ -693,7 +646,50 @@ typedef struct HeavisideProfile {
     uint32_t feedback_buffer_bytes;
     // `maxTransformFeedbackStreamDataSize`.
     uint32_t feedback_stream_bytes;
+    // `maxPerStageDescriptorUniformBuffers`. Arrays and pools are cut until a stage fits this and the
+    // next five limits. One that still does not is refused.
+    uint32_t uniform_buffers;
+    // `maxPerStageDescriptorStorageBuffers`.
+    uint32_t storage_buffers;
+    // `maxPerStageDescriptorSamplers`.
+    uint32_t samplers;
+    // `maxPerStageDescriptorSampledImages`.
+    uint32_t sampled_images;
+    // `maxPerStageDescriptorStorageImages`.
+    uint32_t storage_images;
+    // `maxPerStageResources`.
+    uint32_t resources;
+    // The length to which any array or pool of descriptors is cut.
+    uint32_t longest_array;
 } HeavisideProfile;
+
+// The header before the code of a graphics program. Its masks link the stages of a pipeline.
+typedef struct HeavisideProgramHeader {
+    // The size of this struct.
+    size_t size;
+    // The `HEAVISIDE_STAGE_` that it names, or `HEAVISIDE_UNKNOWN`.
+    uint32_t stage;
+    // The `HEAVISIDE_PART_` of that stage, or `HEAVISIDE_UNKNOWN`.
+    uint32_t part;
+    // The mask of attributes that the program reads.
+    uint32_t inputs[8];
+    // The mask of those that it writes. For vertex A with B, take the union of both.
+    uint32_t outputs[8];
+    // Whether a geometry program emits points.
+    bool emits_points;
+    // Whether it is a passthrough geometry program, which also passes its inputs on.
+    bool is_passthrough;
+    // The words of patch data that a control program writes.
+    uint32_t patch_words;
+} HeavisideProgramHeader;
+
+// The place of a descriptor.
+typedef struct HeavisideBinding {
+    // The descriptor set.
+    uint32_t set;
+    // The binding within it.
+    uint32_t binding;
+} HeavisideBinding;
 
 // The settings of a translation. Start from `heaviside_options_init`.
 typedef struct HeavisideOptions {
@@ -732,7 +728,191 @@ typedef struct HeavisideOptions {
     uint32_t max_inlined_instructions;
     // The most instructions and operands of the IR.
     uint32_t max_ir_size;
+    // Not read. It is padding in a struct of the first release.
+    uint32_t reserved;
+    // The `HEAVISIDE_SCHEME_` by which a stage's descriptors are numbered. Give the stages of yuzu's
+    // to `heaviside_translate_pipeline`, since each counts on from the one before.
+    uint32_t binding_scheme;
+    // The offset of each `HEAVISIDE_VALUE_`, a multiple of four, or `HEAVISIDE_UNKNOWN` for no place.
+    uint32_t value_offsets[24];
+    // The uniform buffer with those values. With `HEAVISIDE_UNKNOWN` as its set, they are push
+    // constants.
+    struct HeavisideBinding value_buffer;
+    // How raw pointers are followed: a `HEAVISIDE_POINTERS_`.
+    uint32_t pointers;
+    // Whether you can bind whole pools. If not, a handle that cannot be traced is refused.
+    bool texture_pools;
+    // Whether you can bind a `HEAVISIDE_SHAPE_CHOICE`. If not, each handle has its own binding.
+    bool texture_choices;
 } HeavisideOptions;
+
+// The push constants that all stages of a draw share. Start from `heaviside_push_constants_init`.
+typedef struct HeavisidePushConstants {
+    // The size of this struct.
+    size_t size;
+    // The device address of the root of the page table, for `HEAVISIDE_TRAIT_PAGE_TABLE`.
+    uint64_t page_table;
+    // The alpha test's reference.
+    float alpha_reference;
+    // The point size register.
+    float point_size;
+    // The width and height of the render area, in guest pixels.
+    float render_area[2];
+    // How many host pixels of the targets make one guest pixel, along each axis.
+    float target_scale;
+    // The same for each texture that is marked as scaled.
+    float texture_scale;
+    // For each `HEAVISIDE_STAGE_`, 128 bits that mark scaled textures by their `scale_bit`.
+    uint32_t scaled_textures[6][4];
+} HeavisidePushConstants;
+
+// One binding of a module, of any kind.
+typedef struct HeavisideResource {
+    // The size of this struct, which the library sets. Read nothing beyond it.
+    size_t size;
+    // The module's `HEAVISIDE_STAGE_`.
+    uint32_t stage;
+    // A `HEAVISIDE_RESOURCE_`.
+    uint32_t kind;
+    // The constant buffer that it is, or that holds its address or the first word of its handle. For
+    // pools, tables and windows it is `HEAVISIDE_UNKNOWN`.
+    uint32_t buffer;
+    // The offset of that address or word, in bytes.
+    uint32_t offset;
+    // The number of descriptors.
+    uint32_t count;
+} HeavisideResource;
+
+// A module's resources, interface and needs.
+typedef struct HeavisideReflection {
+    // The size of this struct.
+    size_t size;
+    // The `HEAVISIDE_FEATURE_` bits that the module uses.
+    uint64_t features;
+    // A `HEAVISIDE_STAGE_`.
+    uint32_t stage;
+    // The bytes that were read of each `HEAVISIDE_PART_`. Hash and watch these.
+    uint32_t code_bytes[2];
+    // The reachable guest instructions, with calls inlined.
+    uint32_t instructions;
+    // The items of `heaviside_shader_constant_buffer`.
+    uint32_t constant_buffer_count;
+    // The items of `heaviside_shader_storage_buffer`.
+    uint32_t storage_buffer_count;
+    // The items of `heaviside_shader_texture`.
+    uint32_t texture_count;
+    // How many entries of the sampler pool to bind as an array of samplers. Most often 0.
+    uint32_t sampler_pool_count;
+    // The descriptor of that array.
+    struct HeavisideBinding sampler_pool;
+    // The mask of attributes read, by their address on the host.
+    uint32_t inputs[8];
+    // The mask of those written. Enable the clip distances among them.
+    uint32_t outputs[8];
+    // Four bits for each colour target: the components written. Mask the others off.
+    uint32_t color_mask;
+    // How many bytes of the push constants the module declares.
+    uint32_t push_constant_bytes;
+    // `HEAVISIDE_TRAIT_` bits.
+    uint32_t traits;
+    // Where the module may differ from the guest GPU: `HEAVISIDE_DIFFERENCE_` bits.
+    uint32_t differences;
+    // For each `HEAVISIDE_DESCRIPTOR_` kind, the first binding left free.
+    uint32_t free_bindings[4];
+    // Bit n says that the module reads the `HEAVISIDE_VALUE_` n.
+    uint32_t runtime_values;
+    // How many bytes of their uniform buffer it may read, or 0 if it has none.
+    uint32_t value_buffer_bytes;
+    // The descriptor of that buffer.
+    struct HeavisideBinding value_buffer;
+    // The items of `heaviside_shader_pointer_source`.
+    uint32_t pointer_source_count;
+    // The items of `heaviside_shader_dependency`.
+    uint32_t dependency_count;
+} HeavisideReflection;
+
+// A guest constant buffer, to bind as a uniform buffer.
+typedef struct HeavisideConstantBuffer {
+    // The size of this struct.
+    size_t size;
+    // Its descriptor.
+    struct HeavisideBinding binding;
+    // The hardware index.
+    uint32_t index;
+    // The bytes that the module may read, a multiple of 16.
+    uint32_t bytes;
+    // Whether it is read at run-time offsets. Then `bytes` is the most that a buffer can hold.
+    bool indexed;
+} HeavisideConstantBuffer;
+
+// A storage buffer.
+typedef struct HeavisideStorageBuffer {
+    // The size of this struct.
+    size_t size;
+    // Its descriptor.
+    struct HeavisideBinding binding;
+    // What to bind.
+    enum HeavisideStorageSource source;
+    // The constant buffer with the guest's descriptor or pointer.
+    uint32_t descriptor_buffer;
+    // The offset of that descriptor, in bytes.
+    uint32_t descriptor_offset;
+    // The number of a window.
+    uint32_t window;
+    // Whether the module may write to it.
+    bool written;
+} HeavisideStorageBuffer;
+
+// A 64-bit address in a constant buffer that a raw pointer may be based on. Upload the memory there
+// before the draw.
+typedef struct HeavisidePointerSource {
+    // The size of this struct.
+    size_t size;
+    // The constant buffer.
+    uint32_t buffer;
+    // The offset of the address, in bytes.
+    uint32_t offset;
+    // Whether code picks the address at run time, a multiple of 8 bytes from there.
+    bool indexed;
+    // Whether the module may write through it.
+    bool written;
+} HeavisidePointerSource;
+
+// A descriptor, or an array of them, through which the module reaches guest textures.
+//
+// Where a guest texture cannot be viewed with this type, kind and format, bind one that reads zero.
+typedef struct HeavisideTexture {
+    // The size of this struct.
+    size_t size;
+    // Its descriptor.
+    struct HeavisideBinding binding;
+    // The length of the array.
+    uint32_t count;
+    // The view's `HEAVISIDE_TEXTURE_` type. A buffer is a texel buffer.
+    uint32_t texture_type;
+    // The `HEAVISIDE_KIND_` of number that the view must give.
+    uint32_t kind;
+    // The `HEAVISIDE_FORMAT_` that it must have, or `HEAVISIDE_UNKNOWN` for any.
+    uint32_t format;
+    // The bit that marks it as scaled, or `HEAVISIDE_UNKNOWN` if it must have its guest size.
+    uint32_t scale_bit;
+    // Whether element n is entry n of the texture pool, without a sampler. Otherwise
+    // `heaviside_shader_texture_recipe` gives each element's handle.
+    bool is_pool;
+    // Whether it is a storage image, and not a sampled one.
+    bool is_storage;
+    // Whether it is sampled with a depth comparison.
+    bool compared;
+    // Whether the module reads it.
+    bool read;
+    // Whether the module writes it.
+    bool written;
+    // The entry of the texture table for its first element, or `HEAVISIDE_UNKNOWN`. A texture that
+    // has one may be scaled without a `scale_bit`.
+    uint32_t table_offset;
+    // How its handles belong together.
+    enum HeavisideShape shape;
+} HeavisideTexture;
 
 // Where and why a translation failed.
 typedef struct HeavisideErrorDetails {
@@ -754,6 +934,71 @@ typedef struct HeavisideErrorDetails {
 extern "C" {
 #endif // __cplusplus
 
+// Writes the 16 bytes that identify this build of the translator. They belong in a cache's key.
+//
+// # Safety
+//
+// `bytes` is null or has room for 16.
+enum HeavisideStatus heaviside_revision(uint8_t *bytes);
+
+// Fills in one of a shader's dependencies, which are in the order in which they were first needed.
+//
+// # Safety
+//
+// `result` is null or as large as it says.
+enum HeavisideStatus heaviside_shader_dependency(const struct HeavisideShader *shader,
+                                                 uint32_t index,
+                                                 struct HeavisideDependency *result);
+
+// Fills in the recipe for one of the handles that a dependency asks about.
+//
+// # Safety
+//
+// `recipe` is null or as large as it says.
+enum HeavisideStatus heaviside_shader_dependency_recipe(const struct HeavisideShader *shader,
+                                                        uint32_t index,
+                                                        uint32_t element,
+                                                        struct HeavisideRecipe *recipe);
+
+// As `heaviside_shader_holds_for`, but gives the index of the first dependency that `environment`
+// answers otherwise, or `HEAVISIDE_UNKNOWN` if the module holds.
+//
+// # Safety
+//
+// `environment` is null or as large as it says, and `index` is null or writable.
+enum HeavisideStatus heaviside_shader_broken_dependency(const struct HeavisideShader *shader,
+                                                        const struct HeavisideEnvironment *environment,
+                                                        uint32_t *index);
+
+// Fills in the profile of a `VkPhysicalDevice`, with its limits and its driver's quirks.
+//
+// `get_instance_proc_addr` is `vkGetInstanceProcAddr`, and `api_version` the one that the `VkInstance`
+// was created for. The profile has the features that the `VkDeviceCreateInfo` enables, or with null
+// all that the device offers.
+//
+// # Safety
+//
+// The handles are live, `create_info` is null or valid, and `profile` is null or as large as it says.
+enum HeavisideStatus heaviside_profile_query(void (*get_instance_proc_addr)(void),
+                                             void *instance,
+                                             void *physical_device,
+                                             uint32_t api_version,
+                                             const void *create_info,
+                                             struct HeavisideProfile *profile);
+
+// The same from a filled `VkPhysicalDeviceProperties2` and a `VkDeviceCreateInfo`.
+//
+// The first should chain the properties of subgroups, their size control, the driver, float controls
+// and transform feedback. Add `HEAVISIDE_FEATURE_SCALED_VERTEX_FORMATS` yourself if the device has them.
+//
+// # Safety
+//
+// Each pointer is null or valid, and `profile` as large as it says.
+enum HeavisideStatus heaviside_profile_from_structures(const void *properties,
+                                                       uint32_t api_version,
+                                                       const void *create_info,
+                                                       struct HeavisideProfile *profile);
+
 // Fills in the most common state, with no callbacks.
 //
 // # Safety
@@ -769,6 +1014,27 @@ enum HeavisideStatus heaviside_environment_init(struct HeavisideEnvironment *env
 enum HeavisideStatus heaviside_program_header(const uint8_t *program,
                                               size_t length,
                                               struct HeavisideProgramHeader *header);
+
+// Fills in the default options.
+//
+// # Safety
+//
+// `options` is null or as large as it says.
+enum HeavisideStatus heaviside_options_init(struct HeavisideOptions *options);
+
+// Fills in the options for the Vulkan renderer of yuzu and its forks.
+//
+// # Safety
+//
+// `options` is null or as large as it says.
+enum HeavisideStatus heaviside_options_yuzu(struct HeavisideOptions *options);
+
+// Fills in the options for Ryujinx's Vulkan renderer.
+//
+// # Safety
+//
+// `options` is null or as large as it says.
+enum HeavisideStatus heaviside_options_ryujinx(struct HeavisideOptions *options);
 
 // Fills in push constants with every size and scale at 1.
 //
@@ -786,6 +1052,20 @@ enum HeavisideStatus heaviside_push_constants_init(struct HeavisidePushConstants
 enum HeavisideStatus heaviside_push_constants_encode(const struct HeavisidePushConstants *constants,
                                                      uint8_t *bytes,
                                                      size_t length);
+
+// Makes a copy of a shader in which each resource has the binding that `place` names. That finds the
+// present one in `binding`, and must make them distinct. You free the copy with
+// `heaviside_shader_free`. A failure gives null.
+//
+// # Safety
+//
+// `place` can be called with `user`, and `result` is null or writable.
+enum HeavisideStatus heaviside_shader_rebind(const struct HeavisideShader *shader,
+                                             void (*place)(void *user,
+                                                           const struct HeavisideResource *resource,
+                                                           struct HeavisideBinding *binding),
+                                             void *user,
+                                             struct HeavisideShader **result);
 
 // How many handles a source has. With 0, any texture of the pool may be reached.
 uint32_t heaviside_source_count(const struct HeavisideTextureSource *source);
@@ -836,6 +1116,15 @@ enum HeavisideStatus heaviside_shader_constant_buffer(const struct HeavisideShad
 enum HeavisideStatus heaviside_shader_storage_buffer(const struct HeavisideShader *shader,
                                                      uint32_t index,
                                                      struct HeavisideStorageBuffer *buffer);
+
+// Fills in one of the places that a shader's raw pointers may come from.
+//
+// # Safety
+//
+// `source` is null or as large as it says.
+enum HeavisideStatus heaviside_shader_pointer_source(const struct HeavisideShader *shader,
+                                                     uint32_t index,
+                                                     struct HeavisidePointerSource *source);
 
 // Fills in one of a shader's textures, images and texel buffers.
 //
@@ -894,13 +1183,6 @@ enum HeavisideStatus heaviside_profile_desktop(struct HeavisideProfile *profile)
 // `profile` is null or as large as it says.
 enum HeavisideStatus heaviside_profile_baseline(struct HeavisideProfile *profile);
 
-// Fills in the default options.
-//
-// # Safety
-//
-// `options` is null or as large as it says.
-enum HeavisideStatus heaviside_options_init(struct HeavisideOptions *options);
-
 // The text of this thread's latest failure, or "". The library owns it, and it is valid until the
 // thread's next failure.
 const char *heaviside_last_error(void);
@@ -911,6 +1193,16 @@ const char *heaviside_last_error(void);
 //
 // `details` is null or as large as it says.
 enum HeavisideStatus heaviside_last_error_details(struct HeavisideErrorDetails *details);
+
+// Fills in what `count` entries of the guest's texture pool have in common. Each has eight words, and
+// an empty one has no say.
+//
+// # Safety
+//
+// `descriptors` is null or has `8 * count` words, and `facts` is null or as large as it says.
+enum HeavisideStatus heaviside_texture_facts_decode(const uint32_t *descriptors,
+                                                    size_t count,
+                                                    struct HeavisideTextureFacts *facts);
 
 // The library's version, such as "0.1.0". The text is never freed.
 const char *heaviside_version(void);
@@ -970,7 +1262,8 @@ enum HeavisideStatus heaviside_shader_spirv(const struct HeavisideShader *shader
                                             const uint32_t **words,
                                             size_t *count);
 
-// Says whether the module also serves `environment`, given the same code. This does not allocate.
+// Says whether the module also serves `environment`, given the same code. This does not allocate,
+// unless the module has over 64 textures.
 //
 // # Safety
 //

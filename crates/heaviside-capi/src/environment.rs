@@ -1,6 +1,6 @@
 //! The guest's state: plain fields for registers, and callbacks for all that takes an argument.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::ffi::c_void;
 use std::sync::LazyLock;
 
@@ -11,26 +11,11 @@ use heaviside::{
 };
 
 use crate::status::{Failure, Fallible, guarded, valid};
-use crate::{HeavisideStatus, HeavisideTextureSource, sized};
+use crate::textures::Described;
+use crate::{HeavisideStatus, HeavisideTextureFacts, HeavisideTextureSource, sized};
 
 /// Stands for a texture type, a format or a buffer that is not known.
 pub const HEAVISIDE_UNKNOWN: u32 = 0xffff_ffff;
-
-/// What the textures of a source have in common. It arrives filled with defaults.
-#[derive(Clone, Copy, Debug)]
-#[repr(C)]
-pub struct HeavisideTextureFacts {
-    /// The size of this struct, which the library sets. Write nothing beyond it.
-    pub size: usize,
-    /// Their `HEAVISIDE_TEXTURE_` type, or `HEAVISIDE_UNKNOWN` if they differ.
-    pub texture_type: u32,
-    /// Their `HEAVISIDE_FORMAT_`, or `HEAVISIDE_UNKNOWN` if they differ or have another.
-    pub format: u32,
-    /// Bit n says that some of them hold the `HEAVISIDE_KIND_` n.
-    pub kinds: u32,
-    /// Whether they are sampled by texel, and not from 0 to 1.
-    pub is_rectangle: bool,
-}
 
 /// Where transform feedback puts one 32-bit component of each vertex.
 #[derive(Clone, Copy, Debug, Default)]
@@ -74,7 +59,8 @@ pub struct HeavisideEnvironment {
     >,
     /// The size of the constant buffer bound at an index, or 0. The default is 64 KiB.
     pub constant_buffer_bytes: Option<unsafe extern "C" fn(user: *mut c_void, buffer: u32) -> u32>,
-    /// Describes the textures that an instruction may reach. `source` is valid for this call only.
+    /// Describes the textures that an instruction may reach, once for each source in a call of the
+    /// library. `source` is valid for this call only. `heaviside_texture_facts_decode` can answer.
     pub describe_textures: Option<
         unsafe extern "C" fn(
             user: *mut c_void,
@@ -138,6 +124,8 @@ pub struct HeavisideEnvironment {
     pub reserved: u32,
     /// The `patch_words` in the header of the control stage, for an evaluation stage.
     pub patch_words: u32,
+    /// The factor of scaled textures. Read only if `HEAVISIDE_VALUE_TEXTURE_SCALE` has no offset.
+    pub texture_scale: f32,
 }
 
 static USUAL: LazyLock<GuestState> = LazyLock::new(GuestState::default);
@@ -173,6 +161,7 @@ impl Default for HeavisideEnvironment {
             alpha_reference,
             point_size,
             patch_words,
+            texture_scale,
             complete: (),
         } = *USUAL;
         Self {
@@ -207,6 +196,7 @@ impl Default for HeavisideEnvironment {
             point_size,
             reserved: 0,
             patch_words,
+            texture_scale,
         }
     }
 }
@@ -229,6 +219,7 @@ pub(crate) struct Guest {
     state: HeavisideEnvironment,
     /// An answer that was out of range. The trait cannot fail, so this fails the call at its end.
     invalid: Cell<Option<&'static str>>,
+    described: RefCell<Described>,
 }
 
 impl Guest {
@@ -247,7 +238,7 @@ impl Guest {
         // State from a later release cannot go unheeded.
         let known = Switch::ALL.iter().fold(0, |bits, switch| bits | 1 << switch.code());
         valid((state.switches & !known == 0).then_some(()), "environment.switches")?;
-        let guest = Self { state, invalid: Cell::new(None) };
+        let guest = Self { state, invalid: Cell::new(None), described: RefCell::default() };
         let result = work(&guest);
         guest.invalid.get().map_or(Ok(result), |name| Err(Failure::Argument(name)))
     }
@@ -302,7 +293,7 @@ impl Environment for Guest {
     plain_fields! {
         bound_constant_buffers: u32, workgroup_size: [u32; 3], shared_memory_bytes: u32,
         local_memory_bytes: u32, texture_pool_size: u32, sampler_pool_size: u32,
-        alpha_reference: f32, point_size: f32, patch_words: u32
+        alpha_reference: f32, point_size: f32, patch_words: u32, texture_scale: f32
     }
 
     fn code(&self, part: CodePart, offset: u32) -> &[u8] {
@@ -342,22 +333,19 @@ impl Environment for Guest {
     }
 
     fn describe_textures(&self, source: &TextureSource) -> Option<TextureFacts> {
-        let mut facts = HeavisideTextureFacts {
-            size: size_of::<HeavisideTextureFacts>(),
-            texture_type: HEAVISIDE_UNKNOWN,
-            format: HEAVISIDE_UNKNOWN,
-            kinds: TextureFacts::default().kinds.bits(),
-            is_rectangle: false,
-        };
         let describe = self.state.describe_textures?;
-        // SAFETY: `lend`'s caller vouched for the callback.
-        unsafe { describe(self.state.user, &HeavisideTextureSource(*source), &mut facts) };
-        Some(TextureFacts::new(
-            self.known(facts.texture_type, TextureType::from_code, "facts.texture_type"),
-            self.checked(NumberKinds::from_bits(facts.kinds), "facts.kinds")?,
-            self.known(facts.format, ImageFormat::from_code, "facts.format"),
-            facts.is_rectangle,
-        ))
+        Some(self.described.borrow_mut().get_or(source, || {
+            let mut facts = HeavisideTextureFacts::new(TextureFacts::default());
+            // SAFETY: `lend`'s caller vouched for the callback.
+            unsafe { describe(self.state.user, &HeavisideTextureSource(*source), &mut facts) };
+            let kinds = self.checked(NumberKinds::from_bits(facts.kinds), "facts.kinds");
+            TextureFacts::new(
+                self.known(facts.texture_type, TextureType::from_code, "facts.texture_type"),
+                kinds.unwrap_or(NumberKinds::FLOAT),
+                self.known(facts.format, ImageFormat::from_code, "facts.format"),
+                facts.is_rectangle,
+            )
+        }))
     }
 
     fn vertex_input(&self, location: u8) -> VertexInput {

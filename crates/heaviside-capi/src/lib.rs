@@ -6,23 +6,33 @@
 //! Enums and flags cross as plain integers, since C can pass any value. Each is checked on the way
 //! in. Structs that may grow start with their size: `sized.rs` has the rules for changing one.
 
+mod dependencies;
+mod device;
 mod environment;
 mod header;
+mod options;
 mod push_constants;
+mod rebind;
 mod recipe;
 mod reflection;
 mod saved;
 mod settings;
 mod sized;
 mod status;
+mod textures;
 mod translator;
 
+pub use dependencies::*;
+pub use device::*;
 pub use environment::*;
 pub use header::*;
+pub use options::*;
 pub use push_constants::*;
+pub use rebind::*;
 pub use recipe::*;
 pub use reflection::*;
 pub use saved::*;
 pub use settings::*;
 pub use status::*;
+pub use textures::*;
 pub use translator::*;

@@ -33,10 +33,14 @@ pub struct HeavisideRecipe {
     pub constant: u32,
     /// The words.
     pub parts: [HeavisideHandlePart; 2],
+    /// In an array, the bytes from each part's word to that of the next element, or 0 if all share it.
+    pub strides: [u32; 2],
 }
 
 impl HeavisideRecipe {
-    pub(crate) fn new(recipe: HandleRecipe) -> Self {
+    pub(crate) fn element(array: &HandleRecipe, index: u32) -> Self {
+        let strides = array.parts.map(|it| it.map_or(0, |part| part.stride.into()));
+        let recipe = array.element(index);
         let part = |HandlePart { slot, shift, mask, .. }| HeavisideHandlePart {
             buffer: slot.buffer,
             shift,
@@ -48,6 +52,7 @@ impl HeavisideRecipe {
             part_count: recipe.parts.iter().flatten().count() as u32,
             constant: recipe.constant,
             parts: recipe.parts.map(|it| it.map(part).unwrap_or_default()),
+            strides,
         }
     }
 
@@ -90,12 +95,12 @@ pub unsafe extern "C" fn heaviside_source_recipe(
     guarded(|| {
         let found = match valid(source, "source")?.0 {
             TextureSource::Recipe { recipe, count } if element < count => {
-                Some(recipe.element(element))
+                Some(HeavisideRecipe::element(&recipe, element))
             }
             _ => None,
         };
         // SAFETY: the caller's promise.
-        unsafe { sized::write(recipe, HeavisideRecipe::new(valid(found, "element")?), "recipe") }
+        unsafe { sized::write(recipe, valid(found, "element")?, "recipe") }
     })
 }
 

@@ -21,6 +21,12 @@ impl From<Binding> for HeavisideBinding {
     }
 }
 
+impl From<HeavisideBinding> for Binding {
+    fn from(HeavisideBinding { set, binding }: HeavisideBinding) -> Self {
+        Self { set, binding }
+    }
+}
+
 /// A module's resources, interface and needs.
 #[derive(Clone, Copy, Debug, Default)]
 #[repr(C)]
@@ -59,6 +65,16 @@ pub struct HeavisideReflection {
     pub differences: u32,
     /// For each `HEAVISIDE_DESCRIPTOR_` kind, the first binding left free.
     pub free_bindings: [u32; 4],
+    /// Bit n says that the module reads the `HEAVISIDE_VALUE_` n.
+    pub runtime_values: u32,
+    /// How many bytes of their uniform buffer it may read, or 0 if it has none.
+    pub value_buffer_bytes: u32,
+    /// The descriptor of that buffer.
+    pub value_buffer: HeavisideBinding,
+    /// The items of `heaviside_shader_pointer_source`.
+    pub pointer_source_count: u32,
+    /// The items of `heaviside_shader_dependency`.
+    pub dependency_count: u32,
 }
 
 /// A guest constant buffer, to bind as a uniform buffer.
@@ -94,6 +110,9 @@ pub enum HeavisideStorageSource {
     /// a `table_offset`: 0 for no guest texture, or else its `HEAVISIDE_TEXTURE_` type plus one, with
     /// the bits `HEAVISIDE_TEXTURE_TABLE_RECTANGLE` and `HEAVISIDE_TEXTURE_TABLE_SCALED`.
     TextureTable = 3,
+    /// With `HEAVISIDE_POINTERS_DESCRIPTORS`, the memory from a 64-bit address in a constant buffer. No
+    /// size follows that: bind as for a descriptor, and as much as is mapped.
+    Pointer = 4,
 }
 
 /// A storage buffer.
@@ -106,7 +125,7 @@ pub struct HeavisideStorageBuffer {
     pub binding: HeavisideBinding,
     /// What to bind.
     pub source: HeavisideStorageSource,
-    /// The constant buffer with the guest's descriptor.
+    /// The constant buffer with the guest's descriptor or pointer.
     pub descriptor_buffer: u32,
     /// The offset of that descriptor, in bytes.
     pub descriptor_offset: u32,
@@ -114,6 +133,38 @@ pub struct HeavisideStorageBuffer {
     pub window: u32,
     /// Whether the module may write to it.
     pub written: bool,
+}
+
+/// A 64-bit address in a constant buffer that a raw pointer may be based on. Upload the memory there
+/// before the draw.
+#[derive(Clone, Copy, Debug, Default)]
+#[repr(C)]
+pub struct HeavisidePointerSource {
+    /// The size of this struct.
+    pub size: usize,
+    /// The constant buffer.
+    pub buffer: u32,
+    /// The offset of the address, in bytes.
+    pub offset: u32,
+    /// Whether code picks the address at run time, a multiple of 8 bytes from there.
+    pub indexed: bool,
+    /// Whether the module may write through it.
+    pub written: bool,
+}
+
+/// How the handles of a texture's descriptors belong together.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[repr(C)]
+pub enum HeavisideShape {
+    /// There is one.
+    #[default]
+    One = 0,
+    /// They follow from the first one's recipe, by its `strides`.
+    Array = 1,
+    /// Each has a recipe of its own.
+    Choice = 2,
+    /// Element n is entry n of the texture pool.
+    Pool = 3,
 }
 
 /// A descriptor, or an array of them, through which the module reaches guest textures.
@@ -150,6 +201,8 @@ pub struct HeavisideTexture {
     /// The entry of the texture table for its first element, or `HEAVISIDE_UNKNOWN`. A texture that
     /// has one may be scaled without a `scale_bit`.
     pub table_offset: u32,
+    /// How its handles belong together.
+    pub shape: HeavisideShape,
 }
 
 /// Fills the caller's struct from a shader's reflection.
@@ -202,6 +255,11 @@ pub unsafe extern "C" fn heaviside_shader_reflection(
             traits: module.traits.bits(),
             differences: module.differences.bits(),
             free_bindings: module.free_bindings,
+            runtime_values: module.runtime_values.iter().map(|it| 1 << it.value.code()).sum(),
+            value_buffer_bytes: module.runtime_buffer.map_or(0, |it| it.bytes),
+            value_buffer: module.runtime_buffer.map(|it| it.binding.into()).unwrap_or_default(),
+            pointer_source_count: module.pointer_sources.len() as u32,
+            dependency_count: shader.map_or(0, |it| it.0.dependencies().iter().len() as u32),
         })
     };
     // SAFETY: the caller's promise.
@@ -248,6 +306,7 @@ pub unsafe extern "C" fn heaviside_shader_storage_buffer(
         let (buffer, no_slot) = (item(&module.storage_buffers, index)?, CbufSlot::new(0, 0));
         let (source, slot, window) = match buffer.source {
             StorageSource::Descriptor(slot) => (HeavisideStorageSource::Descriptor, slot, 0),
+            StorageSource::Pointer(slot) => (HeavisideStorageSource::Pointer, slot, 0),
             StorageSource::Window(window) => (HeavisideStorageSource::Window, no_slot, window),
             StorageSource::WindowTable => (HeavisideStorageSource::WindowTable, no_slot, 0),
             StorageSource::TextureTable => (HeavisideStorageSource::TextureTable, no_slot, 0),
@@ -265,6 +324,31 @@ pub unsafe extern "C" fn heaviside_shader_storage_buffer(
     };
     // SAFETY: the caller's promise.
     unsafe { reflect(shader, buffer, describe) }
+}
+
+/// Fills in one of the places that a shader's raw pointers may come from.
+///
+/// # Safety
+///
+/// `source` is null or as large as it says.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn heaviside_shader_pointer_source(
+    shader: Option<&HeavisideShader>,
+    index: u32,
+    source: *mut HeavisidePointerSource,
+) -> HeavisideStatus {
+    let describe = |module: &Reflection| {
+        let source = item(&module.pointer_sources, index)?;
+        Ok(HeavisidePointerSource {
+            size: size_of::<HeavisidePointerSource>(),
+            buffer: source.slot.buffer.into(),
+            offset: source.slot.offset.into(),
+            indexed: source.indexed,
+            written: source.written,
+        })
+    };
+    // SAFETY: the caller's promise.
+    unsafe { reflect(shader, source, describe) }
 }
 
 /// Fills in one of a shader's textures, images and texel buffers.
@@ -294,6 +378,12 @@ pub unsafe extern "C" fn heaviside_shader_texture(
             read: texture.read,
             written: texture.written,
             table_offset: texture.table_offset.unwrap_or(HEAVISIDE_UNKNOWN),
+            shape: match texture.handles {
+                TextureHandles::One(_) => HeavisideShape::One,
+                TextureHandles::Array { .. } => HeavisideShape::Array,
+                TextureHandles::Pool { .. } => HeavisideShape::Pool,
+                _ => HeavisideShape::Choice,
+            },
         })
     };
     // SAFETY: the caller's promise.
@@ -315,7 +405,10 @@ pub unsafe extern "C" fn heaviside_shader_texture_recipe(
     let describe = |module: &Reflection| {
         let handles = &item(&module.textures, index)?.handles;
         let found = handles.recipe(element).filter(|_| element < handles.count());
-        Ok(HeavisideRecipe::new(valid(found, "element")?))
+        Ok(match (handles, valid(found, "element")?) {
+            (TextureHandles::Array { recipe, .. }, _) => HeavisideRecipe::element(recipe, element),
+            (_, single) => HeavisideRecipe::element(&single, 0),
+        })
     };
     // SAFETY: the caller's promise.
     unsafe { reflect(shader, recipe, describe) }

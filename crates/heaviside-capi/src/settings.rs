@@ -1,8 +1,6 @@
-//! The host profile and the options.
+//! The host profile.
 
-use heaviside::{
-    DenormalControl, Essentials, Features, HostProfile, Options, Precision, Quirks, SpirvVersion,
-};
+use heaviside::{DenormalControl, Essentials, Features, HostProfile, Quirks, SpirvVersion};
 
 use crate::status::{Fallible, guarded, valid};
 use crate::{HeavisideStatus, sized};
@@ -79,10 +77,25 @@ pub struct HeavisideProfile {
     pub feedback_buffer_bytes: u32,
     /// `maxTransformFeedbackStreamDataSize`.
     pub feedback_stream_bytes: u32,
+    /// `maxPerStageDescriptorUniformBuffers`. Arrays and pools are cut until a stage fits this and the
+    /// next five limits. One that still does not is refused.
+    pub uniform_buffers: u32,
+    /// `maxPerStageDescriptorStorageBuffers`.
+    pub storage_buffers: u32,
+    /// `maxPerStageDescriptorSamplers`.
+    pub samplers: u32,
+    /// `maxPerStageDescriptorSampledImages`.
+    pub sampled_images: u32,
+    /// `maxPerStageDescriptorStorageImages`.
+    pub storage_images: u32,
+    /// `maxPerStageResources`.
+    pub resources: u32,
+    /// The length to which any array or pool of descriptors is cut.
+    pub longest_array: u32,
 }
 
 impl HeavisideProfile {
-    fn new(profile: &HostProfile) -> Self {
+    pub(crate) fn new(profile: &HostProfile) -> Self {
         let (subgroups, limits) = (&profile.subgroups, &profile.stage_limits);
         Self {
             size: size_of::<Self>(),
@@ -119,6 +132,13 @@ impl HeavisideProfile {
             feedback_stride: limits.feedback_stride,
             feedback_buffer_bytes: limits.feedback_buffer_bytes,
             feedback_stream_bytes: limits.feedback_stream_bytes,
+            uniform_buffers: profile.descriptors.uniform_buffers,
+            storage_buffers: profile.descriptors.storage_buffers,
+            samplers: profile.descriptors.samplers,
+            sampled_images: profile.descriptors.sampled_images,
+            storage_images: profile.descriptors.storage_images,
+            resources: profile.descriptors.resources,
+            longest_array: profile.descriptors.longest_array,
         }
     }
 
@@ -159,6 +179,13 @@ impl HeavisideProfile {
         limits.feedback_stride = self.feedback_stride;
         limits.feedback_buffer_bytes = self.feedback_buffer_bytes;
         limits.feedback_stream_bytes = self.feedback_stream_bytes;
+        profile.descriptors.uniform_buffers = self.uniform_buffers;
+        profile.descriptors.storage_buffers = self.storage_buffers;
+        profile.descriptors.samplers = self.samplers;
+        profile.descriptors.sampled_images = self.sampled_images;
+        profile.descriptors.storage_images = self.storage_images;
+        profile.descriptors.resources = self.resources;
+        profile.descriptors.longest_array = self.longest_array;
         Ok(profile)
     }
 }
@@ -166,95 +193,6 @@ impl HeavisideProfile {
 impl Default for HeavisideProfile {
     fn default() -> Self {
         Self::new(&HostProfile::default())
-    }
-}
-
-/// The settings of a translation. Start from `heaviside_options_init`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[repr(C)]
-pub struct HeavisideOptions {
-    /// The size of this struct.
-    pub size: usize,
-    /// How closely floats follow the guest: a `HEAVISIDE_PRECISION_`.
-    pub precision: u32,
-    /// Whether to do more than correctness needs.
-    pub optimize: bool,
-    /// Whether addresses that trace to a driver's descriptor become storage buffer accesses.
-    pub track_storage: bool,
-    /// Whether compute sizes are the `HEAVISIDE_SPECIALIZATION_` constants.
-    pub specialize_sizes: bool,
-    /// Whether the alpha reference and the point size are compiled in, not pushed.
-    pub bake_state: bool,
-    /// Whether targets and textures may be larger than the guest believes.
-    pub resolution_scaling: bool,
-    /// How many windows of guest memory you bind for raw pointers, without device addresses.
-    pub memory_windows: u32,
-    /// The descriptor set of each `HEAVISIDE_DESCRIPTOR_` kind: all 0 at first.
-    pub binding_sets: [u32; 4],
-    /// The first binding of each kind. Kinds that share a set follow each other.
-    pub first_bindings: [u32; 4],
-    /// Added to those for each earlier graphics stage. To leave no gaps, set it to 0, and give each
-    /// stage the `free_bindings` of the one before as its `first_bindings`.
-    pub stage_stride: u32,
-    /// The most bytes from a program's start to its last reachable instruction.
-    pub max_code_bytes: u32,
-    /// The most tokens on the control stack.
-    pub max_token_depth: u32,
-    /// The most loops around one instruction.
-    pub max_loop_depth: u32,
-    /// The most entries of a jump table.
-    pub max_table_entries: u32,
-    /// The most guest instructions once every call is inlined.
-    pub max_inlined_instructions: u32,
-    /// The most instructions and operands of the IR.
-    pub max_ir_size: u32,
-}
-
-impl HeavisideOptions {
-    pub(crate) fn checked(&self) -> Fallible<Options> {
-        let mut options = Options::default();
-        options.precision = valid(Precision::from_code(self.precision), "options.precision")?;
-        options.optimize = self.optimize;
-        options.track_storage = self.track_storage;
-        options.specialize_sizes = self.specialize_sizes;
-        options.bake_state = self.bake_state;
-        options.resolution_scaling = self.resolution_scaling;
-        options.memory_windows = self.memory_windows;
-        options.bindings.sets = self.binding_sets;
-        options.bindings.first = self.first_bindings;
-        options.bindings.stage_stride = self.stage_stride;
-        options.limits.code_bytes = self.max_code_bytes;
-        options.limits.token_depth = self.max_token_depth;
-        options.limits.loop_depth = self.max_loop_depth;
-        options.limits.table_entries = self.max_table_entries;
-        options.limits.inlined_instructions = self.max_inlined_instructions;
-        options.limits.ir_size = self.max_ir_size;
-        Ok(options)
-    }
-}
-
-impl Default for HeavisideOptions {
-    fn default() -> Self {
-        let options = Options::default();
-        Self {
-            size: size_of::<Self>(),
-            precision: options.precision.code(),
-            optimize: options.optimize,
-            track_storage: options.track_storage,
-            specialize_sizes: options.specialize_sizes,
-            bake_state: options.bake_state,
-            resolution_scaling: options.resolution_scaling,
-            memory_windows: options.memory_windows,
-            binding_sets: options.bindings.sets,
-            first_bindings: options.bindings.first,
-            stage_stride: options.bindings.stage_stride,
-            max_code_bytes: options.limits.code_bytes,
-            max_token_depth: options.limits.token_depth,
-            max_loop_depth: options.limits.loop_depth,
-            max_table_entries: options.limits.table_entries,
-            max_inlined_instructions: options.limits.inlined_instructions,
-            max_ir_size: options.limits.ir_size,
-        }
     }
 }
 
@@ -285,15 +223,4 @@ pub unsafe extern "C" fn heaviside_profile_baseline(
     let preset = HeavisideProfile::new(&HostProfile::baseline());
     // SAFETY: the caller's promise.
     guarded(|| unsafe { sized::write(profile, preset, "profile") })
-}
-
-/// Fills in the default options.
-///
-/// # Safety
-///
-/// `options` is null or as large as it says.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn heaviside_options_init(options: *mut HeavisideOptions) -> HeavisideStatus {
-    // SAFETY: the caller's promise.
-    guarded(|| unsafe { sized::write(options, HeavisideOptions::default(), "options") })
 }

@@ -54,6 +54,7 @@ pub(crate) enum Failure {
     Translation(Error),
     Stale,
     Internal(&'static str),
+    Other(HeavisideStatus, String),
 }
 
 pub(crate) type Fallible<T = ()> = Result<T, Failure>;
@@ -90,6 +91,7 @@ pub(crate) fn guarded(body: impl FnOnce() -> Fallible) -> HeavisideStatus {
         Failure::Internal(reason) => {
             (HeavisideStatus::Internal, format!("internal error: {reason}"))
         }
+        Failure::Other(status, message) => (status, message),
     };
     let last = (CString::new(message).unwrap_or_default(), details);
     // A thread that is exiting has nowhere to keep it.

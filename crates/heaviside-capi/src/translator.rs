@@ -158,7 +158,8 @@ pub unsafe extern "C" fn heaviside_shader_spirv(
     })
 }
 
-/// Says whether the module also serves `environment`, given the same code. This does not allocate.
+/// Says whether the module also serves `environment`, given the same code. This does not allocate,
+/// unless the module has over 64 textures.
 ///
 /// # Safety
 ///

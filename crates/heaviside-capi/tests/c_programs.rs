@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 use std::sync::LazyLock;
 
-use heaviside::Translator;
-use heaviside_tests::{Outcome, Stop, fixture_files, fixture_path, run_trials, trials};
+use heaviside::{GuestState, Options, Stage, Translator};
+use heaviside_tests::{Outcome, Stop, build, fixture_files, fixture_path, run_trials, trials};
 use tempfile::tempdir;
 
 const STRICT: [&str; 5] = ["-Wall", "-Wextra", "-Wconversion", "-pedantic", "-Werror"];
@@ -19,7 +19,9 @@ fn main() {
         the_released_example_runs_with_either_header,
         the_example_refuses_a_damaged_module,
         the_example_leaks_nothing,
-        cmake_builds_the_example,
+        cmake_builds_the_example_with_add_subdirectory,
+        an_installed_library_is_found_by_cmake_and_by_pkg_config,
+        the_csharp_example_gives_what_rust_gives,
     ])
 }
 
@@ -41,8 +43,10 @@ fn output(command: &mut Command) -> Outcome<Output> {
 }
 
 fn run(command: &mut Command) -> Outcome {
-    let Output { status, stderr, .. } = output(command)?;
-    let failure = || format!("{command:?}: {status}\n{}", String::from_utf8_lossy(&stderr));
+    let Output { status, stdout, stderr } = output(command)?;
+    let failure = || {
+        format!("{command:?}: {status}\n{}", String::from_utf8_lossy(&[stdout, stderr].concat()))
+    };
     if status.success() { Ok(()) } else { Err(Stop::Failed(failure())) }
 }
 
@@ -133,10 +137,95 @@ fn the_example_leaks_nothing() -> Outcome {
     Ok(())
 }
 
-fn cmake_builds_the_example() -> Outcome {
-    let (folder, place) = (tempdir()?, format!("-DHEAVISIDE_LIBRARIES={}", libraries()?.display()));
-    run(Command::new("cmake").args(["-S", "examples", &place, "-B"]).arg(folder.path()))?;
-    run(Command::new("cmake").arg("--build").arg(folder.path()))?;
+/// Configures and builds a CMake project. Cargo's part has been done for this test.
+fn cmake(source: &str, folder: &Path, settings: &[String]) -> Outcome {
+    let archive = libraries()?.join("libheaviside_capi.a");
+    let archive = format!("-DHEAVISIDE_ARCHIVE={}", archive.display());
+    run(Command::new("cmake").args(["-S", source, &archive]).args(settings).arg("-B").arg(folder))?;
+    run(Command::new("cmake").arg("--build").arg(folder))
+}
+
+fn cmake_builds_the_example_with_add_subdirectory() -> Outcome {
+    let folder = tempdir()?;
+    cmake("examples", folder.path(), &["-DCMAKE_DISABLE_FIND_PACKAGE_heaviside=ON".into()])?;
     let example = Command::new(folder.path().join("translate"));
     check_translation(example, &fixture_path("dksh/vertex.dksh"))
+}
+
+fn an_installed_library_is_found_by_cmake_and_by_pkg_config() -> Outcome {
+    let (folder, module) = (tempdir()?, fixture_path("dksh/vertex.dksh"));
+    let [build, prefix, user] = ["build", "prefix", "user"].map(|name| folder.path().join(name));
+    cmake(".", &build, &["-DCMAKE_INSTALL_LIBDIR=lib".into()])?;
+    run(Command::new("cmake").arg("--install").arg(&build).arg("--prefix").arg(&prefix))?;
+    std::fs::remove_dir_all(build)?;
+    let shared = output(Command::new("readelf").arg("-d").arg(prefix.join("lib/libheaviside.so")))?;
+    assert!(String::from_utf8(shared.stdout)?.contains("soname: [libheaviside.so.0]"));
+
+    for linkage in ["static", "shared"] {
+        let settings =
+            [format!("-DCMAKE_PREFIX_PATH={}", prefix.display()), format!("-DLINKAGE={linkage}")];
+        cmake("examples", &user, &settings)?;
+        assert!(!user.join("heaviside").exists(), "the package was not found");
+        check_translation(Command::new(user.join("translate")), &module)?;
+    }
+
+    let mut ask = Command::new("pkg-config");
+    ask.env("PKG_CONFIG_PATH", prefix.join("lib/pkgconfig")).args([
+        "--cflags",
+        "--libs",
+        "heaviside",
+    ]);
+    let (flags, program) =
+        (String::from_utf8(output(&mut ask)?.stdout)?, user.join("by-pkg-config"));
+    let mut compile = Command::new("cc");
+    run(compile
+        .arg("examples/translate.c")
+        .args(flags.split_whitespace())
+        .arg("-o")
+        .arg(&program))?;
+    let mut example = Command::new(program);
+    example.env("LD_LIBRARY_PATH", prefix.join("lib"));
+    check_translation(example, &module)
+}
+
+fn the_csharp_example_gives_what_rust_gives() -> Outcome {
+    let (folder, root) = (tempdir()?, Path::new(env!("CARGO_MANIFEST_DIR")));
+    let file = |name: &str| folder.path().join(name);
+    let dotnet = || {
+        let mut command = Command::new("dotnet");
+        command
+            .env("DOTNET_CLI_TELEMETRY_OPTOUT", "1")
+            .env("DOTNET_SYSTEM_GLOBALIZATION_INVARIANT", "1");
+        command
+            .env("DOTNET_CLI_WORKLOAD_UPDATE_NOTIFY_DISABLE", "true")
+            .env("DOTNET_CLI_HOME", folder.path());
+        command
+    };
+    let project = r#"<Project Sdk="Microsoft.NET.Sdk"><PropertyGroup>
+        <TargetFramework>net$(BundledNETCoreAppTargetFrameworkVersion)</TargetFramework>
+        <OutputType>Exe</OutputType><UseAppHost>false</UseAppHost><NuGetAudit>false</NuGetAudit>
+        <AllowUnsafeBlocks>true</AllowUnsafeBlocks><TreatWarningsAsErrors>true</TreatWarningsAsErrors>
+        </PropertyGroup></Project>"#;
+    std::fs::write(file("Translate.csproj"), project)?;
+    std::fs::copy(root.join("csharp/Heaviside.cs"), file("Heaviside.cs"))?;
+    std::fs::copy(root.join("examples/Translate.cs"), file("Translate.cs"))?;
+    // It needs no package, so the only source is this folder.
+    let mut build = dotnet();
+    build
+        .args(["build", "--disable-build-servers", "--source"])
+        .args([folder.path(), folder.path()]);
+    run(build.arg("-o").arg(file("out")))?;
+    std::fs::copy(libraries()?.join("libheaviside_capi.so"), file("out/libheaviside.so"))?;
+
+    let code = "MOV R0, c[0x3][0x0]; MOV R1, c[0x3][0x4]; STG.E [R0], RZ; EXIT";
+    let code = build::compute(code, &[0]).stages[0].code.to_vec();
+    std::fs::write(file("code"), &code)?;
+    let ran = output(dotnet().args(["out/Translate.dll", "code", "out.spv"].map(file)))?;
+    assert_eq!(String::from_utf8_lossy(&ran.stdout), "c[3]: set 0, binding 4\n", "{ran:?}");
+    let guest =
+        GuestState { code: [code, Vec::new()], workgroup_size: [64, 1, 1], ..Default::default() };
+    let expected = Translator::new(Default::default(), Options::ryujinx())
+        .translate(Stage::Compute, &guest)?;
+    assert!(std::fs::read(file("out.spv"))? == expected.spirv_bytes());
+    Ok(())
 }

@@ -3,12 +3,13 @@
 // Every call passes null, or pointers to live values of the right type.
 #![allow(clippy::undocumented_unsafe_blocks)]
 
+use std::cell::Cell;
 use std::ffi::{CStr, c_void};
 use std::ptr::{null, null_mut};
 
 use heaviside::{
-    Attribute, CbufSlot, CodePart, Environment, HandlePart, HandleRecipe, Limit, PushConstants,
-    Shader, Stage, StorageSource, Switch, TextureSource, Translator,
+    Attribute, Binding, CbufSlot, CodePart, Environment, HandlePart, HandleRecipe, Limit, Options,
+    PushConstants, Query, Shader, Stage, StorageSource, Switch, TextureSource, Translator,
 };
 use heaviside_capi::HeavisideStatus::{InvalidArgument, InvalidCode, Ok, OverLimit, Stale};
 use heaviside_capi::*;
@@ -118,6 +119,7 @@ fn mirror(stage: &StageEnvironment) -> HeavisideEnvironment {
         point_size: stage.point_size(),
         reserved: 0,
         patch_words: stage.patch_words(),
+        texture_scale: stage.texture_scale(),
     }
 }
 
@@ -209,6 +211,7 @@ unsafe fn compare(shader: Option<&HeavisideShader>, expected: &Shader) {
             let slot = CbufSlot::new(seen.descriptor_buffer as u8, seen.descriptor_offset as u16);
             let source = match seen.source {
                 HeavisideStorageSource::Descriptor => StorageSource::Descriptor(slot),
+                HeavisideStorageSource::Pointer => StorageSource::Pointer(slot),
                 HeavisideStorageSource::Window => StorageSource::Window(seen.window),
                 HeavisideStorageSource::WindowTable => StorageSource::WindowTable,
                 HeavisideStorageSource::TextureTable => StorageSource::TextureTable,
@@ -232,8 +235,20 @@ unsafe fn compare(shader: Option<&HeavisideShader>, expected: &Shader) {
                 );
                 let read = |slot: CbufSlot| mix(null_mut(), slot.buffer.into(), slot.offset.into());
                 assert_eq!(handle, expected.evaluate(read).0);
+                if let heaviside::TextureHandles::Array { recipe: whole, .. } = texture.handles {
+                    let strides = whole.parts.map(|it| it.map_or(0, |it| u32::from(it.stride)));
+                    assert_eq!((seen.shape, recipe.strides), (HeavisideShape::Array, strides));
+                }
             }
         }
+        assert_eq!(seen.pointer_source_count as usize, module.pointer_sources.len());
+        for (index, source) in (0..).zip(&module.pointer_sources) {
+            let mut seen = sized!(HeavisidePointerSource);
+            assert_eq!(heaviside_shader_pointer_source(shader, index, &mut seen), Ok);
+            let slot = CbufSlot::new(seen.buffer as u8, seen.offset as u16);
+            assert_eq!((slot, seen.written), (source.slot, source.written));
+        }
+        assert_eq!(seen.dependency_count as usize, expected.dependencies().iter().len());
         let mut beyond = sized!(HeavisideTexture);
         assert_eq!(
             heaviside_shader_texture(shader, seen.texture_count, &mut beyond),
@@ -371,16 +386,14 @@ fn a_profile_that_ends_before_the_limits_has_none() {
 
 #[test]
 fn only_the_bytes_that_both_releases_know_are_touched() {
+    const UNTOUCHED: usize = usize::MAX / 3;
     const WORDS: usize = size_of::<HeavisideProfile>() / size_of::<usize>();
     for words in [2, WORDS, WORDS + 2] {
-        let mut profile = [usize::MAX; WORDS + 2];
+        let mut profile = [UNTOUCHED; WORDS + 2];
         profile[0] = words * size_of::<usize>();
         assert_eq!(unsafe { heaviside_profile_desktop(profile.as_mut_ptr().cast()) }, Ok);
         assert_eq!(profile[0], words * size_of::<usize>());
-        assert_eq!(
-            profile.iter().take_while(|&&word| word != usize::MAX).count(),
-            words.min(WORDS)
-        );
+        assert_eq!(profile.iter().take_while(|&&word| word != UNTOUCHED).count(), words.min(WORDS));
     }
     let mut unset = HeavisideProfile { size: 0, ..Default::default() };
     assert_eq!(unsafe { heaviside_profile_desktop(&mut unset) }, InvalidArgument);
@@ -403,4 +416,104 @@ fn only_the_bytes_that_both_releases_know_are_touched() {
     constants.size = size_of_val(&constants);
     [64, 66].into_iter().for_each(|bit| expected.mark_scaled(Stage::Fragment, bit));
     assert_eq!(encode(&constants), expected.to_bytes());
+}
+
+#[test]
+fn the_presets_and_the_revision_are_those_of_rust() {
+    let stage = kernel("MOV R0, c[0x3][0x8]; MOV R1, c[0x3][0xc]; STG.E [R0], RZ; EXIT");
+    let fills = [heaviside_options_yuzu, heaviside_options_ryujinx];
+    for (fill, rust) in fills.into_iter().zip([Options::yuzu(), Options::ryujinx()]) {
+        let mut options = sized!(HeavisideOptions);
+        assert_eq!(unsafe { fill(&mut options) }, Ok);
+        let shader = translate(&options, Stage::Compute, &mirror(&stage)).expect("it translates");
+        let expected = Translator::new(Default::default(), rust).translate(Stage::Compute, &stage);
+        unsafe { compare(Some(&shader), &expected.expect("here too")) };
+        options.value_offsets[0] = 2;
+        let profile = HeavisideProfile::default();
+        assert_eq!(
+            unsafe { heaviside_translator_new(&profile, &options, &mut null_mut()) },
+            InvalidArgument
+        );
+    }
+    let mut revision = [0; 16];
+    assert_eq!(unsafe { heaviside_revision(revision.as_mut_ptr()) }, Ok);
+    assert_eq!(u128::from_le_bytes(revision), heaviside::REVISION);
+}
+
+thread_local! {
+    static ENTRY: Cell<[u32; 8]> = const { Cell::new([0; 8]) };
+    static DESCRIBED: Cell<u32> = const { Cell::new(0) };
+}
+
+extern "C" fn decode(
+    _: *mut c_void,
+    _: *const HeavisideTextureSource,
+    facts: *mut HeavisideTextureFacts,
+) {
+    DESCRIBED.set(DESCRIBED.get() + 1);
+    assert_eq!(
+        unsafe { heaviside_texture_facts_decode([[0; 8], ENTRY.get()].as_ptr().cast(), 2, facts) },
+        Ok
+    );
+}
+
+const TWO_TEXTURES: &str = "TEX.LZ R4, R8, RZ, 0x8, 2D, 0x1; TEX.LZ R5, R8, RZ, 0xa, 2D, 0x1;
+    TXQ R6, RZ, TEX_HEADER_DIMENSION, 0x8, 0x1;
+    MOV R0, c[0x0][0x310]; MOV R1, c[0x0][0x314]; STG.E.128 [R0], R4; EXIT";
+
+#[test]
+fn each_texture_is_described_once_and_a_change_names_its_dependency() {
+    let stage = kernel(TWO_TEXTURES);
+    let guest = HeavisideEnvironment { describe_textures: Some(decode), ..mirror(&stage) };
+    let plane = |first_word| [first_word, 0, 0, 0, 1 << 23, 1 << 31, 0, 0];
+    // RGBA8, with normalized and then with unsigned components.
+    ENTRY.set(plane(0x58d2_4908));
+    let shader = translate(&Default::default(), Stage::Compute, &guest).expect("it translates");
+    let broken = || {
+        let mut index = 0;
+        assert_eq!(
+            unsafe { heaviside_shader_broken_dependency(Some(&shader), &guest, &mut index) },
+            Ok
+        );
+        index
+    };
+    assert_eq!((DESCRIBED.take(), broken(), DESCRIBED.take()), (2, HEAVISIDE_UNKNOWN, 2));
+
+    ENTRY.set(plane(0x58d4_9208));
+    let (mut dependency, mut recipe) = (sized!(HeavisideDependency), sized!(HeavisideRecipe));
+    unsafe {
+        assert_eq!(heaviside_shader_dependency(Some(&shader), broken(), &mut dependency), Ok);
+        assert_eq!(heaviside_shader_dependency_recipe(Some(&shader), broken(), 0, &mut recipe), Ok);
+        assert_eq!(
+            heaviside_shader_dependency_recipe(Some(&shader), 0, 0, &mut recipe),
+            InvalidArgument
+        );
+    }
+    let kinds = Query::TextureKinds(TextureSource::Pool).code();
+    assert_eq!((dependency.query, dependency.index, dependency.answer), (kinds.into(), 1, 1));
+    assert_eq!((recipe.parts[0].buffer, recipe.parts[0].offset), (2, 0x20));
+}
+
+#[test]
+fn a_frontend_names_each_binding() {
+    extern "C" fn by_slot(
+        _: *mut c_void,
+        resource: *const HeavisideResource,
+        binding: *mut HeavisideBinding,
+    ) {
+        let HeavisideResource { kind, offset, .. } = unsafe { *resource };
+        unsafe { *binding = HeavisideBinding { set: kind, binding: offset } };
+    }
+    let (stage, mut moved) = (kernel(TWO_TEXTURES), null_mut());
+    let shader =
+        translate(&Default::default(), Stage::Compute, &mirror(&stage)).expect("it translates");
+    let mut expected = Translator::default().translate(Stage::Compute, &stage).expect("here too");
+    expected.rebind(|it| Binding {
+        set: it.kind.code(),
+        binding: it.slot.map_or(0, |it| it.offset.into()),
+    });
+    unsafe {
+        let status = heaviside_shader_rebind(Some(&shader), Some(by_slot), null_mut(), &mut moved);
+        compare(Some(&owned(status, moved).expect("it is moved")), &expected);
+    }
 }

@@ -105,6 +105,7 @@ impl Case {
             alpha_test: draw.alpha_test.map_or(usual.alpha_test, |test| test.compare),
             alpha_reference: draw.alpha_test.map_or(usual.alpha_reference, |test| test.reference),
             point_size: draw.point_size,
+            texture_scale: self.texture_scale as f32,
             complete: (),
         };
         self.switches(draw, program).into_iter().for_each(|(switch, on)| state.set(switch, on));
@@ -169,9 +170,7 @@ impl Environment for StageEnvironment {
 
     /// Handles that name no texture have no say: they read zero whatever the module declares.
     fn describe_textures(&self, source: &TextureSource) -> Option<TextureFacts> {
-        let TextureSource::Recipe { recipe, count } = source else { return None };
-        let each = (0..*count).filter_map(|element| {
-            let handle = recipe.element(element).evaluate(|slot| self.word(slot));
+        let each = source.handles(|slot| self.word(slot))?.filter_map(|handle| {
             let (index, _) = split_handle(handle, self.switch(Switch::LinkedSamplers));
             let found = self.textures.binary_search_by_key(&index, |&(index, _)| index).ok()?;
             Some(self.textures[found].1)

@@ -137,11 +137,11 @@ fn list_resources(out: &mut dyn Write, module: &Reflection) -> io::Result<()> {
         writeln!(out, "    constant buffer c[{:#x}]: {} bytes", buffer.index, buffer.bytes)?;
     }
     for buffer in &module.storage_buffers {
-        let place = match buffer.source {
-            heaviside::StorageSource::Descriptor(slot) => format!("at {slot}"),
-            _ => "for raw pointers".into(),
-        };
+        let place = buffer.source.slot().map_or("for raw pointers".into(), |it| format!("at {it}"));
         writeln!(out, "    storage buffer {place}: {}", access(buffer.written))?;
+    }
+    for source in &module.pointer_sources {
+        writeln!(out, "    raw pointer from {}: {}", source.slot, access(source.written))?;
     }
     for texture in &module.textures {
         let part = texture.handles.recipe(0).and_then(|recipe| recipe.parts[0]);

@@ -1,9 +1,13 @@
 //! The flags that say for which host, and how, to translate.
 
+use std::num::NonZeroU32;
+
 use anyhow::Result;
 use clap::ValueEnum;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use heaviside::{BindingLayout, Features, HostProfile, Options, Precision, Quirks, Translator};
+use heaviside::{
+    BindingLayout, Features, HostProfile, Options, Pointers, Precision, Quirks, Translator,
+};
 use heaviside_vulkan::{Device, Validation};
 
 #[derive(clap::Args)]
@@ -42,6 +46,19 @@ pub struct TranslationFlags {
     /// How to number descriptors
     #[arg(long, value_name = "LAYOUT", default_value = "single-set")]
     bindings: Bindings,
+    /// Follow raw pointers through a page table, or through storage buffers alone
+    #[arg(long, default_value = "page-table",
+          value_parser = one_of(Pointers::ALL.iter().map(|&it| (it.name(), it))))]
+    pointers: Pointers,
+    /// Cut arrays and pools of descriptors to this length
+    #[arg(long, value_name = "N")]
+    longest_array: Option<NonZeroU32>,
+    /// Bind no whole pools: refuse a texture handle that cannot be traced
+    #[arg(long)]
+    no_pools: bool,
+    /// Bind each of several handles that code chooses from by itself
+    #[arg(long)]
+    no_choices: bool,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -60,6 +77,10 @@ enum Bindings {
     SingleSet,
     /// A set for each kind of descriptor
     SetPerKind,
+    /// As yuzu and its forks: one set, counted on through the stages
+    Yuzu,
+    /// As Ryujinx: four sets, and a uniform buffer in place of push constants
+    Ryujinx,
 }
 
 /// Parses the names of the library's constants, spelled as flags are: `INT64_ATOMICS` is
@@ -95,6 +116,9 @@ impl TranslationFlags {
         };
         profile.features -= self.without.iter().copied().collect();
         profile.quirks.extend(self.quirk.iter().copied());
+        if let Some(length) = self.longest_array {
+            profile.descriptors.longest_array = length.get();
+        }
         if let Some(bytes) = self.max_shared_memory {
             profile.shared_memory_bytes = bytes;
         }
@@ -113,7 +137,11 @@ impl TranslationFlags {
         options.bindings = match self.bindings {
             Bindings::SingleSet => BindingLayout::single_set(),
             Bindings::SetPerKind => BindingLayout::set_per_kind(),
+            Bindings::Yuzu => BindingLayout::yuzu(),
+            Bindings::Ryujinx => BindingLayout::ryujinx(),
         };
+        options.pointers = self.pointers;
+        (options.texture_pools, options.texture_choices) = (!self.no_pools, !self.no_choices);
         Translator::new(profile, options)
     }
 }

@@ -1,7 +1,7 @@
 //! What building IR for a host and a guest state needs.
 
 use heaviside_opt::Builder;
-use heaviside_types::{HostProfile, Inquiry, Options, Quirks, Stage};
+use heaviside_types::{HostProfile, Inquiry, Options, PointerSource, Quirks, Stage};
 
 use crate::GuestStage;
 use crate::resources::SpareChoices;
@@ -18,6 +18,7 @@ pub struct HostScratch {
     pub(crate) guest: GuestStage,
     pub(crate) routines: Routines,
     pub(crate) spare_choices: SpareChoices,
+    pub(crate) pointer_sources: Vec<PointerSource>,
 }
 
 /// The host, closed to all other layers.
@@ -64,11 +65,18 @@ pub struct Context<'a, 'e> {
 impl<'e> Context<'_, 'e> {
     /// Starts the module that will run `guest`, of about `expected_size` instructions.
     pub fn start(&mut self, guest: GuestStage, expected_size: usize) {
-        let HostScratch { guest: current, routines, spare_choices } = &mut *self.scratch;
+        let HostScratch { guest: current, routines, spare_choices, pointer_sources } =
+            &mut *self.scratch;
         self.b.module_mut().textures.drain(..).for_each(|it| spare_choices.take_back(it.handles));
         routines.clear();
+        pointer_sources.clear();
         *current = guest;
         self.b.reset(guest.stage, expected_size, self.options.optimize);
+    }
+
+    /// Where the raw pointers of the module may come from, once its resources are resolved.
+    pub fn pointer_sources(&self) -> &[PointerSource] {
+        &self.scratch.pointer_sources
     }
 
     /// Its parts, for a caller that borrows them one by one.

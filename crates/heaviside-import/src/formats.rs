@@ -5,34 +5,6 @@ use heaviside::{ImageFormat, NumberKind};
 /// What a shader can tell of a format.
 pub(crate) type Texels = (NumberKind, Option<ImageFormat>);
 
-/// The format word of a texture descriptor: the layout in bits 0 to 6, red's type in 7 to 9.
-pub(crate) fn of_descriptor(word: u32, is_srgb: bool) -> Texels {
-    let (kind, suffix) = match word >> 7 & 7 {
-        1 | 5 => (NumberKind::Float, "_snorm"),
-        3 => (NumberKind::Sint, "i"),
-        4 => (NumberKind::Uint, "ui"),
-        7 => (NumberKind::Float, "f"),
-        _ => (NumberKind::Float, ""),
-    };
-    let layout = match word & 0x7f {
-        0x01 => "rgba32",
-        0x03 => "rgba16",
-        0x04 => "rg32",
-        0x08 => "rgba8",
-        0x09 => "rgb10_a2",
-        0x0c => "rg16",
-        0x0f => "r32",
-        0x18 => "rg8",
-        0x1b => "r16",
-        0x1d => "r8",
-        0x21 => "r11f_g11f_b10",
-        // With depth and stencil, red may be the stencil, but it is mostly depth that is sampled.
-        0x05 | 0x0d | 0x0e | 0x29..=0x3e => return (NumberKind::Float, None),
-        _ => return (kind, None),
-    };
-    (kind, ImageFormat::from_name(&format!("{layout}{suffix}")).filter(|_| !is_srgb))
-}
-
 /// yuzu's own list. Eden's agrees with it up to the depth formats.
 pub(crate) fn of_yuzu(number: u32) -> Texels {
     use ImageFormat::*;

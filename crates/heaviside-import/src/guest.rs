@@ -122,6 +122,7 @@ impl Program {
             alpha_test: draw.alpha_test,
             alpha_reference: draw.alpha_reference,
             point_size: draw.point_size,
+            texture_scale: draw.texture_scale,
             complete: (),
         };
         Self { state, ..self }

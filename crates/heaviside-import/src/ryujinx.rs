@@ -21,7 +21,7 @@ use heaviside::{
 use crate::error::bounded;
 use crate::guest::{Program, Texture, add_feedback, link, set_primitives};
 use crate::read::{Fields, MOST_CODE_BYTES, ReadNumbers};
-use crate::{Assumed, Error, Item, Items, Pipeline, Supplement, formats};
+use crate::{Assumed, Error, Item, Items, Pipeline, Supplement};
 
 const SHARED_MAGIC: &[u8] = b"TOCS";
 const GUEST_MAGIC: &[u8] = b"TOCG";
@@ -277,7 +277,7 @@ fn texture(state: &Fields) -> Texture {
     let texture_type = TEXTURE_TYPES.get(usize::from(state.byte(9))).copied();
     Texture {
         texture_type,
-        texels: Some(formats::of_descriptor(state.word(4), state.flag(8))),
+        texels: Some(heaviside::ImageFormat::of_descriptor(state.word(4), state.flag(8))),
         is_rectangle: texture_type == Some(TextureType::D2) && !state.flag(10),
     }
 }

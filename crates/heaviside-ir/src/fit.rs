@@ -60,7 +60,7 @@ impl PortKind {
             SamplePosition | SampleMask | SampleId => FRAGMENT,
             LocalId | LocalIndex | WorkgroupId | WorkgroupSize | SubgroupId => COMPUTE,
             SharedWords | SubgroupSize => COMPUTE,
-            LocalWords | SubgroupLane | PushConstant => u8::MAX,
+            LocalWords | SubgroupLane | PushConstant | ScaleMark => u8::MAX,
             Color | SintColor | UintColor | Depth | ViewportMask => 0,
         };
         holds(stages, stage)

@@ -107,6 +107,9 @@ named_enum! {
         SubgroupId = 40 "subgroup_id" built_in(I32, 1),
         /// The lanes of the host's subgroup.
         SubgroupSize = 41 "subgroup_size" built_in(I32, 1),
+        /// The frontend's mark for the texture with scale bit `index`: its scale if the layout has a
+        /// float for each, and otherwise a word that is not zero if it is scaled.
+        ScaleMark = 42 "scale_mark" built_in(I32, 128),
     }
 }
 

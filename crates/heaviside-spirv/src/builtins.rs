@@ -1,4 +1,4 @@
-//! The ports that have no location: built-in variables, push constants and the sizes of a launch.
+//! The ports that have no location: built-in variables and the sizes of a launch.
 //!
 //! Those of a vertex, where a stage sees several, are in a block that is the same in every stage.
 
@@ -6,7 +6,7 @@ use heaviside_ir::{Port, PortKind};
 use heaviside_types::{
     Attribute, Error, Essentials, Features, SpirvVersion, Stage, Traits, specialization,
 };
-use spirv::{BuiltIn, Decoration, Op as Spv, StorageClass};
+use spirv::{BuiltIn, Decoration, Op as Spv};
 
 use crate::assembler::Id;
 use crate::capabilities::Need;
@@ -184,6 +184,8 @@ impl Sweep<'_> {
             PortKind::WorkgroupSize => {
                 (self.ports.builtins.workgroup_size[index], self.interface.workgroup_size[index])
             }
+            PortKind::PushConstant => return self.push_constant(port.index).map(Some),
+            PortKind::ScaleMark => return self.scale_mark(port.index).map(Some),
             PortKind::SharedWords => (self.memory.lengths[0], self.interface.shared_words),
             PortKind::LocalWords => (self.memory.lengths[1], self.interface.local_words),
             kind if shape(kind) == Shape::Vector && !kind.is_per_vertex(self.stage, false) => {
@@ -214,10 +216,6 @@ impl Sweep<'_> {
         let member = MEMBERS.iter().position(|&member| member == port.kind).unwrap_or(0) as u32;
         Ok(match (vertex, index) {
             (None, None) => variable,
-            (None, Some(index)) if port.kind == PortKind::PushConstant => {
-                let path = [variable, self.asm.uint(0), index];
-                self.asm.element(StorageClass::PushConstant, ty, path)
-            }
             (None, Some(index)) => self.asm.element(class, ty, [variable, index]),
             (Some(vertex), None) => {
                 let path = [variable, vertex, self.asm.uint(member)];
@@ -247,12 +245,7 @@ impl Sweep<'_> {
 
     fn declare_builtin(&mut self, Used { kind, side, variable, indices, .. }: Used) {
         let (scalar, used_length) = (port_type(kind), u32::BITS - indices.leading_zeros());
-        let Some((builtin, shape, _)) = describe(kind) else {
-            let array = self.asm.array(UINT, used_length);
-            let block = self.asm.block(array, 4);
-            self.reflection.push_constant_bytes = 4 * used_length;
-            return self.asm.variable(variable, StorageClass::PushConstant, block);
-        };
+        let Some((builtin, shape, _)) = describe(kind) else { return };
         let clips = kind == PortKind::ClipDistance;
         let ty = match shape {
             Shape::Scalar | Shape::Vector => vector(scalar, kind.count().into()),

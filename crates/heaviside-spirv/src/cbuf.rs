@@ -1,7 +1,7 @@
 //! Constant buffers. Each is an array of 16-byte rows, seen as floats, as integers, or as both.
 
 use heaviside_ir::{Demand, Inst, Value};
-use heaviside_types::{CbufSlot, ConstantBuffer, DescriptorKind, Error, Quirks};
+use heaviside_types::{CbufSlot, ConstantBuffer, Error, Quirks};
 use spirv::Op as Spv;
 use spirv::StorageClass::Uniform;
 
@@ -143,7 +143,7 @@ impl Sweep<'_> {
         let used = (0..).zip(&self.cbufs.0).filter(|(_, buffer)| buffer.rows != 0);
         self.reflection.constant_buffers.reserve_exact(used.clone().count());
         for (index, &Buffer { views, rows, indexed }) in used {
-            let binding = bindings.take(DescriptorKind::ConstantBuffer);
+            let binding = bindings.take_constant_buffer(index);
             for form in [Form::Int, Form::Float].into_iter().filter(|&form| views.get(form) != 0) {
                 let array = self.asm.array(vector(form.word(), 4), rows);
                 let block = self.asm.block(array, ROW_BYTES);

@@ -33,6 +33,7 @@ mod memory;
 mod phi;
 mod ports;
 mod routines;
+mod runtime;
 mod section;
 mod sweep;
 mod textures;
@@ -42,6 +43,8 @@ mod values;
 
 use heaviside_ir::{Module, Usage};
 use heaviside_types::{BindingLayout, Error, ErrorKind, HostProfile, Reflection};
+
+pub use bindings::rebind;
 
 #[doc(hidden)]
 pub const SOURCE_HASH: u128 = include!(concat!(env!("OUT_DIR"), "/source_hash.rs"));
@@ -74,7 +77,7 @@ impl Writer {
         profile: &HostProfile,
         layout: &BindingLayout,
     ) -> Result<(Vec<u32>, Reflection), Error> {
-        sweep::Sweep::new(self, module, usage, profile).run(layout)
+        sweep::Sweep::new(self, module, usage, profile, layout).run()
     }
 }
 

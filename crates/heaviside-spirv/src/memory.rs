@@ -6,7 +6,7 @@
 use arrayvec::ArrayVec;
 use heaviside_ir::{Access, AtomicOp, Inst, Interface, Space, Value, Width};
 use heaviside_types::{
-    DescriptorKind, Differences, Error, Features, Quirks, Stage, StorageBuffer, Traits,
+    Differences, Error, Features, Quirks, ResourceKind, Stage, StorageBuffer, Traits,
 };
 use spirv::{Decoration, MemoryAccess, Op as Spv, Scope, StorageClass};
 
@@ -291,7 +291,7 @@ impl Sweep<'_> {
         self.reflection.storage_buffers.reserve_exact(used.clone().count());
         let mut blocks = [0; VIEWS.len()];
         for (buffer, &source) in used {
-            let binding = bindings.take(DescriptorKind::StorageBuffer);
+            let binding = bindings.take(ResourceKind::StorageBuffer, 1);
             for (place, &view) in buffer.views.iter().enumerate().filter(|(_, view)| **view != 0) {
                 if blocks[place] == 0 {
                     let (element, stride) = VIEWS[place];

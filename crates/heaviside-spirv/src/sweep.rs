@@ -16,6 +16,7 @@ use crate::limits::Occupancy;
 use crate::memory::Memory;
 use crate::ports::Ports;
 use crate::routines::Routines;
+use crate::runtime::Runtime;
 use crate::textures::Textures;
 use crate::types::{MAIN, MAIN_TYPE, VOID};
 use crate::values::Ids;
@@ -29,6 +30,8 @@ pub struct Sweep<'a> {
     pub stage: Stage,
     pub demands: &'a [Demand],
     pub profile: &'a HostProfile,
+    pub layout: &'a BindingLayout,
+    pub runtime: Runtime,
     pub numbers: Numbers,
     /// Whether each float operation forbids contraction, for want of a mode that does.
     pub decorates_floats: bool,
@@ -53,6 +56,7 @@ impl<'a> Sweep<'a> {
         module: &'a Module,
         usage: &'a Usage,
         profile: &'a HostProfile,
+        layout: &'a BindingLayout,
     ) -> Self {
         let Writer { asm, ids, flow, ports, cbufs, memory, textures, routines } = writer;
         let Module { function, interface, .. } = module;
@@ -79,6 +83,8 @@ impl<'a> Sweep<'a> {
             stage: interface.stage,
             demands: &usage.demands,
             profile,
+            layout,
+            runtime: Runtime::default(),
             numbers: Numbers::of(usage),
             decorates_floats: !profile.protects_all_floats(),
             convergent: false,
@@ -95,7 +101,7 @@ impl<'a> Sweep<'a> {
         }
     }
 
-    pub fn run(mut self, layout: &BindingLayout) -> Result<(Vec<u32>, Reflection), Error> {
+    pub fn run(mut self) -> Result<(Vec<u32>, Reflection), Error> {
         if self.demands.len() < self.function.insts().len() {
             return Err(malformed("the usage is not that of the module"));
         }
@@ -121,12 +127,13 @@ impl<'a> Sweep<'a> {
 
         self.declare_promised_outputs()?;
         self.declare_builtins();
+        self.declare_runtime_values();
         self.place_feedback_copies()?;
-        let mut bindings = Bindings::new(layout, self.stage);
+        let mut bindings = Bindings::new(self.layout, self.stage);
         self.declare_cbufs(&mut bindings);
         self.declare_buffers(&mut bindings);
         self.declare_textures(&mut bindings);
-        self.reflection.free_bindings = bindings.free();
+        self.reflection.free_bindings = bindings.finish()?;
         self.write_entry_point()?;
         self.check_limits()?;
         Ok((self.asm.link(self.profile.spirv)?, self.reflection))

@@ -2,8 +2,8 @@
 
 use heaviside_ir::{TextureId, Value};
 use heaviside_types::{
-    DescriptorKind, Differences, Features, ImageFormat, NumberKind, SamplerPool, Texture,
-    TextureHandles, TextureType, TextureUse,
+    BindingScheme, Differences, Features, ImageFormat, NumberKind, ResourceKind, SamplerPool,
+    Texture, TextureHandles, TextureType, TextureUse,
 };
 use spirv::StorageClass::UniformConstant;
 use spirv::{Decoration, Dim, Op as Spv};
@@ -211,27 +211,43 @@ impl Sweep<'_> {
         self.interface.sampler_pool.max(1)
     }
 
-    /// Numbers the sampled textures, then the sampler pool, then the storage images.
-    pub fn declare_textures(&mut self, bindings: &mut Bindings) {
-        let count = self.textures.entries.iter().filter(|entry| entry.image != 0).count();
-        self.reflection.textures.reserve_exact(count);
-        self.bind_textures(bindings, DescriptorKind::Texture);
-        if self.textures.samplers.variable != 0 {
-            let binding = bindings.take(DescriptorKind::Texture);
-            self.asm.bind(self.textures.samplers.variable, binding);
-            self.reflection.sampler_pool = Some(SamplerPool::new(binding, self.sampler_count()));
+    /// The kinds of texture and the sampler pool, in the runs in which they are numbered and listed.
+    pub fn texture_order(&self) -> &'static [&'static [ResourceKind]] {
+        use ResourceKind::*;
+        match self.layout.scheme {
+            BindingScheme::Yuzu => {
+                &[&[TexelBuffer], &[ImageBuffer], &[Texture], &[SamplerPool], &[Image]]
+            }
+            _ => &[&[TexelBuffer, Texture], &[SamplerPool], &[ImageBuffer, Image]],
         }
-        self.bind_textures(bindings, DescriptorKind::Image);
     }
 
-    fn bind_textures(&mut self, bindings: &mut Bindings, kind: DescriptorKind) {
-        let storage = kind == DescriptorKind::Image;
+    pub fn declare_textures(&mut self, bindings: &mut Bindings) {
+        let count = self.textures.entries.iter().filter(|entry| entry.image != 0).count();
+        if count == 0 {
+            return;
+        }
+        self.reflection.textures.reserve_exact(count);
+        for &kinds in self.texture_order() {
+            if kinds != [ResourceKind::SamplerPool] {
+                self.bind_textures(bindings, kinds);
+            } else if self.textures.samplers.variable != 0 {
+                let binding = bindings.take(ResourceKind::SamplerPool, self.sampler_count());
+                self.asm.bind(self.textures.samplers.variable, binding);
+                self.reflection.sampler_pool =
+                    Some(SamplerPool::new(binding, self.sampler_count()));
+            }
+        }
+    }
+
+    fn bind_textures(&mut self, bindings: &mut Bindings, kinds: &[ResourceKind]) {
         for (entry, texture) in self.textures.entries.iter().zip(&self.module.textures) {
-            if entry.image == 0 || (texture.usage == TextureUse::Storage) != storage {
+            if entry.image == 0 || !kinds.contains(&texture.resource_kind()) {
                 continue;
             }
+            let storage = texture.usage == TextureUse::Storage;
             let (variable, mut texture) = (entry.descriptor.variable, texture.clone());
-            texture.binding = bindings.take(kind);
+            texture.binding = bindings.take(texture.resource_kind(), texture.handles.count());
             (texture.read, texture.written) = (entry.read, entry.written);
             self.asm.bind(variable, texture.binding);
             self.reflection.textures.push(texture);

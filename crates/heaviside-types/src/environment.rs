@@ -6,7 +6,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::guest_state::{Facts, Index, Scope, Scope::*, Words};
+use crate::guest_state::{Argument, Facts, Index, Scope, Scope::*, Words};
 use crate::{
     Answer, Attribute, AttributeMask, CbufSlot, CodePart, CompareFunction, FeedbackSlot,
     GuestDriver, ImageFormat, Inquiry, NumberKind, NumberKinds, Stage, Stored, Switch, TessDomain,
@@ -74,10 +74,10 @@ guest_state! { env;
         22 AlphaTest = alpha_test -> CompareFunction
             = CompareFunction::Always, Only(Stage::Fragment);
 
-        /// The alpha test's reference. Asked only with [`bake_state`](crate::Options::bake_state).
+        /// The alpha test's reference. Asked only if it is [compiled in](crate::Options::bake_state).
         23 AlphaReference = alpha_reference -> f32 = 0.0, Only(Stage::Fragment);
 
-        /// The point size register. Asked only with [`bake_state`](crate::Options::bake_state).
+        /// The point size register. Asked only if it is [compiled in](crate::Options::bake_state).
         24 PointSize = point_size -> f32 = 1.0, Graphics;
 
         /// The words of patch data in the header of the control stage, with the six of the levels.
@@ -85,6 +85,10 @@ guest_state! { env;
         /// Asked when an evaluation stage reads its patch at a run-time index. With the default, that
         /// stage has inputs which the control stage lacks, and Vulkan forbids that.
         25 PatchWords = patch_words -> u32 = 128, Only(Stage::TessEval);
+
+        /// The factor by which scaled textures are larger. Asked only if the layout has no place for
+        /// [it](crate::RuntimeValue::TextureScale).
+        26 TextureScale = texture_scale -> f32 = 1.0, Always;
     }
 
     // State that is asked for by the part, so that a module depends on no more than it uses.

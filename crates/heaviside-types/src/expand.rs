@@ -231,11 +231,30 @@ macro_rules! queries {
         stored_enum! { Query { $($number $variant $(($argument))?,)* } }
 
         impl Query {
+            /// The [code](Self::code) and the name of each kind of question.
+            #[doc(hidden)]
+            pub const NAMES: &[(u8, &str)] = &[$(($number, stringify!($variant))),*];
+
             /// What `environment` answers now.
             pub fn ask(&self, environment: &(impl Environment + ?Sized)) -> u32 {
                 let $env = environment;
                 match *self {
                     $(Self::$variant $(($argument))? => <$answer>::encode($body),)*
+                }
+            }
+
+            /// What it asks about, if that is a number: an index, the code of an enum, the index of
+            /// an attribute, or a slot's `buffer << 16 | offset`. Otherwise 0.
+            pub fn index(&self) -> u32 {
+                match *self {
+                    $(Self::$variant $(($argument))? => 0u32 $(.max($argument.number()))?,)*
+                }
+            }
+
+            /// The textures that it asks about, if any.
+            pub fn source(&self) -> Option<TextureSource> {
+                match *self {
+                    $(Self::$variant $(($argument))? => None $(.or($argument.source()))?,)*
                 }
             }
 

@@ -2,7 +2,7 @@
 
 use crate::{
     Answer, Attribute, AttributeMask, CbufSlot, CodePart, Environment, FeedbackSlot, GuestState,
-    Query, Stage, Switch,
+    Query, Stage, Switch, TextureSource,
 };
 
 /// When a piece of state can matter.
@@ -54,6 +54,37 @@ indices! {
         let has_vertex_a = stage == Stage::Vertex && env.switch(Switch::VertexA);
         CodePart::ALL[..=has_vertex_a.into()].iter().copied()
     };
+}
+
+/// What a question asks about.
+pub(crate) trait Argument: Sized {
+    fn number(self) -> u32;
+
+    fn source(self) -> Option<TextureSource> {
+        None
+    }
+}
+
+impl<T: Index> Argument for T {
+    fn number(self) -> u32 {
+        self.place() as u32
+    }
+}
+
+impl Argument for CbufSlot {
+    fn number(self) -> u32 {
+        u32::from(self.buffer) << 16 | u32::from(self.offset)
+    }
+}
+
+impl Argument for TextureSource {
+    fn number(self) -> u32 {
+        0
+    }
+
+    fn source(self) -> Option<Self> {
+        Some(self)
+    }
 }
 
 /// The type of a field, as words.
@@ -161,7 +192,7 @@ impl GuestState {
             facts.add(PREVIOUS_STAGE_KNOWN, 0, true.encode());
         }
         for (slot, &word) in &self.constants {
-            facts.add(CONSTANT, u32::from(slot.buffer) << 16 | u32::from(slot.offset), word);
+            facts.add(CONSTANT, slot.number(), word);
         }
         facts.0.sort();
         facts.0

@@ -142,3 +142,14 @@ pub enum TextureSource {
     /// Any texture of the pool: the handle is only known at run time.
     Pool,
 }
+
+impl TextureSource {
+    /// The handles, given a way to read constant buffers, or `None` for the pool.
+    pub fn handles(
+        &self,
+        mut read: impl FnMut(CbufSlot) -> u32,
+    ) -> Option<impl Iterator<Item = Handle>> {
+        let Self::Recipe { recipe, count } = *self else { return None };
+        Some((0..count).map(move |index| recipe.element(index).evaluate(&mut read)))
+    }
+}

@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use crate::{Quirks, Stage, StageLimits};
+use crate::{DescriptorLimits, Quirks, Stage, StageLimits};
 
 bitflags::bitflags! {
     /// Optional abilities of a device. A profile lists those that are enabled, and a
@@ -237,6 +237,8 @@ pub struct HostProfile {
     pub stage_limits: StageLimits,
     /// The common abilities that the frontend has enabled.
     pub essentials: Essentials,
+    /// The descriptors that a stage may have.
+    pub descriptors: DescriptorLimits,
 }
 
 impl HostProfile {
@@ -285,6 +287,7 @@ impl HostProfile {
             gather_offsets: -32..=31,
             stage_limits: StageLimits::NONE,
             essentials: Essentials::all(),
+            descriptors: DescriptorLimits::NONE,
         }
     }
 

@@ -15,6 +15,8 @@ mod expand;
 mod stored;
 
 mod attributes;
+mod bindings;
+mod descriptor_limits;
 mod environment;
 mod error;
 mod guest_state;
@@ -25,23 +27,29 @@ mod push_constants;
 mod query;
 mod quirks;
 mod reflection;
+mod runtime;
 mod stage_limits;
 mod state;
 mod texture;
+mod texture_descriptor;
 
 pub use attributes::{Attribute, AttributeMask};
+pub use bindings::{BindingLayout, BindingScheme, DescriptorKind, Resource, ResourceKind};
+pub use descriptor_limits::DescriptorLimits;
 pub use environment::{Environment, GuestState, Query};
 pub use error::{CodeLocation, Error, ErrorKind, Limit};
 pub use handle::{CbufSlot, Handle, HandlePart, HandleRecipe, TextureSource};
 pub use host::{DenormalControl, Essentials, Features, HostProfile, SpirvVersion, Subgroups};
-pub use options::{BindingLayout, DescriptorKind, Limits, Options, Precision};
+pub use options::{Limits, Options, Pointers, Precision};
 pub use push_constants::{PushConstants, page_table, specialization};
 pub use query::{Answer, Dependencies, Inquiry};
 pub use quirks::Quirks;
 pub use reflection::{
-    Binding, CodeRange, ConstantBuffer, Differences, Reflection, SamplerPool, StorageBuffer,
-    StorageSource, Texture, TextureHandles, TextureUse, Traits,
+    Binding, CodeRange, ConstantBuffer, Differences, PlacedValue, PointerSource, Reflection,
+    RuntimeBuffer, SamplerPool, StorageBuffer, StorageSource, Texture, TextureHandles, TextureUse,
+    Traits,
 };
+pub use runtime::{RuntimeLayout, RuntimeValue};
 pub use stage_limits::StageLimits;
 pub use state::{
     CodePart, CompareFunction, FeedbackSlot, GuestDriver, NumberKind, Stage, Switch, TessDomain,

@@ -1,6 +1,6 @@
 //! The choices that a frontend makes for itself.
 
-use crate::Stage;
+use crate::{BindingLayout, RuntimeValue};
 
 coded_enum! {
     /// How closely floats follow the guest.
@@ -15,64 +15,16 @@ coded_enum! {
 }
 
 coded_enum! {
-    /// The groups into which a [`BindingLayout`] can sort descriptors.
-    pub enum DescriptorKind {
-        /// Constant buffers.
-        ConstantBuffer = 0 "constant_buffer",
-        /// Storage buffers.
-        StorageBuffer = 1 "storage_buffer",
-        /// Sampled images, samplers and uniform texel buffers.
-        Texture = 2 "texture",
-        /// Storage images and storage texel buffers.
-        Image = 3 "image",
-    }
-}
-
-/// How descriptors are numbered. Within a set, a module's bindings are consecutive.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default))]
-#[non_exhaustive]
-pub struct BindingLayout {
-    /// The descriptor set of each [`DescriptorKind`], by its code.
-    pub sets: [u32; 4],
-    /// The first binding of each kind. Kinds that share a set follow each other, from the first
-    /// binding of the first of them.
-    pub first: [u32; 4],
-    /// Added to those for each graphics stage before this one, present or not. With a stride, a
-    /// module's numbers do not depend on the stages that it is paired with.
-    pub stage_stride: u32,
-}
-
-impl BindingLayout {
-    const DEFAULT_STRIDE: u32 = 256;
-
-    /// Everything in set 0, with a range of bindings for each stage.
-    pub const fn single_set() -> Self {
-        Self { sets: [0; 4], first: [0; 4], stage_stride: Self::DEFAULT_STRIDE }
-    }
-
-    /// Sets 0 to 3 for the four kinds, with a range of bindings for each stage.
-    pub const fn set_per_kind() -> Self {
-        Self { sets: [0, 1, 2, 3], ..Self::single_set() }
-    }
-
-    /// The same sets, with no gaps between stages. Give each later stage the
-    /// [`next_bindings`](crate::Reflection::next_bindings) of the stage before it.
-    #[must_use]
-    pub const fn packed(self) -> Self {
-        Self { stage_stride: 0, ..self }
-    }
-
-    /// The first binding of `kind` in `stage`.
-    pub const fn first_binding(&self, stage: Stage, kind: DescriptorKind) -> u32 {
-        let place = if matches!(stage, Stage::Compute) { 0 } else { stage.code() };
-        self.first[kind as usize].saturating_add(self.stage_stride.saturating_mul(place))
-    }
-}
-
-impl Default for BindingLayout {
-    fn default() -> Self {
-        Self::single_set()
+    /// How a module follows an address that does not trace to a descriptor of the guest's driver.
+    #[non_exhaustive]
+    pub enum Pointers {
+        /// Through the frontend's [page table](crate::page_table), or on a host without device
+        /// addresses through its [windows](crate::StorageSource::Window). Any address works.
+        PageTable = 0 "page_table",
+        /// Through storage buffers alone. An address in any constant buffer becomes
+        /// [one](crate::StorageSource::Pointer). Any other is compared with the driver's descriptors,
+        /// which the result reports as [`UNTRACED_POINTER`](crate::Differences::UNTRACED_POINTER).
+        Descriptors = 1 "descriptors",
     }
 }
 
@@ -127,6 +79,7 @@ pub struct Options {
     /// [specialization constants](crate::specialization), so that one module serves every launch.
     pub specialize_sizes: bool,
     /// Whether the alpha reference and the point size are compiled in, not pushed with each draw.
+    /// They also are if the layout has no place for them.
     pub bake_state: bool,
     /// Whether render targets and textures may be larger than the guest believes, by the factors
     /// in the [`PushConstants`](crate::PushConstants).
@@ -135,6 +88,38 @@ pub struct Options {
     pub bindings: BindingLayout,
     /// Bounds on the work.
     pub limits: Limits,
+    /// How raw pointers are followed.
+    pub pointers: Pointers,
+    /// Whether the frontend can bind the guest's whole [pools](crate::TextureHandles::Pool). On by
+    /// default. Without them a long array is cut, and a handle that cannot be traced is refused.
+    pub texture_pools: bool,
+    /// Whether it can bind a [choice](crate::TextureHandles::Choice) of handles as one array. On by
+    /// default. Otherwise each has a binding and an access of its own.
+    pub texture_choices: bool,
+}
+
+impl Options {
+    /// What the Vulkan renderer of yuzu and its forks can bind as it is.
+    pub fn yuzu() -> Self {
+        Self { bindings: BindingLayout::yuzu(), texture_pools: false, ..Self::ryujinx() }
+    }
+
+    /// What Ryujinx's Vulkan renderer can bind as it is.
+    pub fn ryujinx() -> Self {
+        Self {
+            bindings: BindingLayout::ryujinx(),
+            pointers: Pointers::Descriptors,
+            texture_choices: false,
+            ..Self::default()
+        }
+    }
+
+    /// Whether a value that the environment also knows is compiled in.
+    #[doc(hidden)]
+    pub fn bakes(&self, value: RuntimeValue) -> bool {
+        self.bindings.runtime.offset(value).is_none()
+            || self.bake_state && value != RuntimeValue::TextureScale
+    }
 }
 
 impl Default for Options {
@@ -149,6 +134,9 @@ impl Default for Options {
             resolution_scaling: false,
             bindings: BindingLayout::default(),
             limits: Limits::default(),
+            pointers: Pointers::PageTable,
+            texture_pools: true,
+            texture_choices: true,
         }
     }
 }

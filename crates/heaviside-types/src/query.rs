@@ -75,7 +75,12 @@ impl Dependencies {
     ///
     /// This does not allocate, and does not compare the code.
     pub fn hold(&self, environment: &(impl Environment + ?Sized)) -> bool {
-        self.answers.iter().all(|(query, answer)| query.ask(environment) == *answer)
+        self.first_broken(environment).is_none()
+    }
+
+    /// The place in [`iter`](Self::iter) of the first question that `environment` answers otherwise.
+    pub fn first_broken(&self, environment: &(impl Environment + ?Sized)) -> Option<usize> {
+        self.answers.iter().position(|(query, answer)| query.ask(environment) != *answer)
     }
 
     /// The questions with their answers.

@@ -1,8 +1,8 @@
 //! What a frontend must know to run a module.
 
 use crate::{
-    AttributeMask, BindingLayout, CbufSlot, Features, HandleRecipe, ImageFormat, NumberKind, Stage,
-    TextureType,
+    AttributeMask, BindingLayout, CbufSlot, Features, HandleRecipe, ImageFormat, NumberKind,
+    Resource, ResourceKind, RuntimeValue, Stage, TextureType,
 };
 
 macro_rules! reflected {
@@ -49,6 +49,49 @@ reflected! {
         pub differences: Differences,
         /// For each [`DescriptorKind`](crate::DescriptorKind), the first binding left free.
         pub free_bindings: [u32; 4],
+        /// The run-time values that the module reads.
+        #[cfg_attr(feature = "serde", serde(default))]
+        pub runtime_values: Vec<PlacedValue>,
+        /// The uniform buffer that they are in, unless they are push constants.
+        #[cfg_attr(feature = "serde", serde(default))]
+        pub runtime_buffer: Option<RuntimeBuffer>,
+        /// The addresses in constant buffers from which raw pointers may come. Memory that is only
+        /// reached through a pointer that was loaded from memory has no entry.
+        #[cfg_attr(feature = "serde", serde(default))]
+        pub pointer_sources: Vec<PointerSource>,
+    }
+
+    /// A run-time value, where the [layout](crate::RuntimeLayout) has put it.
+    #[derive(Copy)]
+    #[non_exhaustive]
+    pub struct PlacedValue {
+        /// The value.
+        pub value: RuntimeValue,
+        /// Its offset in bytes.
+        pub offset: u16,
+    }
+
+    /// The uniform buffer of run-time values, which all stages share.
+    #[derive(Copy)]
+    #[non_exhaustive]
+    pub struct RuntimeBuffer {
+        /// Its descriptor.
+        pub binding: Binding,
+        /// The bytes that the module may read, a multiple of 16.
+        pub bytes: u32,
+    }
+
+    /// A 64-bit address in a constant buffer that a raw pointer may be based on. A buffer cache uploads
+    /// the memory there before the draw.
+    #[derive(Copy)]
+    #[non_exhaustive]
+    pub struct PointerSource {
+        /// The address's low word.
+        pub slot: CbufSlot,
+        /// Whether code picks the address at run time, a multiple of 8 bytes from that slot.
+        pub indexed: bool,
+        /// Whether the module may write through it, so that the memory must be flushed later.
+        pub written: bool,
     }
 
     /// How much of each program was read, counted from offset 0.
@@ -117,6 +160,10 @@ reflected! {
         WindowTable,
         /// The stage's [texture table](crate::texture_table).
         TextureTable,
+        /// The memory from the 64-bit address at this slot, with
+        /// [`Pointers::Descriptors`](crate::Pointers::Descriptors). No size follows it: bind as for a
+        /// [`Descriptor`](Self::Descriptor), and as much as is mapped.
+        Pointer(CbufSlot),
     }
 
     /// A descriptor, or an array of them, through which the module reaches guest textures.
@@ -147,6 +194,7 @@ reflected! {
         /// Whether the module writes it.
         pub written: bool,
         /// With resolution scaling, the bit that [marks it as scaled](crate::PushConstants::mark_scaled).
+        /// In a layout with other marks, it only says that the module heeds them.
         /// With neither this nor a `table_offset`, the module needs the texture at its guest size.
         pub scale_bit: Option<u8>,
         /// The entry for its first element in the [texture table](crate::texture_table). The module
@@ -284,6 +332,11 @@ bitflags::bitflags! {
         const SPIN_WAIT = 1 << 22;
         /// With its built-ins, the stage has more components than the host's limits promise to carry.
         const CROWDED_INTERFACE = 1 << 23;
+        /// An array or a pool is shorter than the guest's, and a later element gives its last.
+        const CUT_ARRAY = 1 << 27;
+        /// An address could not be traced. Unless it lies within the stated size of a descriptor whose
+        /// buffer is bound, it reads zero and drops writes.
+        const UNTRACED_POINTER = 1 << 28;
     }
 }
 
@@ -306,12 +359,86 @@ impl Reflection {
             features: Features::empty(),
             differences: Differences::empty(),
             free_bindings: [0; 4],
+            runtime_values: Vec::new(),
+            runtime_buffer: None,
+            pointer_sources: Vec::new(),
         }
     }
 
-    /// The layout for the next stage, whose bindings follow this module's without a gap.
-    pub fn next_bindings(&self, layout: BindingLayout) -> BindingLayout {
+    /// The layout for the next stage, whose bindings follow this module's without a gap. `layout` is
+    /// the one that this module was made with.
+    pub fn next_bindings(&self, mut layout: BindingLayout) -> BindingLayout {
+        if layout.runtime.offset(RuntimeValue::TextureScaleBits).is_some() {
+            let kinds = [ResourceKind::Texture, ResourceKind::Image];
+            for (earlier, kind) in layout.runtime.earlier_textures.iter_mut().zip(kinds) {
+                let own = self.textures.iter().filter(|it| it.resource_kind() == kind).count();
+                *earlier = earlier.saturating_add(own as u16);
+            }
+        }
         BindingLayout { first: self.free_bindings, ..layout.packed() }
+    }
+
+    /// Whether the module reads this run-time value.
+    pub fn reads(&self, value: RuntimeValue) -> bool {
+        self.runtime_values.iter().any(|placed| placed.value == value)
+    }
+
+    /// Gives each resource the binding that `place` names.
+    #[doc(hidden)]
+    pub fn rebind(&mut self, mut place: impl FnMut(Resource) -> Binding) {
+        let stage = self.stage;
+        let mut move_to = |binding: &mut Binding, kind, slot, count| {
+            *binding = place(Resource { stage, kind, slot, count, binding: *binding });
+        };
+        for it in &mut self.constant_buffers {
+            let slot = CbufSlot::new(it.index, 0);
+            move_to(&mut it.binding, ResourceKind::ConstantBuffer, Some(slot), 1);
+        }
+        for it in &mut self.storage_buffers {
+            move_to(&mut it.binding, ResourceKind::StorageBuffer, it.source.slot(), 1);
+        }
+        for it in &mut self.textures {
+            let (kind, part) =
+                (it.resource_kind(), it.handles.recipe(0).and_then(|it| it.parts[0]));
+            move_to(&mut it.binding, kind, part.map(|part| part.slot), it.handles.count());
+        }
+        if let Some(pool) = &mut self.sampler_pool {
+            move_to(&mut pool.binding, ResourceKind::SamplerPool, None, pool.count);
+        }
+        if let Some(buffer) = &mut self.runtime_buffer {
+            move_to(&mut buffer.binding, ResourceKind::RuntimeValues, None, 1);
+        }
+    }
+}
+
+impl PlacedValue {
+    #[doc(hidden)]
+    pub const fn new(value: RuntimeValue, offset: u16) -> Self {
+        Self { value, offset }
+    }
+}
+
+impl RuntimeBuffer {
+    #[doc(hidden)]
+    pub const fn new(binding: Binding, bytes: u32) -> Self {
+        Self { binding, bytes }
+    }
+}
+
+impl PointerSource {
+    #[doc(hidden)]
+    pub const fn new(slot: CbufSlot, indexed: bool, written: bool) -> Self {
+        Self { slot, indexed, written }
+    }
+}
+
+impl StorageSource {
+    /// Where the buffer's address lies, if the guest has one for it.
+    pub const fn slot(self) -> Option<CbufSlot> {
+        match self {
+            Self::Descriptor(slot) | Self::Pointer(slot) => Some(slot),
+            _ => None,
+        }
     }
 }
 
@@ -337,6 +464,16 @@ impl SamplerPool {
 }
 
 impl Texture {
+    /// The kind of its descriptors.
+    pub const fn resource_kind(&self) -> ResourceKind {
+        match (self.usage, self.texture_type) {
+            (TextureUse::Sampled, TextureType::Buffer) => ResourceKind::TexelBuffer,
+            (TextureUse::Storage, TextureType::Buffer) => ResourceKind::ImageBuffer,
+            (TextureUse::Sampled, _) => ResourceKind::Texture,
+            (TextureUse::Storage, _) => ResourceKind::Image,
+        }
+    }
+
     /// A texture that is not yet bound, read or written.
     #[doc(hidden)]
     pub const fn new(

@@ -57,8 +57,7 @@ impl GuestDriver {
         }
     }
 
-    /// The driver that keeps its handles in this buffer.
-    #[doc(hidden)]
+    /// The driver that keeps its handles in this buffer, which is how an emulator can tell it.
     pub fn with_handle_buffer(buffer: u8) -> Self {
         let mut known = [Self::Nvn, Self::Deko3d].into_iter();
         known.find(|it| it.handle_buffer() == buffer).unwrap_or(Self::Other)

@@ -32,8 +32,8 @@ pub(crate) struct FmaFeatures {
     s_type: vk::StructureType,
     p_next: *mut c_void,
     float16: vk::Bool32,
-    pub float32: vk::Bool32,
-    pub float64: vk::Bool32,
+    float32: vk::Bool32,
+    float64: vk::Bool32,
 }
 
 impl Default for FmaFeatures {
@@ -54,7 +54,7 @@ unsafe impl Sync for FmaFeatures {}
 pub(crate) struct Support {
     /// The version of Vulkan that can be used.
     pub version: u32,
-    extensions: Vec<vk::ExtensionProperties>,
+    pub extensions: Vec<vk::ExtensionProperties>,
 }
 
 impl Support {
@@ -200,18 +200,6 @@ impl Capabilities {
 
     pub fn limits(&self) -> &vk::PhysicalDeviceLimits {
         &self.general.limits
-    }
-
-    /// Whether a pipeline can, and has to, ask for subgroups of this size in a stage.
-    pub fn can_require_lanes(&self, stage: vk::ShaderStageFlags, lanes: u32) -> bool {
-        let control = &self.properties.size_control;
-        let most_threads = control.max_compute_workgroup_subgroups.saturating_mul(lanes);
-        self.features.size_control.subgroup_size_control == vk::TRUE
-            && control.required_subgroup_size_stages.contains(stage)
-            && control.min_subgroup_size < control.max_subgroup_size
-            && (control.min_subgroup_size..=control.max_subgroup_size).contains(&lanes)
-            && (stage != vk::ShaderStageFlags::COMPUTE
-                || most_threads >= self.limits().max_compute_work_group_invocations)
     }
 
     pub fn null_descriptors(&self) -> bool {

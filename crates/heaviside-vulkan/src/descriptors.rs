@@ -10,8 +10,9 @@ use heaviside_case::{Case, Program};
 use crate::Device;
 use crate::buffer::Buffer;
 use crate::error::{Error, Result, need};
-use crate::layout::{Descriptor, descriptor_type};
+use crate::layout::{Descriptor, PUSHED_BYTES, descriptor_type};
 use crate::memory::GuestMemory;
+use crate::runtime_values;
 use crate::textures::{self, Pools, fitting_format};
 
 /// The host's copy of a case's data, and the descriptors and push constants that lead to it.
@@ -23,7 +24,7 @@ pub(crate) struct Resources<'a> {
     pub memory: GuestMemory<'a>,
     pub pools: Pools<'a>,
     pub descriptors: Vec<(Binding, Vec<Descriptor>)>,
-    pub constants: PushConstants,
+    constants: PushConstants,
 }
 
 impl<'a> Resources<'a> {
@@ -75,6 +76,21 @@ impl<'a> Resources<'a> {
         Ok(())
     }
 
+    /// Binds the run-time values once all modules are added, or gives them as push constants.
+    pub fn add_runtime_values(&mut self, modules: &[Reflection]) -> Result<[u8; PUSHED_BYTES]> {
+        let (mut pushed, block) = ([0; _], runtime_values::block(modules, &self.constants)?);
+        let declared = modules.iter().map(|it| it.push_constant_bytes as usize).max().unwrap_or(0);
+        need(declared <= PUSHED_BYTES, format_args!("{declared} bytes of push constants"))?;
+        pushed.iter_mut().zip(&block).for_each(|(place, &byte)| *place = byte);
+        if let Some(buffer) =
+            modules.iter().filter_map(|it| it.runtime_buffer).max_by_key(|it| it.bytes)
+        {
+            let info = self.buffer(buffer.bytes as usize, &block)?;
+            self.descriptors.push((buffer.binding, vec![Descriptor::Buffer(info)]));
+        }
+        Ok(pushed)
+    }
+
     /// A buffer of `bytes` that starts with as much of `data` as fits.
     fn buffer(&mut self, bytes: usize, data: &[u8]) -> Result<vk::DescriptorBufferInfo> {
         let buffer = self.buffers.push_mut(Buffer::zeroed(self.device, bytes)?);
@@ -101,8 +117,10 @@ impl<'a> Resources<'a> {
         let (windows, table) = windows.unwrap_or_default();
         for buffer in &module.storage_buffers {
             let mapped = match buffer.source {
-                StorageSource::Descriptor(slot) => {
+                StorageSource::Descriptor(slot) | StorageSource::Pointer(slot) => {
                     let [low, high, size] = [0, 4, 8].map(|at| read(program, slot.plus(at)));
+                    let is_sized = buffer.source == StorageSource::Descriptor(slot);
+                    let size = if is_sized { size } else { u32::MAX };
                     self.memory.storage(u64::from(high) << 32 | u64::from(low), size, self.granule)
                 }
                 StorageSource::Window(index) => windows.get(index as usize).copied(),

@@ -23,6 +23,7 @@ pub struct Device {
     /// Callable if the profile has [`Features::DEVICE_ADDRESSES`].
     pub(crate) buffer_address: vk::PFN_vkGetBufferDeviceAddress,
     profile: HostProfile,
+    pub(crate) description: heaviside_device::Description,
     pub(crate) instance: Instance,
 }
 
@@ -60,9 +61,11 @@ impl Device {
             let extension = ash::khr::buffer_device_address::Device::new(&instance.raw, &raw);
             extension.fp().get_buffer_device_address_khr
         };
+        let description = capabilities.description();
         let device = Self {
             feedback: ext::transform_feedback::Device::new(&instance.raw, &raw),
-            profile: capabilities.profile(),
+            profile: description.profile(),
+            description,
             queue: Mutex::new(queue),
             raw,
             physical,

@@ -32,12 +32,13 @@ impl Pipeline<'_> {
 
         let mut resources = Resources::new(device, &self.profile, case)?;
         self.modules.iter().try_for_each(|module| resources.add(module))?;
+        let pushed = resources.add_runtime_values(&self.modules)?;
         let sets = self.layout.fill(&resources.descriptors)?;
         let frame = self.pass.as_ref().map(|(pass, draw)| Frame::new(pass, draw)).transpose()?;
         let places: BTreeSet<_> = case.reads().map(|read| read.from).collect();
         device.submit(|commands| {
             let bind = |point| {
-                self.layout.bind(commands, (point, *self.handle), &sets, &resources.constants);
+                self.layout.bind(commands, (point, *self.handle), &sets, &pushed);
             };
             if let Some(frame) = &frame {
                 bind(vk::PipelineBindPoint::GRAPHICS);

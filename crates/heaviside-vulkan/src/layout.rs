@@ -3,15 +3,16 @@
 use std::collections::BTreeSet;
 
 use ash::vk::{self, DescriptorType as Type};
-use heaviside::{
-    Binding, PushConstants, Reflection, Texture, TextureHandles, TextureType, TextureUse,
-};
+use heaviside::{Binding, Reflection, Stage, Texture, TextureHandles, TextureType, TextureUse};
 
 use crate::Device;
 use crate::commands::Commands;
 use crate::error::{Error, Result, need};
 use crate::formats::stage_flag;
 use crate::owned::Owned;
+
+/// The push constants that every device has.
+pub(crate) const PUSHED_BYTES: usize = 128;
 
 /// One binding of a pipeline.
 #[derive(Clone, Copy)]
@@ -42,7 +43,7 @@ pub(crate) fn descriptor_type(texture: &Texture) -> Type {
 }
 
 /// The bindings that a module uses.
-pub(crate) fn slots(module: &Reflection) -> impl Iterator<Item = Slot> + '_ {
+fn slots(module: &Reflection) -> impl Iterator<Item = Slot> + '_ {
     let constants = module.constant_buffers.iter().map(|it| (it.binding, Type::UNIFORM_BUFFER, 1));
     let storage = module.storage_buffers.iter().map(|it| (it.binding, Type::STORAGE_BUFFER, 1));
     let textures =
@@ -50,6 +51,20 @@ pub(crate) fn slots(module: &Reflection) -> impl Iterator<Item = Slot> + '_ {
     let samplers = module.sampler_pool.map(|it| (it.binding, Type::SAMPLER, it.count));
     let all = constants.chain(storage).chain(textures).chain(samplers);
     all.map(|(binding, kind, count)| Slot { binding, kind, count, stage: stage_flag(module.stage) })
+}
+
+/// The bindings of a pipeline. Its stages share the buffer of run-time values.
+pub(crate) fn pipeline_slots(modules: &[Reflection]) -> Vec<Slot> {
+    let readers =
+        modules.iter().filter_map(|it| Some((it.runtime_buffer?.binding, stage_flag(it.stage))));
+    let shared = readers.reduce(|(binding, all), (_, stage)| (binding, all | stage));
+    let shared = shared.map(|(binding, stage)| Slot {
+        binding,
+        kind: Type::UNIFORM_BUFFER,
+        count: 1,
+        stage,
+    });
+    modules.iter().flat_map(slots).chain(shared).collect()
 }
 
 pub(crate) struct Layout<'d> {
@@ -89,7 +104,7 @@ impl<'d> Layout<'d> {
         let handles: Vec<_> = sets.iter().map(|set| **set).collect();
         let push = [vk::PushConstantRange::default()
             .stage_flags(Self::PUSH_STAGES)
-            .size(PushConstants::BYTES as u32)];
+            .size(PUSHED_BYTES as u32)];
         let info = vk::PipelineLayoutCreateInfo::default()
             .set_layouts(&handles)
             .push_constant_ranges(&push);
@@ -147,7 +162,7 @@ impl<'d> Layout<'d> {
         commands: &Commands<'_>,
         (point, pipeline): (vk::PipelineBindPoint, vk::Pipeline),
         sets: &Sets<'_>,
-        constants: &PushConstants,
+        constants: &[u8; PUSHED_BYTES],
     ) {
         let (Commands { device, buffer }, layout) = (commands, *self.handle);
         // SAFETY: the sets come from `fill`, and the layout declares all the push constants.
@@ -156,7 +171,7 @@ impl<'d> Layout<'d> {
             if !sets.handles.is_empty() {
                 device.cmd_bind_descriptor_sets(*buffer, point, layout, 0, &sets.handles, &[]);
             }
-            device.cmd_push_constants(*buffer, layout, Self::PUSH_STAGES, 0, &constants.to_bytes());
+            device.cmd_push_constants(*buffer, layout, Self::PUSH_STAGES, 0, constants);
         }
     }
 }
@@ -205,10 +220,10 @@ fn check_limits(limits: &vk::PhysicalDeviceLimits, slots: &[Slot], sets: u32) ->
     for (what, kinds, per_stage, per_pipeline) in groups {
         let count_in = |stages: vk::ShaderStageFlags| -> u64 {
             let counted =
-                slots.iter().filter(|it| kinds.contains(&it.kind) && stages.contains(it.stage));
+                slots.iter().filter(|it| kinds.contains(&it.kind) && stages.intersects(it.stage));
             counted.map(|slot| u64::from(slot.count)).sum()
         };
-        let most = slots.iter().map(|slot| count_in(slot.stage)).max().unwrap_or(0);
+        let most = Stage::ALL.iter().map(|&stage| count_in(stage_flag(stage))).max().unwrap_or(0);
         need(most <= per_stage.into(), format_args!("{most} {what} in a stage"))?;
         let total = count_in(vk::ShaderStageFlags::ALL);
         need(total <= per_pipeline.into(), format_args!("{total} {what} in a pipeline"))?;

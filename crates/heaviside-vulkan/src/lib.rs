@@ -42,6 +42,7 @@ mod owned;
 mod pipeline;
 mod profile;
 mod replay;
+mod runtime_values;
 mod textures;
 
 pub use device::Device;

@@ -8,7 +8,7 @@
 //! ```
 
 use ash::vk;
-use heaviside::{Binding, ImageFormat, PushConstants, TextureType};
+use heaviside::{Binding, ImageFormat, TextureType};
 use heaviside_case::{Texture, TextureFormat};
 use rspirv::binary::Assemble;
 use rspirv::dr::{self, Builder, Operand};
@@ -59,7 +59,7 @@ pub(crate) fn upload(device: &Device, texture: &Texture, image: &Image<'_>) -> R
     device.submit(|commands| {
         image.initialize(commands);
         let pipeline = (vk::PipelineBindPoint::COMPUTE, *pipeline);
-        layout.bind(commands, pipeline, &sets, &PushConstants::default());
+        layout.bind(commands, pipeline, &sets, &[0; _]);
         let [width, height, layers] = texture.size;
         // SAFETY: all is bound, and a device's largest image is smaller than its largest dispatch.
         unsafe { commands.device.cmd_dispatch(commands.buffer, width, height, layers) }

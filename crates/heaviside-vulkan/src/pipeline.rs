@@ -96,7 +96,7 @@ impl<'d> Pipeline<'d> {
         check_workgroup(device.capabilities.limits(), sizes.workgroup)?;
         device.validated(|| {
             let mut stage = StageModule::new(device, profile, shader)?;
-            let layout = Layout::new(device, layout::slots(module).collect())?;
+            let layout = Layout::new(device, layout::pipeline_slots(std::slice::from_ref(module)))?;
             let (entries, data) = specialize(sizes);
             let constants = vk::SpecializationInfo::default().map_entries(&entries).data(&data);
             let mut info = stage.info();
@@ -125,7 +125,7 @@ impl<'d> Pipeline<'d> {
             let stages = shaders.iter().map(|shader| StageModule::new(device, profile, shader));
             let mut stages = stages.collect::<Result<Vec<_>>>()?;
             let stages: Vec<_> = stages.iter_mut().map(StageModule::info).collect();
-            let layout = Layout::new(device, modules.iter().flat_map(layout::slots).collect())?;
+            let layout = Layout::new(device, layout::pipeline_slots(&modules))?;
             let pass = graphics::render_pass(device, draw)?;
             let base = vk::GraphicsPipelineCreateInfo::default()
                 .stages(&stages)
@@ -162,7 +162,7 @@ impl<'d> StageModule<'d> {
                 _ => profile.subgroups.graphics_lanes,
             };
             let info = vk::PipelineShaderStageRequiredSubgroupSizeCreateInfo::default();
-            let can_require = device.capabilities.can_require_lanes(stage, lanes);
+            let can_require = device.description.can_require_lanes(module.stage, lanes);
             let [counted_on, offered] = [profile, own].map(|it| it.subgroups.lanes(module.stage));
             let fits = counted_on.zip(offered).is_some_and(|(counted_on, offered)| {
                 can_require

@@ -77,6 +77,7 @@
 //! `heaviside-capi` is the C interface, and `heaviside-vulkan` makes a profile from a Vulkan device
 //! and has an example frontend.
 
+mod descriptors;
 mod graph;
 mod header;
 pub mod ir;
@@ -95,14 +96,16 @@ pub use heaviside_host::Phase;
 #[doc(hidden)]
 pub use heaviside_types::Stored;
 pub use heaviside_types::{
-    Answer, Attribute, AttributeMask, Binding, BindingLayout, CbufSlot, CodeLocation, CodePart,
-    CodeRange, CompareFunction, ConstantBuffer, DenormalControl, Dependencies, DescriptorKind,
-    Differences, Environment, Error, ErrorKind, Essentials, Features, FeedbackSlot, GuestDriver,
-    GuestState, Handle, HandlePart, HandleRecipe, HostProfile, ImageFormat, Limit, Limits,
-    NumberKind, NumberKinds, Options, Precision, PushConstants, Query, Quirks, Reflection,
-    SamplerPool, SpirvVersion, Stage, StageLimits, StorageBuffer, StorageSource, Subgroups, Switch,
-    TessDomain, TessSpacing, Texture, TextureFacts, TextureHandles, TextureSource, TextureType,
-    TextureUse, Topology, Traits, VertexInput, page_table, specialization, texture_table,
+    Answer, Attribute, AttributeMask, Binding, BindingLayout, BindingScheme, CbufSlot,
+    CodeLocation, CodePart, CodeRange, CompareFunction, ConstantBuffer, DenormalControl,
+    Dependencies, DescriptorKind, DescriptorLimits, Differences, Environment, Error, ErrorKind,
+    Essentials, Features, FeedbackSlot, GuestDriver, GuestState, Handle, HandlePart, HandleRecipe,
+    HostProfile, ImageFormat, Limit, Limits, NumberKind, NumberKinds, Options, PlacedValue,
+    PointerSource, Pointers, Precision, PushConstants, Query, Quirks, Reflection, Resource,
+    ResourceKind, RuntimeBuffer, RuntimeLayout, RuntimeValue, SamplerPool, SpirvVersion, Stage,
+    StageLimits, StorageBuffer, StorageSource, Subgroups, Switch, TessDomain, TessSpacing, Texture,
+    TextureFacts, TextureHandles, TextureSource, TextureType, TextureUse, Topology, Traits,
+    VertexInput, page_table, specialization, texture_table,
 };
 pub use observer::Observer;
 pub use pipeline::{GuestPipeline, StageJob, TranslatedPipeline};

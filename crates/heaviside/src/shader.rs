@@ -1,6 +1,6 @@
 //! The result of a translation.
 
-use heaviside_types::{Dependencies, Environment, Reflection};
+use heaviside_types::{Binding, Dependencies, Environment, Reflection, Resource};
 
 /// A SPIR-V module, with all that a frontend must know to use it. Its entry point is `main`.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -34,6 +34,21 @@ impl Shader {
     /// The answers of the environment that shaped it.
     pub fn dependencies(&self) -> &Dependencies {
         &self.dependencies
+    }
+
+    /// Moves each resource to the binding that `place` names, in the module and in its reflection.
+    ///
+    /// This serves any layout that a [`BindingLayout`](crate::BindingLayout) cannot express, and comes
+    /// after a cache, whose key it is then no part of. Resources are shown in the reflection's order,
+    /// and must get distinct bindings. [`free_bindings`](Reflection::free_bindings) is left as it was.
+    pub fn rebind(&mut self, mut place: impl FnMut(Resource) -> Binding) {
+        let mut moves = Vec::new();
+        self.reflection.rebind(|resource| {
+            let to = place(resource);
+            moves.push((resource.binding, to));
+            to
+        });
+        heaviside_spirv::rebind(&mut self.spirv, &moves);
     }
 
     /// Whether the module also serves `environment`, given the same code. This does not allocate.

@@ -1,5 +1,6 @@
 //! The entry point, which runs the phases in order.
 
+use std::borrow::Cow;
 use std::ops::RangeInclusive;
 
 use heaviside_host::{Context, Host, HostScratch, Optimizer, max_nesting};
@@ -13,7 +14,7 @@ use heaviside_types::{
 };
 
 use crate::observer::Watch;
-use crate::{Observer, Phase, Reflection, Shader, layer_stage};
+use crate::{Observer, Phase, Reflection, Shader, descriptors, layer_stage};
 
 /// Translates shaders for one host.
 ///
@@ -167,10 +168,19 @@ impl Translator {
             Ok(())
         })?;
         builder.keeps_origins = watch.wants_addresses();
-        let host = &mut Host::new(profile, host);
-        let cx = &mut host.context(builder, env, options);
-        watch.ir_phase(Phase::Lift, cx, |cx| heaviside_lift::lift(cx, stage, programs, lifter))?;
-        let (spirv, mut reflection) = back_end.run(cx, profile, &mut watch)?;
+        let mut profile = Cow::Borrowed(&*profile);
+        let (spirv, mut reflection) = loop {
+            let host = &mut Host::new(&profile, host);
+            let cx = &mut host.context(builder, env, options);
+            watch.ir_phase(Phase::Lift, cx, |cx| {
+                heaviside_lift::lift(cx, stage, programs, lifter)
+            })?;
+            let (spirv, reflection) = back_end.run(cx, &profile, &mut watch)?;
+            match descriptors::shorter_arrays(&reflection, &profile.descriptors, options)? {
+                Some(length) => profile.to_mut().descriptors.longest_array = length,
+                None => break (spirv, reflection),
+            }
+        };
 
         let mut code = CodeRange::default();
         for (program, part) in programs.iter().zip(parts) {
@@ -196,6 +206,7 @@ impl Translator {
         let cx = &mut host.context(builder, env, options);
         watch.ir_phase(Phase::Lift, cx, |cx| back_end.optimizer.adopt(cx, module))?;
         let (spirv, reflection) = back_end.run(cx, profile, &mut watch)?;
+        descriptors::check(&reflection, &profile.descriptors, u32::MAX)?;
         Ok(Shader::from_parts(spirv, reflection, crate::Dependencies::default()))
     }
 }
@@ -216,9 +227,11 @@ impl BackEnd {
             }
         }
         watch.rewrites(cx.b);
-        watch.phase(Phase::Write, || {
+        let (spirv, mut reflection) = watch.phase(Phase::Write, || {
             writer.write(cx.b.module(), optimizer.usage(), profile, &cx.options.bindings)
-        })
+        })?;
+        reflection.pointer_sources = cx.pointer_sources().to_vec();
+        Ok((spirv, reflection))
     }
 }
 

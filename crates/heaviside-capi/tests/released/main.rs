@@ -35,6 +35,18 @@ fn structs_with_a_size_grow_only_at_their_end() {
 }
 
 #[test]
+#[cfg(target_pointer_width = "64")]
+fn no_new_field_lies_in_the_padding_of_a_released_struct() {
+    check_layouts! {
+        HeavisideEnvironment.patch_words at 256 of 264,
+        HeavisideOptions.binding_scheme at 88 of 200,
+        HeavisideRecipe.strides at 32 of 40,
+        HeavisideReflection.runtime_values at 152 of 176,
+        HeavisideTexture.shape at 48 of 56,
+    }
+}
+
+#[test]
 fn structs_without_a_size_never_grow() {
     assert_eq!(size_of::<HeavisideBinding>(), 8);
     assert_eq!(size_of::<HeavisideFeedbackSlot>(), 6);
@@ -56,8 +68,13 @@ fn the_push_constants_fit_every_vulkan_device() {
 fn the_header_keeps_every_released_declaration() {
     let is_code = |line: &&str| !line.is_empty() && !line.starts_with("//");
     let code = |header: &'static str| header.lines().map(str::trim).filter(is_code);
-    let mut today = code(include_str!("../../include/heaviside.h"));
-    for line in code(include_str!("heaviside.h")) {
-        assert!(today.any(|it| it == line), "the header has lost or moved `{line}`");
+    let today = Vec::from_iter(code(include_str!("../../include/heaviside.h")));
+    let released = Vec::from_iter(code(include_str!("heaviside.h")));
+    // The members of a struct or an enum keep their order, and new ones follow them.
+    let ends = |line: &&str| line.starts_with(['#', '}']) || line.starts_with("typedef");
+    for run in
+        released.chunk_by(|a, b| !ends(b) && !a.starts_with(['#', '}']) && !a.ends_with(");"))
+    {
+        assert!(today.windows(run.len()).any(|it| it == run), "the header has lost {run:#?}");
     }
 }

@@ -12,9 +12,9 @@ use std::ops::BitOr;
 use heaviside_ir::{Function, Inst, Op, Value};
 use heaviside_opt::paths::{Path, Paths, is_choice, operands};
 use heaviside_opt::{Copier, known};
-use heaviside_types::CbufSlot;
+use heaviside_types::{CbufSlot, StorageSource};
 
-use crate::resources::{AddressWord, Descriptors, masked_word};
+use crate::resources::{AddressWord, Descriptors, MAX_TRACED, masked_word};
 
 const MAX_ROUNDS: usize = 8;
 /// An access is made once for each buffer that it may be in.
@@ -26,7 +26,7 @@ pub(super) struct Bases(u64);
 
 impl Bases {
     /// The low words have a bit each, and the high words have the bits this far above.
-    const HIGH: u32 = 31;
+    const HIGH: u32 = MAX_TRACED as u32;
     const LOW_WORDS: u64 = (1 << Self::HIGH) - 1;
     const HIGH_WORDS: u64 = Self::LOW_WORDS << Self::HIGH;
     /// Zero where other paths have a descriptor's word: a null pointer, or an unwritten register.
@@ -100,7 +100,7 @@ impl Lineages {
     ) {
         self.descriptors = descriptors;
         self.bases.clear();
-        if descriptors.is_none() {
+        if self.descriptors.is_none() {
             return;
         }
         let function = copier.source;
@@ -125,7 +125,7 @@ impl Lineages {
         paths: &mut Paths,
         access: Value,
     ) -> Option<Bases> {
-        self.descriptors?;
+        self.descriptors.as_ref()?;
         let (path, address) = (paths.ask_at(access), function.list(&function[access]));
         let [low, high] = [0, 1].map(|word| self.on(function, paths, path, address[word]));
         let (words, null) = (low.0 & Bases::LOW_WORDS, low.0 & Bases::NULL.0);
@@ -137,8 +137,8 @@ impl Lineages {
         self.bases[value.index()]
     }
 
-    pub(super) fn slot(&self, descriptor: u16) -> CbufSlot {
-        self.descriptors.expect("only traced addresses have bases").slot(descriptor)
+    pub(super) fn source(&self, descriptor: u16) -> StorageSource {
+        self.descriptors.as_ref().expect("only traced addresses have bases").source(descriptor)
     }
 
     /// The first and the last of the words that a load at a run-time row may read, if they all lie
@@ -153,7 +153,7 @@ impl Lineages {
             (known::upper_bound(function, index), known::word(function, load.args[1])?);
         let word = |row: u32| {
             let offset = row.checked_mul(16)?.checked_add(4 * (component % 4))?;
-            self.descriptors?.word_at(CbufSlot::new(load.mods, offset.try_into().ok()?))
+            self.descriptors.as_ref()?.word_at(CbufSlot::new(load.mods, offset.try_into().ok()?))
         };
         let (first, last) = (word(first_row)?, word(first_row.checked_add(rows)?)?);
         (u32::from(last.descriptor) == u32::from(first.descriptor) + rows).then_some([first, last])
@@ -217,7 +217,7 @@ impl Lineages {
         match inst.op {
             Op::Const if value == Value::ZERO => Bases::NULL,
             Op::Result => known::cbuf_slot(function, value)
-                .and_then(|slot| self.descriptors?.word_at(slot))
+                .and_then(|slot| self.descriptors.as_ref()?.word_at(slot))
                 .map_or(Bases::OTHER, Bases::of),
             Op::CbufWord => {
                 self.indexed_words(function, inst).map_or(Bases::OTHER, |[first, last]| {

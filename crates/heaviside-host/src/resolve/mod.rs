@@ -14,11 +14,13 @@
 mod exports;
 mod lineage;
 mod perspective;
+mod pointers;
 mod tags;
 
 use heaviside_ir::{Access, ImageTarget, Inst, Op, Space, Usage, Value};
 use heaviside_opt::paths::Paths;
 use heaviside_opt::{Builder, Copier};
+use heaviside_types::{Pointers, StorageSource};
 
 use crate::Context;
 use crate::resources::{Origin, trace_through_joins};
@@ -26,6 +28,7 @@ use crate::routine::Routine;
 use exports::{Export, Exports};
 use lineage::{Bases, Lineages};
 use perspective::Product;
+use pointers::PointerSearch;
 use tags::Tags;
 
 /// What becomes of an instruction.
@@ -42,6 +45,7 @@ enum Plan {
 pub(crate) struct Resolution {
     paths: Paths,
     lineages: Lineages,
+    pointers: PointerSearch,
     tags: Tags,
     exports: Exports,
     /// In the order of the code.
@@ -54,6 +58,10 @@ pub(crate) fn has_work(b: &Builder, usage: &Usage) -> bool {
 
 fn has_global_access(usage: &Usage) -> bool {
     [Op::Load, Op::Store, Op::Atomic].into_iter().any(|op| usage.has_with(op, Space::Global as u8))
+}
+
+fn is_global_access(inst: &Inst) -> bool {
+    matches!(inst.op, Op::Load | Op::Store | Op::Atomic) && Access::of(inst).space == Space::Global
 }
 
 impl Resolution {
@@ -92,18 +100,27 @@ impl Resolution {
     }
 
     fn plan(&mut self, cx: &mut Context, copier: &Copier) {
-        let Self { paths, lineages, exports, plans, .. } = self;
+        let Self { paths, lineages, pointers, exports, plans, .. } = self;
         let source = copier.source;
         paths.analyze(copier);
-        let descriptors = has_global_access(copier.usage).then(|| cx.buffer_descriptors());
-        lineages.analyze(copier, paths, descriptors.flatten());
+        let has_globals = has_global_access(copier.usage);
+        let mut descriptors = has_globals.then(|| cx.buffer_descriptors()).flatten();
+        if let (Some(descriptors), Pointers::Descriptors) = (&mut descriptors, cx.options.pointers)
+        {
+            let accesses = copier.live().filter(|(_, inst)| is_global_access(inst));
+            let sources = &mut cx.scratch.pointer_sources;
+            pointers.find(copier, accesses.map(|(value, _)| value), sources);
+            sources
+                .drain(..)
+                .filter(|it| !it.indexed)
+                .for_each(|it| descriptors.add_pointer(it.slot));
+        }
+        lineages.analyze(copier, paths, descriptors);
         exports.clear();
         let has_products = perspective::applies(cx.b, copier.usage);
         for (value, inst) in copier.live() {
             let plan = match inst.op {
-                Op::Load | Op::Store | Op::Atomic if Access::of(inst).space == Space::Global => {
-                    Plan::Access(lineages.bases(source, paths, value))
-                }
+                _ if is_global_access(inst) => Plan::Access(lineages.bases(source, paths, value)),
                 Op::Image | Op::ImageUpdate => {
                     let ImageTarget::Guest { handle, .. } = source.image(inst).target else {
                         continue;
@@ -126,6 +143,10 @@ impl Resolution {
                 _ => continue,
             };
             plans.push((value, plan));
+        }
+        if has_globals {
+            let raw = plans.iter().filter(|(_, plan)| matches!(plan, Plan::Access(None)));
+            pointers.find(copier, raw.map(|&(value, _)| value), &mut cx.scratch.pointer_sources);
         }
     }
 }
@@ -162,17 +183,17 @@ fn access(
     };
     let results = match bases {
         None => match cx.plain_descriptor([operands[0], operands[1]]) {
-            Some(descriptor) => in_buffer(cx, descriptor),
+            Some(descriptor) => in_buffer(cx, StorageSource::Descriptor(descriptor)),
             None => cx.call(Routine::Global(inst.op, access), &operands),
         },
-        Some((bases, _)) if let Some(only) = bases.only() => in_buffer(cx, lineages.slot(only)),
+        Some((bases, _)) if let Some(only) = bases.only() => in_buffer(cx, lineages.source(only)),
         Some((bases, tag)) => {
             let count = copier.source.result_count(inst);
             let results = cx.b.variables(Value::ZERO, count);
             for descriptor in bases.descriptors() {
                 let is_named = cx.b.ieq(tag, tags::tag(descriptor));
                 cx.b.begin_if(is_named);
-                let words = in_buffer(cx, lineages.slot(descriptor));
+                let words = in_buffer(cx, lineages.source(descriptor));
                 (0..).zip(words).for_each(|(number, word)| cx.b.set(results.plus(number), word));
                 cx.b.end_if();
             }

@@ -1,14 +1,18 @@
 //! Accesses at addresses that trace to no buffer.
 //!
 //! Each kind of access is a routine. With device addresses it walks the frontend's page table, and
-//! otherwise it tries each of the frontend's windows. An unmapped address reads zero and drops writes.
+//! otherwise it tries each of the frontend's windows. For a frontend that has neither, it tries the
+//! driver's descriptors. An unmapped address reads zero and drops writes.
 
+use arrayvec::ArrayVec;
 use heaviside_ir::{Access, AtomicOp, Op, PortKind, Space, Value, Width};
 use heaviside_types::page_table::{ADDRESS_BITS, LEAF_BITS, PAGE_BITS};
-use heaviside_types::{Features, PushConstants, StorageSource};
+use heaviside_types::{
+    CbufSlot, Differences, Features, GuestDriver, Pointers, PushConstants, StorageSource,
+};
 
-use super::Place;
 use super::atomic::Cell;
+use super::{MAX_TRACED, Place};
 use crate::Context;
 use crate::routine::{Signature, Words};
 
@@ -58,7 +62,9 @@ impl Context<'_, '_> {
                 .enumerate()
                 .for_each(|(number, word)| cx.b.set(results.plus(number), word));
         };
-        if self.profile.has(Features::DEVICE_ADDRESSES) {
+        if self.options.pointers == Pointers::Descriptors {
+            self.through_descriptors(address, &mut perform);
+        } else if self.profile.has(Features::DEVICE_ADDRESSES) {
             let (address, is_mapped) = self.walk_page_table(address);
             if op == Op::Load {
                 let words = self.access_at(Place::Device(address), op, access, data);
@@ -104,6 +110,62 @@ impl Context<'_, '_> {
         (address, is_mapped)
     }
 
+    /// The descriptors that an address is compared with: those that are bound anyway, then those that
+    /// a pointer may come from, then the rest, for as long as the stage has room.
+    fn candidates(&mut self) -> ArrayVec<CbufSlot, { MAX_TRACED as usize }> {
+        let descriptors = self.driver_descriptors();
+        let (bound, sources) = (&self.b.module().buffers, &self.scratch.pointer_sources);
+        let is_bound = |slot| bound.contains(&StorageSource::Descriptor(slot));
+        let mut slots =
+            ArrayVec::from_iter((0..descriptors.count()).map(|it| descriptors.slot(it)));
+        slots.sort_unstable_by_key(|&slot| {
+            let is_uniform = descriptors
+                .word_at(slot)
+                .is_some_and(|it| it.descriptor >= GuestDriver::STORAGE_DESCRIPTORS);
+            (!is_bound(slot), sources.iter().all(|it| it.slot != slot), is_uniform, slot)
+        });
+        let limit = self.options.bindings.scheme.max_storage_buffers();
+        let limit = limit.min(self.profile.descriptors.storage_buffers) as usize;
+        let known = slots.iter().filter(|&&slot| is_bound(slot)).count();
+        slots.truncate(known.saturating_add(limit.saturating_sub(bound.len())));
+        slots
+    }
+
+    fn through_descriptors(
+        &mut self,
+        address: [Value; 2],
+        perform: &mut impl FnMut(&mut Self, Place),
+    ) {
+        self.b.report(Differences::UNTRACED_POINTER);
+        let slots = self.candidates();
+        let mut chosen = self.b.word(slots.len() as u32);
+        for (place, slot) in slots.iter().enumerate().rev() {
+            let [low, high, size] = [0, 4, 8].map(|field| self.b.cbuf(slot.plus(field)));
+            let (hits, _) = self.lies_within(address, [low, high], size);
+            chosen = self.b.select(hits, place as u32, chosen);
+        }
+        self.b.begin_switch(chosen);
+        for (place, slot) in (0..).zip(slots) {
+            self.b.begin_case([place]);
+            let place = self.storage_place(StorageSource::Descriptor(slot), address[0], 0);
+            perform(self, place);
+        }
+        self.b.begin_case([]);
+        self.b.end_switch();
+    }
+
+    /// Whether `address` is within `size` bytes from `base`, and its distance.
+    fn lies_within(
+        &mut self,
+        address: [Value; 2],
+        base: [Value; 2],
+        size: Value,
+    ) -> (Value, Value) {
+        let [distance, far] = self.b.subtract_words(address, base);
+        let (is_near, is_within) = (self.b.ieq(far, 0), self.b.ult(distance, size));
+        (self.b.and(is_near, is_within), distance)
+    }
+
     /// Finds the window first and switches on it after, which keeps the nesting flat.
     fn through_windows(&mut self, address: [Value; 2], perform: &mut impl FnMut(&mut Self, Place)) {
         let windows = self.options.memory_windows.min(MAX_WINDOWS);
@@ -117,9 +179,7 @@ impl Context<'_, '_> {
                 addend: window * WINDOW_ENTRY_BYTES,
             };
             let entry = self.load_at(entry, Width::B128, false);
-            let [distance, far] = self.b.subtract_words(address, [entry[0], entry[1]]);
-            let (is_near, is_within) = (self.b.ieq(far, 0), self.b.ult(distance, entry[2]));
-            let hits = self.b.and(is_near, is_within);
+            let (hits, distance) = self.lies_within(address, [entry[0], entry[1]], entry[2]);
             (chosen, offset) =
                 (self.b.select(hits, window, chosen), self.b.select(hits, distance, offset));
         }

@@ -15,7 +15,7 @@ use crate::Context;
 
 const DEPTH: u32 = 6;
 pub(super) const MAX_CHOICES: usize = 8;
-/// A longer array goes through the pools.
+/// A longer array goes through the pools, or without them is cut.
 const MAX_ELEMENTS: u32 = 1024;
 /// A longer one is cut to the size of its constant buffer, which the module then depends on.
 const MAX_UNCUT_ELEMENTS: u32 = 256;
@@ -100,7 +100,7 @@ pub(super) fn trace(function: &Function, env: &mut Inquiry, handle: Value) -> Op
     if let Some(slot) = known::cbuf_slot(function, handle) {
         return Some(Origin::Fixed(HandleRecipe::word(slot)));
     }
-    trace_within(function, env, handle, DEPTH)?.origin(function, env)
+    trace_within(function, env, handle, DEPTH)?.origin(function, env).filter(|it| !it.is_too_long())
 }
 
 fn trace_within(
@@ -138,7 +138,7 @@ pub(crate) fn trace_through_joins(
             _ => choice(function, cx, &found),
         }
     });
-    origin.unwrap_or(Origin::Pool)
+    origin.filter(|it| !it.is_too_long() || !cx.options.texture_pools).unwrap_or(Origin::Pool)
 }
 
 /// A choice among these handles, in which each element of a short array counts as one.
@@ -301,10 +301,19 @@ fn array(
             count = count.min(bytes.div_ceil(part.stride.into()));
         }
     }
-    // The driver's own buffer is mostly not handles, and descriptors are scarce on some hosts.
-    let is_drivers = parts.iter().any(|part| part.slot.buffer == DRIVER_CONSTANTS);
     drop(parts);
-    (1..=if is_drivers { MAX_UNCUT_ELEMENTS } else { MAX_ELEMENTS })
-        .contains(&count)
-        .then_some(Origin::Array { recipe, count, value: index, shift, first: first.into() })
+    (count > 0).then_some(Origin::Array { recipe, count, value: index, shift, first: first.into() })
+}
+
+/// The driver's own buffer is mostly not handles, and descriptors are scarce on some hosts.
+pub(super) fn max_elements(recipe: &HandleRecipe) -> u32 {
+    let mut indexed = recipe.parts.iter().flatten().filter(|part| part.stride != 0);
+    let is_drivers = indexed.any(|part| part.slot.buffer == DRIVER_CONSTANTS);
+    if is_drivers { MAX_UNCUT_ELEMENTS } else { MAX_ELEMENTS }
+}
+
+impl Origin {
+    fn is_too_long(&self) -> bool {
+        matches!(self, Self::Array { recipe, count, .. } if *count > max_elements(recipe))
+    }
 }

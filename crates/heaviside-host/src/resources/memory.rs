@@ -5,7 +5,7 @@
 use arrayvec::ArrayVec;
 use heaviside_ir::{Access, AtomicOp, BufferId, Op, Space, Value, Width};
 use heaviside_opt::known;
-use heaviside_types::{Features, Quirks};
+use heaviside_types::{Features, Quirks, StorageSource};
 
 use super::atomic::Cell;
 use super::bounds::Bound;
@@ -100,7 +100,11 @@ impl Context<'_, '_> {
 
     fn global_place(&mut self, address: [Value; 2], offset: i32) -> Place {
         if let Some(descriptor) = self.plain_descriptor(address) {
-            return self.storage_place(descriptor, address[0], offset as u32);
+            return self.storage_place(
+                StorageSource::Descriptor(descriptor),
+                address[0],
+                offset as u32,
+            );
         }
         let offset = [offset, offset >> 31].map(|word| self.b.word(word as u32));
         Place::Global(self.b.add_words(address, offset))

@@ -23,5 +23,5 @@ pub(crate) use global::global_signature;
 pub(crate) use handle::{Origin, trace_through_joins};
 pub(crate) use memory::Place;
 pub use memory::{Location, Offset};
-pub(crate) use storage::{AddressWord, Descriptors, masked_word};
+pub(crate) use storage::{AddressWord, Descriptors, MAX_TRACED, masked_word};
 pub use texture::Texel;

@@ -4,7 +4,9 @@ use std::ops::RangeInclusive;
 
 use arrayvec::ArrayVec;
 use heaviside_ir::{FloatMode, ImageAccess, ImageOp, Level, Op, PortKind, Rounding, Value};
-use heaviside_types::{Differences, Features, PushConstants, Quirks, Stage, texture_table};
+use heaviside_types::{
+    Differences, Features, PushConstants, Quirks, RuntimeValue, Stage, texture_table,
+};
 
 use super::texture::{ScaleMark, Texel, View};
 use crate::Context;
@@ -73,16 +75,22 @@ impl Context<'_, '_> {
 
     /// The factor by which the texture is scaled in this draw, if it can be.
     fn scale(&mut self, view: View) -> Option<Value> {
-        let word = |offset: u16| PortKind::PushConstant.at((offset / 4) as u8);
         let is_scaled = match view.scale_mark? {
             ScaleMark::Pushed(bit) => {
-                let first = PushConstants::scaled_textures(self.guest_stage());
-                let marks = self.b.input(word(first + u16::from(bit / 32) * 4));
-                self.has_bit(marks, 1 << (bit % 32))
+                let mark = self.b.input(PortKind::ScaleMark.at(bit));
+                if self.options.bindings.runtime.offset(RuntimeValue::TextureScales).is_some() {
+                    return Some(self.b.iand(mark, i32::MAX as u32));
+                }
+                self.b.ine(mark, 0)
             }
             ScaleMark::Listed(entry) => self.has_bit(entry, texture_table::SCALED),
         };
-        let factor = self.b.input(word(PushConstants::TEXTURE_SCALE));
+        let factor = match self.options.bakes(RuntimeValue::TextureScale) {
+            true => self.b.float(self.env.texture_scale()),
+            false => {
+                self.b.input(PortKind::PushConstant.at((PushConstants::TEXTURE_SCALE / 4) as u8))
+            }
+        };
         Some(self.b.select(is_scaled, factor, 1.0))
     }
 

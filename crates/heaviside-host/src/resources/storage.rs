@@ -26,9 +26,15 @@ const DESCRIPTOR_BYTES: u16 = GuestDriver::STORAGE_DESCRIPTOR_BYTES;
 const ALIGNMENT_BITS: u32 = 12;
 
 /// Where a stage's driver keeps the descriptors of buffers. They are numbered from 0, with those of
-/// storage buffers first.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Descriptors([(CbufSlot, u16); 2]);
+/// storage buffers first. Other addresses that are to become buffers follow them.
+#[derive(Clone, Debug)]
+pub(crate) struct Descriptors {
+    ranges: [(CbufSlot, u16); 2],
+    pointers: ArrayVec<CbufSlot, { MAX_TRACED as usize }>,
+}
+
+/// How many addresses the resolving pass can tell apart.
+pub(crate) const MAX_TRACED: u16 = 31;
 
 /// The low or the high word of the address in a descriptor.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -41,7 +47,7 @@ impl Descriptors {
     /// The word at `slot`, if it is one.
     pub(crate) fn word_at(&self, slot: CbufSlot) -> Option<AddressWord> {
         let mut earlier = 0;
-        for (first, count) in self.0 {
+        for (first, count) in self.ranges {
             let distance = slot.offset.wrapping_sub(first.offset);
             let (place, field) = (distance / DESCRIPTOR_BYTES, distance % DESCRIPTOR_BYTES);
             if slot.buffer == first.buffer && place < count && field < 8 {
@@ -49,11 +55,34 @@ impl Descriptors {
             }
             earlier += count;
         }
-        None
+        (earlier..).zip(&self.pointers).find_map(|(descriptor, &low)| {
+            let is_high = slot == low.plus(4);
+            (is_high || slot == low).then_some(AddressWord { descriptor, is_high })
+        })
+    }
+
+    /// How many the driver has.
+    pub(crate) fn count(&self) -> u16 {
+        self.ranges[0].1 + self.ranges[1].1
+    }
+
+    /// Numbers the address at `slot` too, if there is room and its words belong to no other.
+    pub(crate) fn add_pointer(&mut self, slot: CbufSlot) {
+        let has_room = self.count() + (self.pointers.len() as u16) < MAX_TRACED;
+        if has_room && self.word_at(slot).or(self.word_at(slot.plus(4))).is_none() {
+            self.pointers.push(slot);
+        }
+    }
+
+    pub(crate) fn source(&self, descriptor: u16) -> StorageSource {
+        match descriptor.checked_sub(self.count()) {
+            Some(place) => StorageSource::Pointer(self.pointers[usize::from(place)]),
+            None => StorageSource::Descriptor(self.slot(descriptor)),
+        }
     }
 
     pub(crate) fn slot(&self, descriptor: u16) -> CbufSlot {
-        let [(storage, count), (uniform, _)] = self.0;
+        let [(storage, count), (uniform, _)] = self.ranges;
         match descriptor.checked_sub(count) {
             None => storage.plus(descriptor * DESCRIPTOR_BYTES),
             Some(place) => uniform.plus(place * DESCRIPTOR_BYTES),
@@ -105,13 +134,19 @@ pub(crate) fn masked_word(function: &Function, value: Value, is_high: bool) -> O
 }
 
 impl Context<'_, '_> {
-    /// The stage's descriptors, if addresses are traced to them.
+    /// The stage's descriptors. An unknown driver has none.
+    pub(crate) fn driver_descriptors(&mut self) -> Descriptors {
+        let (stage, driver) = (self.guest_stage(), self.env.driver());
+        let storage =
+            driver.storage_descriptors(stage).map(|it| (it, GuestDriver::STORAGE_DESCRIPTORS));
+        let ranges = [storage, driver.uniform_descriptors(stage)];
+        let ranges = ranges.map(|range| range.unwrap_or((CbufSlot::new(0, 0), 0)));
+        Descriptors { ranges, pointers: ArrayVec::new() }
+    }
+
+    /// The same, if addresses are traced.
     pub(crate) fn buffer_descriptors(&mut self) -> Option<Descriptors> {
-        let stage = self.guest_stage();
-        let driver = self.options.track_storage.then(|| self.env.driver())?;
-        let storage = driver.storage_descriptors(stage)?;
-        let uniform = driver.uniform_descriptors(stage).unwrap_or((storage, 0));
-        Some(Descriptors([(storage, GuestDriver::STORAGE_DESCRIPTORS), uniform]))
+        self.options.track_storage.then(|| self.driver_descriptors())
     }
 
     /// The descriptor that an address is plainly based on.
@@ -122,10 +157,16 @@ impl Context<'_, '_> {
             .then(|| descriptors.slot(base.descriptor))
     }
 
-    /// The place in a descriptor's buffer of the address whose low word is `low + addend`.
-    pub(crate) fn storage_place(&mut self, descriptor: CbufSlot, low: Value, addend: u32) -> Place {
+    /// The place in a guest's buffer of the address whose low word is `low + addend`.
+    pub(crate) fn storage_place(
+        &mut self,
+        source: StorageSource,
+        low: Value,
+        addend: u32,
+    ) -> Place {
         self.b.note(Rewrite::TrackStorage);
-        let buffer = self.buffer(StorageSource::Descriptor(descriptor));
+        let (buffer, descriptor) =
+            (self.buffer(source), source.slot().expect("it is a guest's buffer"));
         let b = &mut *self.b;
         let base = b.cbuf(descriptor);
         let (low, outer) = known::split_addend(b.function(), low);

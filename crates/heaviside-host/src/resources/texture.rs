@@ -11,13 +11,14 @@ use heaviside_ir::{
 use heaviside_opt::Rewrite;
 use heaviside_types::{
     Differences, Features, Handle, HandleRecipe, ImageFormat, NumberKind, NumberKinds,
-    PushConstants, Switch, Texture, TextureHandles, TextureSource, TextureType, TextureUse,
+    PushConstants, RuntimeValue, Stage, Switch, Texture, TextureHandles, TextureSource,
+    TextureType, TextureUse,
 };
 
 use super::Origin;
 use super::atomic::Cell;
 use super::elements::TableEntry;
-use super::handle::{MAX_CHOICES, trace};
+use super::handle::{MAX_CHOICES, max_elements, trace};
 use crate::Context;
 
 /// A stage with more descriptors than this reaches the rest through the pools.
@@ -57,7 +58,7 @@ pub(super) struct Descriptors {
 /// Where a shader finds out whether a texture is scaled in this draw.
 #[derive(Clone, Copy, Debug)]
 pub(super) enum ScaleMark {
-    /// In this bit of the push constants.
+    /// In the run-time values, under this scale bit.
     Pushed(u8),
     /// In this entry of the texture table.
     Listed(Value),
@@ -92,6 +93,17 @@ impl Context<'_, '_> {
     pub(crate) fn bind(&mut self, mut access: ImageAccess, origin: Origin) -> Texel {
         let ImageTarget::Guest { handle, expected, raw, clamp } = access.target else {
             return Texel::ZERO;
+        };
+        let has_room = |count: usize| count as u32 <= self.profile.descriptors.longest_array;
+        let origin = match origin {
+            Origin::Choice(recipes)
+                if !self.options.texture_choices || !has_room(recipes.len()) =>
+            {
+                let texel = self.bind_each(&access, handle, &recipes);
+                self.scratch.spare_choices.take_back(TextureHandles::Choice(recipes));
+                return texel;
+            }
+            origin => origin,
         };
         let mut descriptors = self.descriptors(origin, handle, access.op);
         if let Some(index) = descriptors.index.filter(|_| !access.op.is_update()) {
@@ -135,6 +147,51 @@ impl Context<'_, '_> {
         }
         self.scratch.spare_choices.take_back(descriptors.handles);
         combined.unwrap_or(Texel::ZERO)
+    }
+
+    /// Makes the access through each of these handles, and keeps that of the one which `handle` is.
+    /// A sample needs its neighbours, so only an update goes under a branch.
+    fn bind_each(
+        &mut self,
+        access: &ImageAccess,
+        handle: Value,
+        recipes: &[HandleRecipe],
+    ) -> Texel {
+        let (mut texel, mut is_open) = (Texel::ZERO, Value::TRUE);
+        for (place, &recipe) in recipes.iter().enumerate().rev() {
+            let candidate = self.evaluate(&recipe);
+            let is_same = if place == 0 { Value::TRUE } else { self.b.ieq(handle, candidate) };
+            let is_chosen = self.b.and(is_open, is_same);
+            let is_other = self.b.not(is_same);
+            is_open = self.b.and(is_open, is_other);
+            if access.op.is_update() {
+                let old = self.b.variables(Value::ZERO, 4);
+                (0..)
+                    .zip(texel.words)
+                    .for_each(|(number, word)| self.b.set(old.plus(number), word));
+                self.b.begin_if(is_chosen);
+                let words = self.bind(access.clone(), Origin::Fixed(recipe)).words;
+                (0..).zip(words).for_each(|(number, word)| self.b.set(old.plus(number), word));
+                self.b.end_if();
+                texel = Texel::of([0, 1, 2, 3].map(|number| self.b.get(old.plus(number))));
+            } else {
+                let Texel { words, resident } = self.bind(access.clone(), Origin::Fixed(recipe));
+                let words =
+                    std::array::from_fn(|n| self.b.select(is_chosen, words[n], texel.words[n]));
+                texel =
+                    Texel { words, resident: self.b.select(is_chosen, resident, texel.resident) };
+            }
+        }
+        texel
+    }
+
+    /// The length of an array of `count` descriptors, which is at most `longest` and the host's longest.
+    fn cut(&mut self, count: u32, longest: u32) -> u32 {
+        let length = count.min(longest).min(self.profile.descriptors.longest_array.max(1));
+        if length < count {
+            self.b.report(Differences::CUT_ARRAY);
+        }
+        length
     }
 
     fn through_view(
@@ -188,7 +245,14 @@ impl Context<'_, '_> {
             Origin::Fixed(recipe) => {
                 (TextureHandles::One(recipe), ArrayVec::from_iter([single(recipe)]), None)
             }
-            Origin::Array { recipe, count, value, shift, first } => {
+            Origin::Array { mut recipe, count: whole, value, shift, mut first } => {
+                let count = self.cut(whole, max_elements(&recipe));
+                // The elements before index 0 are the least likely.
+                let skipped = first.min(whole - count);
+                for part in recipe.parts.iter_mut().flatten() {
+                    part.slot = part.slot.plus(part.stride.wrapping_mul(skipped as u16));
+                }
+                first -= skipped;
                 let steps = self.b.sshr(value, shift);
                 let element = self.b.iadd(steps, first);
                 let source = TextureSource::Recipe { recipe, count };
@@ -225,6 +289,7 @@ impl Context<'_, '_> {
 
     fn pools(&mut self, handle: Value, op: ImageOp) -> Descriptors {
         let count = self.env.texture_pool_size().clamp(1, MAX_POOL_TEXTURES);
+        let count = self.cut(count, u32::MAX);
         let texture = self.b.iand(handle, MAX_POOL_TEXTURES - 1);
         let sampler = op.is_filtered().then(|| {
             let linked = self.env.switch(Switch::LinkedSamplers);
@@ -232,6 +297,7 @@ impl Context<'_, '_> {
                 .env
                 .sampler_pool_size()
                 .clamp(1, if linked { MAX_POOL_TEXTURES } else { MAX_POOL_SAMPLERS });
+            let samplers = self.cut(samplers, u32::MAX);
             self.b.module_mut().interface.sampler_pool = samplers;
             let sampler = if linked { texture } else { self.b.ushr(handle, Handle::TEXTURE_BITS) };
             self.b.umin(sampler, samplers - 1)
@@ -351,7 +417,9 @@ impl Context<'_, '_> {
     ) -> (TextureId, Option<ScaleMark>) {
         let is_plane = texture.texture_type.coordinates() == 2;
         let scalable = self.options.resolution_scaling && !op.is_update() && is_plane;
-        let has_bit = scalable && matches!(texture.handles, TextureHandles::One(_));
+        let has_marks = self.options.bindings.runtime.offset(RuntimeValue::TextureScales).is_none()
+            || matches!(self.host_stage(), Stage::Vertex | Stage::Fragment | Stage::Compute);
+        let has_bit = scalable && has_marks && matches!(texture.handles, TextureHandles::One(_));
         texture.table_offset = entry.map(|entry| entry.offset);
         let textures = &mut self.b.module_mut().textures;
         let mut fits = |place: usize, known: Option<&Texture>| {

@@ -3,7 +3,7 @@
 use heaviside_ir::{Comparison, FloatMode, Op, PortKind, Rounding, Value};
 use heaviside_types::{
     Attribute, CompareFunction, Differences, Error, Features, NumberKind, PushConstants, Quirks,
-    Switch,
+    RuntimeValue, Switch,
 };
 
 use super::carrier::{self, LOCATIONS};
@@ -206,7 +206,9 @@ impl Context<'_, '_> {
         };
         let reference = match passing {
             _ if passing.is_all() || passing.is_empty() => Value::ZERO,
-            _ if self.options.bake_state => self.b.float(self.env.alpha_reference()),
+            _ if self.options.bakes(RuntimeValue::AlphaReference) => {
+                self.b.float(self.env.alpha_reference())
+            }
             _ => self.push_constant(PushConstants::ALPHA_REFERENCE),
         };
         let fails = self.b.fcmp(FIXED_FUNCTION, passing.complement(), alpha, reference);

@@ -5,8 +5,8 @@
 
 use heaviside_ir::{FloatMode, Op, Port, PortKind, Value};
 use heaviside_types::{
-    Attribute, Differences, Error, ErrorKind, Features, FeedbackSlot, PushConstants, Stage, Switch,
-    Traits,
+    Attribute, Differences, Error, ErrorKind, Features, FeedbackSlot, PushConstants, RuntimeValue,
+    Stage, Switch, Traits,
 };
 
 use super::carrier;
@@ -184,7 +184,7 @@ impl Context<'_, '_> {
         }
         let mut size = if is_written && !self.env.switch(Switch::FixedPointSize) {
             guest
-        } else if self.options.bake_state {
+        } else if self.options.bakes(RuntimeValue::PointSize) {
             self.b.float(self.env.point_size())
         } else {
             self.push_constant(PushConstants::POINT_SIZE)

@@ -70,11 +70,15 @@ fn flags<T: bitflags::Flags>(line: &mut Tokens<'_>) -> Parsed<T> {
 fn source(line: &mut Tokens<'_>) -> Parsed<StorageSource> {
     Ok(match line.next() {
         Some("descriptor") => StorageSource::Descriptor(line.group(Tokens::slot)?),
+        Some("pointer") => StorageSource::Pointer(line.group(Tokens::slot)?),
         Some("window") => StorageSource::Window(line.group(Tokens::number)?),
         Some("window_table") => StorageSource::WindowTable,
         Some("texture_table") => StorageSource::TextureTable,
         _ => {
-            return Err("expected `descriptor`, `window`, `window_table` or `texture_table`".into());
+            return Err(
+                "expected `descriptor`, `pointer`, `window`, `window_table` or `texture_table`"
+                    .into(),
+            );
         }
     })
 }

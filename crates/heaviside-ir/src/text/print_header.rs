@@ -14,6 +14,7 @@ pub(super) fn header(f: &mut Formatter<'_>, module: &Module) -> fmt::Result {
         write!(f, ".buffer buf{number}, ")?;
         match source {
             StorageSource::Descriptor(slot) => writeln!(f, "descriptor({slot})")?,
+            StorageSource::Pointer(slot) => writeln!(f, "pointer({slot})")?,
             StorageSource::Window(window) => writeln!(f, "window({window})")?,
             StorageSource::WindowTable => writeln!(f, "window_table")?,
             StorageSource::TextureTable => writeln!(f, "texture_table")?,

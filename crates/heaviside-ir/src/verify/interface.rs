@@ -1,6 +1,6 @@
 //! The rules for what surrounds the code.
 
-use heaviside_types::{CbufSlot, Stage, StorageSource};
+use heaviside_types::{CbufSlot, Stage};
 
 use super::Check;
 use crate::fit::rule;
@@ -17,7 +17,7 @@ pub(super) fn check(module: &Module) -> Check {
         "the workgroup is empty",
     )?;
     for source in &module.buffers {
-        if let StorageSource::Descriptor(slot) = source {
+        if let Some(slot) = source.slot() {
             rule(slot.buffer < CbufSlot::BUFFERS, "there is no such constant buffer")?;
         }
     }

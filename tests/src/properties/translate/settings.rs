@@ -71,7 +71,15 @@ pub(super) fn options(seed: u32) -> Options {
     options.specialize_sizes = one_in(4, random);
     options.bake_state = random.bool();
     options.resolution_scaling = random.bool();
-    options.bindings = pick(&[BindingLayout::single_set(), BindingLayout::set_per_kind()], random);
+    let layouts = [
+        BindingLayout::single_set,
+        BindingLayout::set_per_kind,
+        BindingLayout::yuzu,
+        BindingLayout::ryujinx,
+    ];
+    options.bindings = pick(&layouts, random)();
+    options.pointers = pick(heaviside::Pointers::ALL, random);
+    (options.texture_pools, options.texture_choices) = (!one_in(8, random), !one_in(4, random));
     options.bindings.sets = options.bindings.sets.map(|set| number(&[set], random));
     options.bindings.first = [(); 4].map(|()| number(&[0, 0, 3], random));
     options.bindings.stage_stride = number(&[0, 256], random);

@@ -1,7 +1,9 @@
-//! Generates `include/heaviside.h`, and checks that the committed one is the same.
+//! Generates `include/heaviside.h` and the C# bindings, and checks that the committed ones are the same.
 //!
 //! cbindgen writes the structs and functions. The constants come from the `heaviside` crate's own
 //! enums and flags, so that the two interfaces cannot disagree on a number.
+
+mod csharp;
 
 use std::path::Path;
 
@@ -52,6 +54,7 @@ fn constants() -> String {
         NumberKind "KIND_", VertexInput "VERTEX_INPUT_", CompareFunction "COMPARE_",
         TextureType "TEXTURE_", ImageFormat "FORMAT_", SpirvVersion "SPIRV_",
         Precision "PRECISION_", DescriptorKind "DESCRIPTOR_", Limit "LIMIT_",
+        BindingScheme "SCHEME_", ResourceKind "RESOURCE_", RuntimeValue "VALUE_", Pointers "POINTERS_",
     };
     let flags = flags! {
         Features "FEATURE_", Quirks "QUIRK_", DenormalControl "DENORMALS_", Traits "TRAIT_",
@@ -78,7 +81,14 @@ fn constants() -> String {
         ("SPECIALIZATION_SHARED_WORDS", specialization::SHARED_WORDS),
         ("SPECIALIZATION_LOCAL_WORDS", specialization::LOCAL_WORDS),
     ];
+    let spaced = |name: &str| {
+        name.chars()
+            .flat_map(|it| it.is_uppercase().then_some('_').into_iter().chain([it]))
+            .collect()
+    };
+    let queries = Query::NAMES.iter().map(|(code, name)| (spaced(name), format!("{code}u")));
     let rest = [
+        group("heaviside::Query", "QUERY", queries),
         numbers("Sizes", &sizes),
         numbers("heaviside::page_table", &table),
         numbers("heaviside::texture_table", &entries),
@@ -96,14 +106,15 @@ fn the_committed_header_is_current() -> Result<(), Box<dyn std::error::Error>> {
     let builder = cbindgen::Builder::new().with_config(config).with_src(root.join("src/lib.rs"));
     builder.generate()?.write(&mut generated);
 
-    let path = root.join("include/heaviside.h");
-    if std::env::var_os("HEAVISIDE_WRITE_HEADER").is_some() {
-        std::fs::write(&path, &generated)?;
+    let header = String::from_utf8(generated)?;
+    for (name, text) in
+        [("csharp/Heaviside.cs", &csharp::bindings(&header)), ("include/heaviside.h", &header)]
+    {
+        if std::env::var_os("HEAVISIDE_WRITE_HEADER").is_some() {
+            std::fs::write(root.join(name), text)?;
+        }
+        let is_current = std::fs::read_to_string(root.join(name))?.lines().eq(text.lines());
+        assert!(is_current, "{name} is stale: run this test with HEAVISIDE_WRITE_HEADER=1");
     }
-    let committed = std::fs::read_to_string(path)?;
-    assert!(
-        committed.lines().eq(str::from_utf8(&generated)?.lines()),
-        "heaviside.h is stale: run this test with HEAVISIDE_WRITE_HEADER=1"
-    );
     Ok(())
 }
