@@ -19,12 +19,22 @@ pub enum Error {
     /// The file is something else. It has not been touched.
     #[error("{0}: not a file of a Heaviside cache")]
     Foreign(PathBuf),
+    /// The saved settings hold a value that only a later release knows.
+    #[error("{0}: a newer Heaviside saved these settings: {1}")]
+    Settings(PathBuf, String),
     /// Part of a file was passed over. What follows it is still read.
     #[error(transparent)]
     Damaged(#[from] Damage),
 }
 
-/// Bytes that hold no whole record.
+impl Error {
+    pub(crate) fn is_full_disk(&self) -> bool {
+        use io::ErrorKind::{QuotaExceeded, StorageFull};
+        matches!(self, Self::Io(_, error) if matches!(error.kind(), StorageFull | QuotaExceeded))
+    }
+}
+
+/// Bytes that hold no whole record, or a pipeline whose program lay in such bytes.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{file}: bytes {} to {} are damaged or cut short", bytes.start, bytes.end)]
 #[non_exhaustive]

@@ -6,9 +6,11 @@
 //! ```
 
 use std::cell::Cell;
+use std::fmt::Debug;
 use std::fs::File;
 use std::io;
 use std::ops::Range;
+use std::panic::RefUnwindSafe;
 use std::path::Path;
 
 use heaviside::Stored;
@@ -18,13 +20,13 @@ use crate::error::{At, Error, Result};
 
 pub(crate) const RECORDINGS_FILE: &str = "recordings.log";
 const MAGIC: &[u8; 8] = b"HEAVISID";
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 const MARKER: &[u8; 4] = b"\xf5REC";
 pub(crate) const FILE_HEADER_BYTES: u64 = 16;
 const HEAD_BYTES: usize = 20;
 const SEARCH_BYTES: u64 = 1 << 16;
 /// A thread keeps its buffer for reading records unless it has grown beyond this.
-const MOST_KEPT_BYTES: usize = 1 << 20;
+const MAX_KEPT_BYTES: usize = 1 << 20;
 
 /// The words at the start of a payload, by which a log finds its record.
 pub(crate) type Label<const N: usize> = [u64; N];
@@ -41,24 +43,43 @@ pub(crate) fn unseal(bytes: &[u8]) -> Option<&[u8]> {
 }
 
 pub(crate) fn file_header() -> Vec<u8> {
+    header_of(VERSION)
+}
+
+fn header_of(version: u32) -> Vec<u8> {
     let mut header = MAGIC.to_vec();
-    VERSION.store(&mut header);
+    version.store(&mut header);
     seal(&mut header, 0);
     header
 }
 
-/// Refuses what this release must not touch, and says whether the header is undamaged.
-pub(crate) fn check_file_header(file: &File, path: &Path) -> Result<bool> {
-    let found = read(file, 0..file.metadata().at(path)?.len().min(FILE_HEADER_BYTES)).at(path)?;
-    let wrong_bits: u32 = found.iter().zip(file_header()).map(|(a, b)| (a ^ b).count_ones()).sum();
-    // Another version also has another check, so one wrong bit is damage. So is any in the other files,
-    // which are disposable, and named for what wrote them.
-    if wrong_bits <= 1 || !path.ends_with(RECORDINGS_FILE) || found.iter().all(|&byte| byte == 0) {
-        return Ok(wrong_bits == 0);
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Header {
+    Current,
+    Older,
+    Damaged,
+}
+
+/// Refuses what this release must not touch.
+pub(crate) fn check_file_header(file: &dyn Source, path: &Path) -> Result<Header> {
+    let found = read(file, 0..file.length().at(path)?.min(FILE_HEADER_BYTES)).at(path)?;
+    let wrong_bits = |version| -> u32 {
+        found.iter().zip(header_of(version)).map(|(a, b)| (a ^ b).count_ones()).sum()
+    };
+    match (1..=VERSION).rev().map(|version| (wrong_bits(version), version)).min_by_key(|it| it.0) {
+        Some((0, VERSION)) => return Ok(Header::Current),
+        Some((0, _)) => return Ok(Header::Older),
+        // Another version also has another check, so one wrong bit is damage.
+        Some((1, _)) => return Ok(Header::Damaged),
+        _ => {}
+    }
+    // The other files are disposable, and named for what wrote them.
+    if !path.ends_with(RECORDINGS_FILE) || found.iter().all(|&byte| byte == 0) {
+        return Ok(Header::Damaged);
     }
     match found.strip_prefix(MAGIC).map(|mut rest| u32::load(&mut rest)) {
         Some(Some(version)) if version > VERSION => Err(Error::Newer(path.to_owned(), version)),
-        Some(_) => Ok(false),
+        Some(_) => Ok(Header::Damaged),
         None => Err(Error::Foreign(path.to_owned())),
     }
 }
@@ -75,7 +96,7 @@ impl Frame {
     }
 
     /// The frame that `bytes` are, if it is whole.
-    fn check(bytes: Vec<u8>) -> Option<Self> {
+    pub fn check(bytes: Vec<u8>) -> Option<Self> {
         whole_payload(&bytes).is_some().then_some(Self(bytes))
     }
 
@@ -158,20 +179,41 @@ fn parse_head(head: &[u8]) -> Option<(u64, u64)> {
     Some((u32::load(&mut fields)?.into(), u64::load(&mut fields)?))
 }
 
-/// Reads at an offset, so that threads can share a file.
-fn fill(file: &File, start: u64, bytes: &mut [u8]) -> io::Result<()> {
-    #[cfg(unix)]
-    std::os::unix::fs::FileExt::read_exact_at(file, bytes, start)?;
-    #[cfg(windows)]
-    if std::os::windows::fs::FileExt::seek_read(file, bytes, start)? < bytes.len() {
-        return Err(io::ErrorKind::UnexpectedEof.into());
-    }
-    Ok(())
+/// Bytes that are read at an offset, so that threads can share them.
+pub(crate) trait Source: Debug + Send + Sync + RefUnwindSafe {
+    fn length(&self) -> io::Result<u64>;
+    fn fill(&self, start: u64, bytes: &mut [u8]) -> io::Result<()>;
 }
 
-pub(crate) fn read(file: &File, range: Range<u64>) -> io::Result<Vec<u8>> {
+impl Source for File {
+    fn length(&self) -> io::Result<u64> {
+        Ok(self.metadata()?.len())
+    }
+
+    fn fill(&self, start: u64, bytes: &mut [u8]) -> io::Result<()> {
+        #[cfg(unix)]
+        std::os::unix::fs::FileExt::read_exact_at(self, bytes, start)?;
+        #[cfg(windows)]
+        if std::os::windows::fs::FileExt::seek_read(self, bytes, start)? < bytes.len() {
+            return Err(io::ErrorKind::UnexpectedEof.into());
+        }
+        Ok(())
+    }
+}
+
+impl Source for Vec<u8> {
+    fn length(&self) -> io::Result<u64> {
+        Ok(self.len() as u64)
+    }
+
+    fn fill(&self, start: u64, bytes: &mut [u8]) -> io::Result<()> {
+        io::Read::read_exact(&mut self.get(start as usize..).unwrap_or_default(), bytes)
+    }
+}
+
+pub(crate) fn read(file: &dyn Source, range: Range<u64>) -> io::Result<Vec<u8>> {
     let mut bytes = vec![0; range.end.saturating_sub(range.start) as usize];
-    fill(file, range.start, &mut bytes).map(|()| bytes)
+    file.fill(range.start, &mut bytes).map(|()| bytes)
 }
 
 /// Lends `take` the payload of the record at `place`, if that is whole and has this label.
@@ -185,16 +227,16 @@ pub(crate) fn with_payload<const N: usize, T>(
     let mut buffer = BUFFER.try_with(Cell::take).unwrap_or_default();
     buffer.resize(buffer.len().max(length), 0);
     let frame = &mut buffer[..length];
-    let payload = fill(file, place.start, frame).ok().and_then(|()| whole_payload(frame));
+    let payload = file.fill(place.start, frame).ok().and_then(|()| whole_payload(frame));
     let taken = payload.filter(|payload| label(payload) == *wanted).map(take);
-    if buffer.len() <= MOST_KEPT_BYTES {
+    if buffer.len() <= MAX_KEPT_BYTES {
         _ = BUFFER.try_with(|kept| kept.set(buffer));
     }
     taken
 }
 
 /// Takes from the front of `rest` a whole record, or else all up to the next that may be one.
-pub(crate) fn take(file: &File, rest: &mut Range<u64>) -> io::Result<Option<Frame>> {
+pub(crate) fn take(file: &dyn Source, rest: &mut Range<u64>) -> io::Result<Option<Frame>> {
     if let Some(frame) = frame_at(file, rest.clone())? {
         rest.start += frame.0.len() as u64;
         return Ok(Some(frame));
@@ -214,10 +256,36 @@ pub(crate) fn take(file: &File, rest: &mut Range<u64>) -> io::Result<Option<Fram
     Ok(None)
 }
 
-fn frame_at(file: &File, Range { start, end }: Range<u64>) -> io::Result<Option<Frame>> {
+fn frame_at(file: &dyn Source, Range { start, end }: Range<u64>) -> io::Result<Option<Frame>> {
     let head = parse_head(&read(file, start..end.min(start + HEAD_BYTES as u64))?);
     match head.map(|(length, _)| start + HEAD_BYTES as u64 + length) {
         Some(after) if after <= end => Ok(Frame::check(read(file, start..after)?)),
         _ => Ok(None),
     }
+}
+
+pub(crate) fn store_list<T>(
+    bytes: &mut Vec<u8>,
+    items: impl ExactSizeIterator<Item = T>,
+    mut store: impl FnMut(T, &mut Vec<u8>),
+) {
+    (items.len() as u32).store(bytes);
+    items.for_each(|item| store(item, bytes));
+}
+
+pub(crate) fn load_list<T>(
+    bytes: &mut &[u8],
+    mut load: impl FnMut(&mut &[u8]) -> Option<T>,
+) -> Option<Vec<T>> {
+    (0..u32::load(bytes)?).map(|_| load(bytes)).collect()
+}
+
+pub(crate) fn store_block(bytes: &mut Vec<u8>, block: &[u8]) {
+    (block.len() as u32).store(bytes);
+    bytes.extend_from_slice(block);
+}
+
+pub(crate) fn load_block<'a>(bytes: &mut &'a [u8]) -> Option<&'a [u8]> {
+    let length = u32::load(bytes)? as usize;
+    bytes.split_off(..length)
 }

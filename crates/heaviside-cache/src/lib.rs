@@ -16,21 +16,32 @@
 //! let shaders = prepared.shaders?;
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
+//!
+//! A [`Pool`] does the same on threads of its own, and has the frontend build each pipeline.
 
+mod batch;
 mod cache;
 mod error;
+mod folder;
 mod frame;
 mod index;
 mod log;
 mod packing;
+mod pool;
+mod reading;
 mod recorder;
 mod recording;
+mod records;
 mod results;
+mod settings;
 mod survey;
 mod table;
 
-pub use cache::{Batch, Cache, Merged, Prepared};
+pub use batch::Batch;
+pub use cache::{Cache, Merged, Prepared};
 pub use error::{Damage, Error};
+pub use pool::{BuildError, Failure, Pool, Progress, Ticket, Warmed, Worker};
+pub use reading::{PackedRecording, Recordings};
 pub use recorder::Recorder;
-pub use recording::{RecordedStage, Recording};
-pub use survey::{Recordings, Survey};
+pub use recording::{Key, RecordedStage, Recording};
+pub use survey::Survey;

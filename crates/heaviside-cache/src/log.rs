@@ -12,10 +12,11 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError, RwLock, RwLockReadGuard};
 
 use ahash::AHashMap;
+use fs4::FileExt;
 use heaviside::Stored;
 
 use crate::error::{At, Damage, Result};
-use crate::frame::{self, FILE_HEADER_BYTES, Frame, Frames, Label};
+use crate::frame::{self, FILE_HEADER_BYTES, Frame, Frames, Header, Label};
 
 /// How many entries of an index are read at once.
 const INDEX_RUN: u64 = 1024;
@@ -70,7 +71,7 @@ struct Writer {
 }
 
 /// No invariant here spans a call that can panic.
-fn hold<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+pub(crate) fn hold<T: ?Sized>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
@@ -78,7 +79,7 @@ fn open_to_append(path: &Path) -> io::Result<File> {
     File::options().read(true).append(true).create(true).open(path)
 }
 
-fn open_to_write(path: &Path) -> io::Result<File> {
+pub(crate) fn open_to_write(path: &Path) -> io::Result<File> {
     File::options().read(true).write(true).create(true).truncate(false).open(path)
 }
 
@@ -165,7 +166,7 @@ impl<const N: usize, P: Places<N>> Log<N, P> {
         self.read(view, label, |_| ()).is_some()
     }
 
-    fn report(&self, bytes: Range<u64>) {
+    pub fn report(&self, bytes: Range<u64>) {
         hold(&self.damage).insert((bytes.start, bytes.end));
     }
 
@@ -181,10 +182,10 @@ impl<const N: usize, P: Places<N>> Log<N, P> {
     /// Runs `work` as the only writer, with a view of all that others wrote.
     fn locked<T>(&self, work: impl FnOnce(&mut Writer, &File) -> io::Result<T>) -> Result<T> {
         let (lock, mut writer) = (hold(&self.lock), hold(&self.writer));
-        lock.lock().at(&self.path)?;
+        FileExt::lock(&*lock).at(&self.path)?;
         let result = self.catch_up(&mut writer, &lock);
         let result = result.and_then(|()| work(&mut writer, &lock).at(&self.path));
-        lock.unlock().at(&self.path).and(result)
+        FileExt::unlock(&*lock).at(&self.path).and(result)
     }
 
     fn catch_up(&self, writer: &mut Writer, lock: &File) -> Result<()> {
@@ -192,7 +193,7 @@ impl<const N: usize, P: Places<N>> Log<N, P> {
         let (compactions, mut log_bytes) = (length(lock)?, length(&writer.log)?);
         if compactions != writer.compactions || log_bytes < writer.log_end {
             let mut fresh = Writer { compactions, ..Writer::open(&self.path).at(&self.path)? };
-            if !frame::check_file_header(&fresh.log, &self.path)? {
+            if frame::check_file_header(&fresh.log, &self.path)? == Header::Damaged {
                 self.report(0..FILE_HEADER_BYTES);
             }
             let header = frame::file_header();
@@ -261,8 +262,10 @@ impl<const N: usize, P: Places<N>> Log<N, P> {
                 }
             }
             drop(view);
-            // If this stops halfway, the next writer scans the tail and keeps its whole records.
-            runs.into_iter().try_for_each(|run| writer.log.write_all(&frames.bytes()[run]))?;
+            // If this stops halfway and is not undone, the next writer keeps the tail's whole records.
+            let written =
+                runs.into_iter().try_for_each(|run| writer.log.write_all(&frames.bytes()[run]));
+            written.inspect_err(|_| drop(writer.log.set_len(writer.log_end)))?;
             writer.log_end = end;
             writer.note(&entries);
             let count = entries.len();
@@ -271,14 +274,36 @@ impl<const N: usize, P: Places<N>> Log<N, P> {
         })
     }
 
-    /// Replaces the log with one that has each whole record once.
-    pub fn compact(&self) -> Result<()> {
+    /// Replaces the log with one that has, once each, what `revise` gives for its whole records. That
+    /// also gets the labels of them all. If nothing would change, nothing is written.
+    pub fn compact(&self, revise: impl Fn(&BTreeSet<Label<N>>, Frame) -> Vec<Frame>) -> Result<()> {
         self.locked(|writer, lock| {
+            let (all, mut whole) = (FILE_HEADER_BYTES..writer.log_end, BTreeSet::new());
+            let each_record = |visit: &mut dyn FnMut(Frame) -> io::Result<()>| {
+                self.scan(&writer.log, all.clone(), |frame, _| visit(frame))
+            };
+            let mut distinct_bytes = 0;
+            each_record(&mut |frame| {
+                distinct_bytes += if whole.insert(frame.label()) { frame.bytes().len() } else { 0 };
+                Ok(())
+            })?;
+            let mut is_same = distinct_bytes as u64 == all.end - all.start
+                && frame::read(&writer.log, 0..all.start)? == frame::file_header();
+            if is_same {
+                each_record(&mut |frame| {
+                    is_same &= revise(&whole, frame.clone()) == [frame];
+                    Ok(())
+                })?;
+            }
+            if is_same {
+                return Ok(());
+            }
+            let mut seen = BTreeSet::<Label<N>>::new();
             replace(&self.path, |output| {
-                let mut seen = BTreeSet::new();
-                self.scan(&writer.log, FILE_HEADER_BYTES..writer.log_end, |frame, _| {
-                    let is_first = seen.insert(frame.label::<N>());
-                    output.write_all(if is_first { frame.bytes() } else { &[] })
+                each_record(&mut |frame| {
+                    let mut revised = revise(&whole, frame);
+                    revised.retain(|frame| seen.insert(frame.label()));
+                    revised.iter().try_for_each(|frame| output.write_all(frame.bytes()))
                 })?;
                 writer.index.set_len(0)?;
                 lock.set_len(writer.compactions + 1)
@@ -308,6 +333,6 @@ fn replace(
 /// Replaces a file that has one record.
 pub(crate) fn replace_with(path: &Path, frame: &Frame) -> io::Result<()> {
     let lock = open_to_write(&path.with_extension("lock"))?;
-    lock.lock()?;
+    FileExt::lock(&lock)?;
     replace(path, |output| output.write_all(frame.bytes()))
 }

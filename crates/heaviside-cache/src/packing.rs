@@ -1,67 +1,137 @@
-//! Stores a SPIR-V module in little more than half its bytes, in a form that vector units unpack.
+//! Turns a SPIR-V module into a byte for each word, with repeats that a fast compressor then finds.
 //!
-//! Nearly every word is a small number, or a short length above a small opcode. So each keeps a few
-//! bits of its high half, and as many of its low half as the module's ids need:
+//! An instruction's byte names an earlier one with the same first word. An operand is mostly near that
+//! one's, or near the latest result, so its byte is the difference from one of the two:
 //!
 //! ```text
-//! hhhh llllllllllll     with fewer than 4,096 ids
+//! %91 = OpFMul %7 %89 %40
+//! %92 = OpFMul %7 %91 %40     like %91, as there, result + 1, result - 1, as there
 //! ```
 //!
-//! A packed module is the number of low bits, a count, that many halves, and then the place and value
-//! of each word that does not fit. So any words come back as they were.
+//! A packed module is a count, that many bytes, and then the numbers that a byte could not hold. This
+//! knows no grammar beyond an instruction's length, and any words come back as they were.
 
-use heaviside::Stored;
+use std::hint::select_unpredictable;
 
-/// How many words are searched for misfits at once.
-const RUN: usize = 16;
-/// The place of the header's word that is above every id.
-const BOUND: usize = 3;
+const HEADER_WORDS: usize = 5;
+/// Says that the number is among those at the end.
+const ESCAPE: u8 = u8::MAX;
+/// An operand within this many ids of the latest result is always given by that.
+const NEAR: u32 = 64;
 
-/// How many bits of a word's low half are kept.
-#[derive(Clone, Copy)]
-struct LowBits(u8);
+/// Where the latest instruction with each first word starts, by its [`slot`]. 0 is nowhere.
+type Places = [u32; 256];
 
-impl LowBits {
-    fn new(bits: u32) -> Self {
-        Self(bits.clamp(12, 15) as u8)
+fn slot(first: u32) -> u8 {
+    ((first.wrapping_mul(0x9e37_79b1) >> 24) as u8).min(ESCAPE - 1)
+}
+
+/// The words of an instruction, among `left`.
+fn length(first: u32, left: usize) -> usize {
+    ((first >> 16).max(1) as usize).min(left)
+}
+
+/// Where an instruction's result is likely to be: after a type, and before other operands.
+fn result_index(length: usize) -> usize {
+    if length > 3 { 2 } else { 0 }
+}
+
+/// A difference with its sign in the lowest bit.
+fn fold(difference: u32) -> u32 {
+    difference << 1 ^ (difference >> 31).wrapping_neg()
+}
+
+fn unfold(folded: u32) -> u32 {
+    folded >> 1 ^ (folded & 1).wrapping_neg()
+}
+
+/// Seven bits to a byte, lowest first.
+fn put(bytes: &mut Vec<u8>, mut number: u64) {
+    while number >= 0x80 {
+        bytes.push(number as u8 | 0x80);
+        number >>= 7;
     }
+    bytes.push(number as u8);
+}
 
-    fn narrow(self, word: u32) -> u16 {
-        ((word >> 16) as u16) << self.0 | word as u16
-    }
-
-    fn widen(self, half: u16) -> u32 {
-        u32::from(half >> self.0) << 16 | u32::from(half & !(u16::MAX << self.0))
+fn take(bytes: &mut &[u8]) -> Option<u64> {
+    let (mut number, mut shift) = (0, 0);
+    loop {
+        let byte = *bytes.split_off_first()?;
+        number |= u64::from(byte & 0x7f).checked_shl(shift)?;
+        if byte < 0x80 {
+            return Some(number);
+        }
+        shift += 7;
     }
 }
 
 pub(crate) fn pack(words: &[u32], bytes: &mut Vec<u8>) {
-    let low = LowBits::new(words.get(BOUND).map_or(0, |bound| u32::BITS - bound.leading_zeros()));
-    low.0.store(bytes);
-    (words.len() as u32).store(bytes);
-    let start = bytes.len();
-    bytes.resize(start + 2 * words.len(), 0);
-    for (half, &word) in bytes[start..].as_chunks_mut().0.iter_mut().zip(words) {
-        *half = low.narrow(word).to_le_bytes();
-    }
-    let lost_bits = |word: u32| word ^ low.widen(low.narrow(word));
-    for (first, run) in (0u32..).step_by(RUN).zip(words.chunks(RUN)) {
-        if run.iter().fold(0, |lost, &word| lost | lost_bits(word)) != 0 {
-            for (place, word) in (first..).zip(run).filter(|&(_, &word)| lost_bits(word) != 0) {
-                place.store(bytes);
-                word.store(bytes);
-            }
+    put(bytes, words.len() as u64);
+    let (mut places, mut result, mut escaped): (Places, _, _) = ([0; _], 0, Vec::new());
+    let mut place = HEADER_WORDS.min(words.len());
+    words[..place].iter().for_each(|&word| put(&mut escaped, word.into()));
+    bytes.extend(&[ESCAPE; HEADER_WORDS][..place]);
+    while let Some(&first) = words.get(place) {
+        let length = length(first, words.len() - place);
+        let last = std::mem::replace(&mut places[usize::from(slot(first))], place as u32) as usize;
+        let is_known = last != 0 && words[last] == first;
+        bytes.push(if is_known { slot(first) } else { ESCAPE });
+        if !is_known {
+            put(&mut escaped, first.into());
         }
+        for (index, &word) in words[place..][..length].iter().enumerate().skip(1) {
+            let bases = [if is_known { words[last + index] } else { 0 }, result];
+            let [from_last, from_result] = bases.map(|base| fold(word.wrapping_sub(base)));
+            // Code that repeats has the same distances from its results, so those are preferred.
+            let by_result = from_last != 0 && (from_result < NEAR || from_result <= from_last);
+            let number = u64::from(if by_result { from_result } else { from_last }) << 1
+                | u64::from(by_result);
+            bytes.push(number.min(ESCAPE.into()) as u8);
+            if let Some(excess) = number.checked_sub(ESCAPE.into()) {
+                put(&mut escaped, excess);
+            }
+            result = if index == result_index(length) { word } else { result };
+        }
+        place += length;
     }
+    bytes.extend(escaped);
 }
 
 pub(crate) fn unpack(mut bytes: &[u8]) -> Option<Vec<u32>> {
-    let low = LowBits::new(u8::load(&mut bytes)?.into());
-    let count = u32::load(&mut bytes)? as usize;
-    let (halves, _) = bytes.split_off(..count.checked_mul(2)?)?.as_chunks();
-    let mut words: Vec<_> = halves.iter().map(|&it| low.widen(u16::from_le_bytes(it))).collect();
-    while let Some(place) = u32::load(&mut bytes) {
-        *words.get_mut(place as usize)? = u32::load(&mut bytes)?;
+    let count = take(&mut bytes)? as usize;
+    let (codes, mut escaped) = bytes.split_at_checked(count)?;
+    let (mut words, mut places, mut result): (_, Places, _) = (vec![0u32; count], [0; _], 0);
+    for word in words.iter_mut().take(HEADER_WORDS) {
+        *word = take(&mut escaped)? as u32;
+    }
+    let (mut place, mut zeros) = (HEADER_WORDS, Vec::new());
+    while let Some(&code) = codes.get(place) {
+        let (done, rest) = words.split_at_mut(place);
+        // A new first word is followed by differences from zero.
+        let (slot, last) = if code == ESCAPE {
+            let first = take(&mut escaped)? as u32;
+            zeros.resize(zeros.len().max(length(first, rest.len())), 0);
+            zeros[0] = first;
+            (slot(first), &zeros[..])
+        } else {
+            (code, &done[places[usize::from(code)] as usize..])
+        };
+        places[usize::from(slot)] = place as u32;
+        let length = length(last[0], rest.len());
+        let (codes, last, new) =
+            (&codes[place..][..length], last.get(..length)?, &mut rest[..length]);
+        new[0] = last[0];
+        for index in 1..length {
+            let mut number = u64::from(codes[index]);
+            if codes[index] == ESCAPE {
+                number = number.wrapping_add(take(&mut escaped)?);
+            }
+            let base = select_unpredictable(number & 1 == 1, result, last[index]);
+            new[index] = base.wrapping_add(unfold((number >> 1) as u32));
+            result = select_unpredictable(index == result_index(length), new[index], result);
+        }
+        place += length;
     }
     Some(words)
 }
@@ -70,30 +140,32 @@ pub(crate) fn unpack(mut bytes: &[u8]) -> Option<Vec<u32>> {
 mod tests {
     use super::*;
 
-    /// How many of the words, in a module with this bound, take more than two bytes.
-    fn misfits(bound: u32, words: &[u32]) -> usize {
-        let (words, mut bytes) = ([&[7, 7, 7, bound][..], &[7; 20], words].concat(), Vec::new());
-        pack(&words, &mut bytes);
-        assert_eq!(unpack(&bytes).as_ref(), Some(&words));
-        (bytes.len() - 5 - 2 * words.len()) / 8
+    fn packed(words: &[u32]) -> Vec<u8> {
+        let mut bytes = Vec::new();
+        pack(words, &mut bytes);
+        assert_eq!(unpack(&bytes).as_deref(), Some(words));
+        bytes
     }
 
     #[test]
-    fn only_a_word_that_does_not_fit_takes_more_than_two_bytes() {
-        assert_eq!(misfits(100, &[0, 0xfff, 0x0001_0000, 0x000f_0fff]), 0);
-        assert_eq!(misfits(100, &[0x1000, 0x0001_1000, 0x0010_0000, 0x3f80_0000, u32::MAX]), 5);
+    fn a_word_that_repeats_or_is_near_the_result_takes_a_byte() {
+        let multiply = |id: u32| [5 << 16 | 133, 7, id, id - 2, 9000];
+        let words = [[0; 5], multiply(70_000), multiply(70_020)].concat();
+        assert_eq!(packed(&words).len() - packed(&words[..10]).len(), 5);
     }
 
     #[test]
-    fn ids_fit_at_the_cost_of_lengths() {
-        assert_eq!(misfits(5000, &[4999, 0x0007_0081]), 0);
-        assert_eq!(misfits(5000, &[0x0008_000c]), 1);
-        assert_eq!(misfits(0x7fff, &[0x7ffe]), 0);
+    fn any_words_come_back() {
+        let odd = [0, u32::MAX, 1 << 31, 15 << 16, 2 << 16, 0xffff, 16 << 16 | 1];
+        for (count, start) in (0..40).flat_map(|count| (0..7).map(move |start| (count, start))) {
+            packed(&Vec::from_iter(odd.into_iter().cycle().skip(start).take(count)));
+        }
     }
 
     #[test]
-    fn a_count_or_place_out_of_range_is_refused() {
-        assert_eq!(unpack(&[0xff; 9]), None);
-        assert_eq!(unpack(&[12, 1, 0, 0, 0, 7, 0, 1, 0, 0, 0, 9, 0, 0, 0]), None);
+    fn a_count_or_number_out_of_range_is_refused() {
+        assert_eq!(unpack(&[0xff; 12]), None);
+        assert_eq!(unpack(&[6, 0, 0, 0, 0, 0]), None);
+        assert_eq!(unpack(&[6, 0, 0, 0, 0, 0, ESCAPE, 0, 0, 0, 0, 0]), None);
     }
 }

@@ -17,6 +17,17 @@ namespace Heaviside
         HEAVISIDE_STATUS_OVER_LIMIT = 5,
         HEAVISIDE_STATUS_INTERNAL = 6,
         HEAVISIDE_STATUS_STALE = 7,
+        HEAVISIDE_STATUS_IO = 8,
+        HEAVISIDE_STATUS_INCOMPATIBLE = 9,
+        HEAVISIDE_STATUS_BUILD_FAILED = 10,
+    }
+
+    public enum HeavisideMessage
+    {
+        HEAVISIDE_MESSAGE_ASSUMED = 0,
+        HEAVISIDE_MESSAGE_WARNING = 1,
+        HEAVISIDE_MESSAGE_FAILED = 2,
+        HEAVISIDE_MESSAGE_UNREADABLE = 3,
     }
 
     public enum HeavisideStorageSource
@@ -36,6 +47,18 @@ namespace Heaviside
         HEAVISIDE_SHAPE_POOL = 3,
     }
 
+    public unsafe struct HeavisideCache
+    {
+    }
+
+    public unsafe struct HeavisidePipeline
+    {
+    }
+
+    public unsafe struct HeavisidePool
+    {
+    }
+
     public unsafe struct HeavisideShader
     {
     }
@@ -44,34 +67,12 @@ namespace Heaviside
     {
     }
 
+    public unsafe struct HeavisideTicket
+    {
+    }
+
     public unsafe struct HeavisideTranslator
     {
-    }
-
-    public unsafe struct HeavisideDependency
-    {
-        public nuint size;
-        public uint query;
-        public uint index;
-        public uint answer;
-    }
-
-    public unsafe struct HeavisideHandlePart
-    {
-        public byte buffer;
-        public byte shift;
-        public ushort offset;
-        public uint mask;
-    }
-
-    public unsafe struct HeavisideRecipe
-    {
-        public nuint size;
-        public uint part_count;
-        public uint constant;
-        public HeavisideHandlePart parts_0;
-        public HeavisideHandlePart parts_1;
-        public fixed uint strides[2];
     }
 
     public unsafe struct HeavisideTextureFacts
@@ -125,6 +126,56 @@ namespace Heaviside
         public uint reserved;
         public uint patch_words;
         public float texture_scale;
+    }
+
+    public unsafe struct HeavisideStage
+    {
+        public uint stage;
+        public HeavisideEnvironment* environment;
+    }
+
+    public unsafe struct HeavisideKey
+    {
+        public nuint size;
+        public byte* tag;
+        public byte* bytes;
+        public nuint length;
+    }
+
+    public unsafe struct HeavisideSurvey
+    {
+        public nuint size;
+        public nuint recordings;
+        public nuint stages;
+        public nuint results;
+        public ulong bytes;
+        public nuint damaged;
+    }
+
+    public unsafe struct HeavisideDependency
+    {
+        public nuint size;
+        public uint query;
+        public uint index;
+        public uint answer;
+    }
+
+    public unsafe struct HeavisideHandlePart
+    {
+        public byte buffer;
+        public byte shift;
+        public ushort offset;
+        public uint mask;
+    }
+
+    public unsafe struct HeavisideRecipe
+    {
+        public nuint size;
+        public uint part_count;
+        public uint constant;
+        public HeavisideHandlePart parts_0;
+        public HeavisideHandlePart parts_1;
+        public fixed uint strides[2];
     }
 
     public unsafe struct HeavisideProfile
@@ -184,6 +235,21 @@ namespace Heaviside
         public uint patch_words;
     }
 
+    public unsafe struct HeavisideSupplement
+    {
+        public nuint size;
+        public byte* header;
+        public uint driver;
+        public uint texture_kinds;
+        public uint attribute_kind;
+        public uint target_kind;
+        public uint topology;
+        public uint stage;
+        public fixed uint workgroup[3];
+        public uint shared_bytes;
+        public uint local_bytes;
+    }
+
     public unsafe struct HeavisideBinding
     {
         public uint set;
@@ -216,6 +282,15 @@ namespace Heaviside
         public uint pointers;
         public byte texture_pools;
         public byte texture_choices;
+    }
+
+    public unsafe struct HeavisideProgress
+    {
+        public nuint size;
+        public nuint expected;
+        public nuint translated;
+        public nuint cached;
+        public nuint failed;
     }
 
     public unsafe struct HeavisidePushConstants
@@ -615,6 +690,33 @@ namespace Heaviside
         public const uint HEAVISIDE_SPECIALIZATION_SHARED_WORDS = 3u;
         public const uint HEAVISIDE_SPECIALIZATION_LOCAL_WORDS = 4u;
         public const uint HEAVISIDE_UNKNOWN = 4294967295;
+        public const uint HEAVISIDE_FOREVER = 4294967295;
+        [DllImport("heaviside", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern HeavisideStatus heaviside_cache_open(byte* folder, HeavisideCache** cache);
+        [DllImport("heaviside", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern void heaviside_cache_free(HeavisideCache* cache);
+        [DllImport("heaviside", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern HeavisideStatus heaviside_cache_prepare(HeavisideCache* cache, HeavisideTranslator* translator, HeavisideStage* stages, nuint count, HeavisideKey* key, HeavisidePipeline** pipeline);
+        [DllImport("heaviside", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern HeavisideStatus heaviside_cache_commit(HeavisideCache* cache);
+        [DllImport("heaviside", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern HeavisideStatus heaviside_cache_refresh(HeavisideCache* cache);
+        [DllImport("heaviside", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern HeavisideStatus heaviside_cache_save_settings(HeavisideCache* cache, HeavisideTranslator* translator);
+        [DllImport("heaviside", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern HeavisideStatus heaviside_cache_saved_settings(HeavisideCache* cache, HeavisideTranslator** translator);
+        [DllImport("heaviside", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern HeavisideStatus heaviside_cache_set_size_limit(HeavisideCache* cache, ulong bytes);
+        [DllImport("heaviside", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern HeavisideStatus heaviside_cache_set_driver_data(HeavisideCache* cache, byte* device, byte* bytes, nuint length);
+        [DllImport("heaviside", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern HeavisideStatus heaviside_cache_driver_data(HeavisideCache* cache, byte* device, byte* bytes, nuint capacity, nuint* length);
+        [DllImport("heaviside", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern HeavisideStatus heaviside_cache_merge(HeavisideCache* cache, byte* folder, nuint* added);
+        [DllImport("heaviside", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern HeavisideStatus heaviside_cache_compact(HeavisideCache* cache);
+        [DllImport("heaviside", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern HeavisideStatus heaviside_cache_survey(byte* folder, HeavisideSurvey* survey);
         [DllImport("heaviside", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern HeavisideStatus heaviside_revision(byte* bytes);
         [DllImport("heaviside", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
@@ -632,11 +734,45 @@ namespace Heaviside
         [DllImport("heaviside", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern HeavisideStatus heaviside_program_header(byte* program, nuint length, HeavisideProgramHeader* header);
         [DllImport("heaviside", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern HeavisideStatus heaviside_supplement_init(HeavisideSupplement* supplement);
+        [DllImport("heaviside", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern HeavisideStatus heaviside_pool_import(HeavisidePool* pool, byte* path, HeavisideSupplement* supplement, delegate* unmanaged[Cdecl]<void*, HeavisideMessage, byte*, void> report, void* user);
+        [DllImport("heaviside", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern HeavisideStatus heaviside_options_init(HeavisideOptions* options);
         [DllImport("heaviside", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern HeavisideStatus heaviside_options_yuzu(HeavisideOptions* options);
         [DllImport("heaviside", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern HeavisideStatus heaviside_options_ryujinx(HeavisideOptions* options);
+        [DllImport("heaviside", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern HeavisideStatus heaviside_translate_pipeline(HeavisideTranslator* translator, HeavisideStage* stages, nuint count, HeavisidePipeline** pipeline);
+        [DllImport("heaviside", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern HeavisideStatus heaviside_pipeline_module_count(HeavisidePipeline* pipeline, nuint* count);
+        [DllImport("heaviside", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern HeavisideStatus heaviside_pipeline_module(HeavisidePipeline* pipeline, nuint index, HeavisideShader** shader);
+        [DllImport("heaviside", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern HeavisideStatus heaviside_pipeline_holds_for(HeavisidePipeline* pipeline, HeavisideStage* stages, nuint count, byte* holds);
+        [DllImport("heaviside", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern void heaviside_pipeline_free(HeavisidePipeline* pipeline);
+        [DllImport("heaviside", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern HeavisideStatus heaviside_pool_new(HeavisideCache* cache, HeavisideTranslator* translator, nuint threads, delegate* unmanaged[Cdecl]<void*, HeavisideKey*, HeavisidePipeline*, byte> build, void* user, HeavisidePool** pool);
+        [DllImport("heaviside", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern void heaviside_pool_free(HeavisidePool* pool);
+        [DllImport("heaviside", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern HeavisideStatus heaviside_pool_warm_up(HeavisidePool* pool);
+        [DllImport("heaviside", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern HeavisideStatus heaviside_pool_cancel(HeavisidePool* pool);
+        [DllImport("heaviside", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern HeavisideStatus heaviside_pool_progress(HeavisidePool* pool, HeavisideProgress* progress);
+        [DllImport("heaviside", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern HeavisideStatus heaviside_pool_wait(HeavisidePool* pool, uint milliseconds, byte* is_done);
+        [DllImport("heaviside", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern HeavisideStatus heaviside_pool_submit(HeavisidePool* pool, HeavisideStage* stages, nuint count, HeavisideKey* key, HeavisideTicket** ticket);
+        [DllImport("heaviside", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern HeavisideStatus heaviside_pool_wait_for(HeavisidePool* pool, HeavisideTicket* ticket);
+        [DllImport("heaviside", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern HeavisideStatus heaviside_ticket_is_done(HeavisideTicket* ticket, byte* is_done);
+        [DllImport("heaviside", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern void heaviside_ticket_free(HeavisideTicket* ticket);
         [DllImport("heaviside", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern HeavisideStatus heaviside_push_constants_init(HeavisidePushConstants* constants);
         [DllImport("heaviside", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]

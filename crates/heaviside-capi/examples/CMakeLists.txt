@@ -10,3 +10,6 @@ set(LINKAGE static CACHE STRING "static or shared")
 
 add_executable(translate translate.c)
 target_link_libraries(translate PRIVATE heaviside::${LINKAGE})
+
+add_executable(warm warm.c)
+target_link_libraries(warm PRIVATE heaviside::${LINKAGE})

@@ -5,11 +5,13 @@
 //
 // Sizes      A struct that starts with `size` may grow in later releases. Set that field to the
 //            struct's sizeof before you pass it in, also to have it filled.
-// Ownership  You own each translator and shader, and free it once. The library keeps no pointer of
-//            yours after a call returns.
+// Ownership  You own each object that a call makes, and free it once. The library keeps no pointer of
+//            yours after a call returns, but for a pool's callbacks and their `user`.
 // Errors     A null pointer is an error, not a crash, and no panic leaves the library. Any other
 //            pointer must be valid. Callbacks must not throw or longjmp.
-// Threads    One thread at a time may use a translator. Any number may read a shader.
+// Threads    One thread at a time may use a translator. Any number may read a shader or a pipeline,
+//            and use a cache or a pool.
+// Paths      They are UTF-8 on Windows, and elsewhere as the system has them.
 // Constants  Each group mirrors a Rust type, whose documentation explains its members.
 
 #ifndef HEAVISIDE_H
@@ -373,6 +375,9 @@
 // Stands for a texture type, a format or a buffer that is not known.
 #define HEAVISIDE_UNKNOWN 4294967295
 
+// A timeout that never ends.
+#define HEAVISIDE_FOREVER 4294967295
+
 // What came of a call. After a failure, `heaviside_last_error` says more.
 typedef enum HeavisideStatus {
     // The call succeeded.
@@ -389,9 +394,27 @@ typedef enum HeavisideStatus {
     HEAVISIDE_STATUS_OVER_LIMIT = 5,
     // A fault of Heaviside's own. Please report it.
     HEAVISIDE_STATUS_INTERNAL = 6,
-    // A saved shader is damaged, or from another revision. Translate it again.
+    // Saved bytes are damaged, or a saved shader is from another revision. Make them again.
     HEAVISIDE_STATUS_STALE = 7,
+    // The system refused, as when the disk is full.
+    HEAVISIDE_STATUS_IO = 8,
+    // A newer release wrote this cache, or it is something else. It has not been touched.
+    HEAVISIDE_STATUS_INCOMPATIBLE = 9,
+    // Your callback could not build the pipeline.
+    HEAVISIDE_STATUS_BUILD_FAILED = 10,
 } HeavisideStatus;
+
+// What a message of an import is about.
+typedef enum HeavisideMessage {
+    // A default stands for what a file lacks. Each is told once.
+    HEAVISIDE_MESSAGE_ASSUMED = 0,
+    // Part of the input is passed over, and the rest is read.
+    HEAVISIDE_MESSAGE_WARNING = 1,
+    // A pipeline lacks state, did not translate, or was not built.
+    HEAVISIDE_MESSAGE_FAILED = 2,
+    // A file, or the rest of one, cannot be read.
+    HEAVISIDE_MESSAGE_UNREADABLE = 3,
+} HeavisideMessage;
 
 // What a storage buffer binding holds.
 typedef enum HeavisideStorageSource {
@@ -424,55 +447,26 @@ typedef enum HeavisideShape {
     HEAVISIDE_SHAPE_POOL = 3,
 } HeavisideShape;
 
+// A folder of recordings and compiled results. Threads can share one, and processes its folder.
+typedef struct HeavisideCache HeavisideCache;
+
+// The modules of a host's pipeline, in its order: the guest's stages, and any generated ones.
+typedef struct HeavisidePipeline HeavisidePipeline;
+
+// Threads that translate pipelines through a cache, and call you to build each. Any thread may use it.
+typedef struct HeavisidePool HeavisidePool;
+
 // A SPIR-V module with its reflection and dependencies. It may outlive its translator.
 typedef struct HeavisideShader HeavisideShader;
 
 // The textures that an instruction may reach.
 typedef struct HeavisideTextureSource HeavisideTextureSource;
 
+// Stands for a pipeline that was submitted.
+typedef struct HeavisideTicket HeavisideTicket;
+
 // Translates shaders for one host. Keep one for each thread: it reuses its buffers.
 typedef struct HeavisideTranslator HeavisideTranslator;
-
-// A question to the environment, with the answer that a module relies on.
-typedef struct HeavisideDependency {
-    // The size of this struct.
-    size_t size;
-    // A `HEAVISIDE_QUERY_`.
-    uint32_t query;
-    // What it asks about: an index, a constant such as a `HEAVISIDE_SWITCH_`, an attribute's address
-    // over four, or a constant's `buffer << 16 | offset`. For textures it is the number of their
-    // handles, or 0 for the pool.
-    uint32_t index;
-    // The answer: a number, a constant, or a float's bits. An unknown texture type or format is 0, and
-    // a known type is one more than its constant.
-    uint32_t answer;
-} HeavisideDependency;
-
-// A constant buffer word that contributes `(word << shift) & mask` to a handle.
-typedef struct HeavisideHandlePart {
-    // The buffer's hardware index.
-    uint8_t buffer;
-    // A left shift, below 32.
-    uint8_t shift;
-    // The word's offset in bytes.
-    uint16_t offset;
-    // The bits kept after the shift.
-    uint32_t mask;
-} HeavisideHandlePart;
-
-// How to compute one handle: the OR of up to two words and a constant.
-typedef struct HeavisideRecipe {
-    // The size of this struct.
-    size_t size;
-    // How many of `parts` are in use.
-    uint32_t part_count;
-    // Bits that are always set.
-    uint32_t constant;
-    // The words.
-    struct HeavisideHandlePart parts[2];
-    // In an array, the bytes from each part's word to that of the next element, or 0 if all share it.
-    uint32_t strides[2];
-} HeavisideRecipe;
 
 // What the textures of a source have in common. It arrives filled with defaults.
 typedef struct HeavisideTextureFacts {
@@ -575,6 +569,85 @@ typedef struct HeavisideEnvironment {
     // The factor of scaled textures. Read only if `HEAVISIDE_VALUE_TEXTURE_SCALE` has no offset.
     float texture_scale;
 } HeavisideEnvironment;
+
+// One stage of a draw or a dispatch. An array has them in pipeline order, and the library links them
+// by their headers, so their environments need say nothing of their neighbours.
+typedef struct HeavisideStage {
+    // A `HEAVISIDE_STAGE_`.
+    uint32_t stage;
+    // Its state.
+    const struct HeavisideEnvironment *environment;
+} HeavisideStage;
+
+// What you need, besides the modules, to build your own pipeline: blending, formats, and so on. The
+// cache keeps it with a recording, and never looks inside.
+typedef struct HeavisideKey {
+    // The size of this struct.
+    size_t size;
+    // UTF-8 text that says whose bytes these are, and in which layout, such as "my-emulator/3".
+    const char *tag;
+    // The state. It may be null if `length` is 0, and is not aligned.
+    const uint8_t *bytes;
+    // Its length.
+    size_t length;
+} HeavisideKey;
+
+// What a cache holds, once every record has been checked.
+typedef struct HeavisideSurvey {
+    // The size of this struct.
+    size_t size;
+    // The recorded pipelines.
+    size_t recordings;
+    // Their stages, counted at each use.
+    size_t stages;
+    // The modules of this translator, for any host and options.
+    size_t results;
+    // The size of the folder's files.
+    uint64_t bytes;
+    // The stretches that hold no whole record.
+    size_t damaged;
+} HeavisideSurvey;
+
+// A question to the environment, with the answer that a module relies on.
+typedef struct HeavisideDependency {
+    // The size of this struct.
+    size_t size;
+    // A `HEAVISIDE_QUERY_`.
+    uint32_t query;
+    // What it asks about: an index, a constant such as a `HEAVISIDE_SWITCH_`, an attribute's address
+    // over four, or a constant's `buffer << 16 | offset`. For textures it is the number of their
+    // handles, or 0 for the pool.
+    uint32_t index;
+    // The answer: a number, a constant, or a float's bits. An unknown texture type or format is 0, and
+    // a known type is one more than its constant.
+    uint32_t answer;
+} HeavisideDependency;
+
+// A constant buffer word that contributes `(word << shift) & mask` to a handle.
+typedef struct HeavisideHandlePart {
+    // The buffer's hardware index.
+    uint8_t buffer;
+    // A left shift, below 32.
+    uint8_t shift;
+    // The word's offset in bytes.
+    uint16_t offset;
+    // The bits kept after the shift.
+    uint32_t mask;
+} HeavisideHandlePart;
+
+// How to compute one handle: the OR of up to two words and a constant.
+typedef struct HeavisideRecipe {
+    // The size of this struct.
+    size_t size;
+    // How many of `parts` are in use.
+    uint32_t part_count;
+    // Bits that are always set.
+    uint32_t constant;
+    // The words.
+    struct HeavisideHandlePart parts[2];
+    // In an array, the bytes from each part's word to that of the next element, or 0 if all share it.
+    uint32_t strides[2];
+} HeavisideRecipe;
 
 // The device that modules are for. Start from a preset, and change its fields.
 typedef struct HeavisideProfile {
@@ -683,6 +756,37 @@ typedef struct HeavisideProgramHeader {
     uint32_t patch_words;
 } HeavisideProgramHeader;
 
+// Answers for files that lack them. What a file does hold is never overridden. Start from
+// `heaviside_supplement_init`, where each number is `HEAVISIDE_UNKNOWN`.
+typedef struct HeavisideSupplement {
+    // The size of this struct.
+    size_t size;
+    // The header of a graphics dump that has none, or null: `HEAVISIDE_HEADER_BYTES` of it.
+    const uint8_t *header;
+    // A `HEAVISIDE_DRIVER_`. By default NVN, which retail games use.
+    uint32_t driver;
+    // Bit n says that textures of unknown format may hold `HEAVISIDE_KIND_` n. By default floats.
+    uint32_t texture_kinds;
+    // The `HEAVISIDE_VERTEX_INPUT_` of attributes. By default floats.
+    uint32_t attribute_kind;
+    // The `HEAVISIDE_KIND_` of colour targets. By default floats.
+    uint32_t target_kind;
+    // The `HEAVISIDE_TOPOLOGY_` that reaches a lone program. By default triangles.
+    uint32_t topology;
+    // The `HEAVISIDE_STAGE_` of a dump that has no header.
+    uint32_t stage;
+    // The workgroup of a compute dump.
+    uint32_t workgroup[3];
+    // Its shared memory. By default 48 KiB.
+    uint32_t shared_bytes;
+    // Its local memory. By default 4 KiB.
+    uint32_t local_bytes;
+} HeavisideSupplement;
+
+// Takes one line of UTF-8, with no control characters, that is valid during the call. Several threads
+// call this at once.
+typedef void (*HeavisideReport)(void *user, enum HeavisideMessage kind, const char *text);
+
 // The place of a descriptor.
 typedef struct HeavisideBinding {
     // The descriptor set.
@@ -745,6 +849,28 @@ typedef struct HeavisideOptions {
     // Whether you can bind a `HEAVISIDE_SHAPE_CHOICE`. If not, each handle has its own binding.
     bool texture_choices;
 } HeavisideOptions;
+
+// Builds your pipeline from a recording's key and its modules, and says whether it could.
+//
+// `key` is null if the recording has none, and is valid during the call. You own `pipeline`, and free
+// it with `heaviside_pipeline_free`. Several threads call this at once. It must not wait for the pool.
+typedef bool (*HeavisideBuild)(void *user,
+                               const struct HeavisideKey *key,
+                               struct HeavisidePipeline *pipeline);
+
+// How far the warm-ups and imports of a pool have come. Submitted pipelines are not counted.
+typedef struct HeavisideProgress {
+    // The size of this struct.
+    size_t size;
+    // The recordings that `heaviside_pool_warm_up` has queued. An import does not know its length.
+    size_t expected;
+    // The pipelines that were built, after a translation or a new recording.
+    size_t translated;
+    // Those that were built from what the cache had.
+    size_t cached;
+    // Those that did not translate, or that you could not build.
+    size_t failed;
+} HeavisideProgress;
 
 // The push constants that all stages of a draw share. Start from `heaviside_push_constants_init`.
 typedef struct HeavisidePushConstants {
@@ -934,6 +1060,99 @@ typedef struct HeavisideErrorDetails {
 extern "C" {
 #endif // __cplusplus
 
+// Opens the cache in a folder, or starts one. That of an earlier release is converted. You free it with
+// `heaviside_cache_free`. A failure gives null.
+//
+// # Safety
+//
+// `folder` is null or a C string, and `cache` is null or writable.
+enum HeavisideStatus heaviside_cache_open(const char *folder,
+                                          struct HeavisideCache **cache);
+
+// Commits what it can, and frees a cache. Its pools may outlive it. Null is ignored.
+void heaviside_cache_free(struct HeavisideCache *cache);
+
+// Like `heaviside_translate_pipeline`, but takes the modules from the cache if it has them. It records
+// the pipeline, even one that fails, for the next `heaviside_cache_commit`. `key` may be null.
+//
+// # Safety
+//
+// Each pointer is null or valid, and `stages` has `count` elements.
+enum HeavisideStatus heaviside_cache_prepare(const struct HeavisideCache *cache,
+                                             struct HeavisideTranslator *translator,
+                                             const struct HeavisideStage *stages,
+                                             size_t count,
+                                             const struct HeavisideKey *key,
+                                             struct HeavisidePipeline **pipeline);
+
+// Writes what has been prepared, which then survives a kill of the process. After a failure, as on a
+// full disk, it is kept for another try.
+enum HeavisideStatus heaviside_cache_commit(const struct HeavisideCache *cache);
+
+// Takes notice of what other processes have written.
+enum HeavisideStatus heaviside_cache_refresh(const struct HeavisideCache *cache);
+
+// Keeps a translator's profile and options, so that `heaviside warm --host saved` can make exactly
+// what you will ask for.
+enum HeavisideStatus heaviside_cache_save_settings(const struct HeavisideCache *cache,
+                                                   const struct HeavisideTranslator *translator);
+
+// Makes a translator with the settings that were saved last, or gives null if there are none. You free
+// it with `heaviside_translator_free`.
+//
+// # Safety
+//
+// `translator` is null or writable.
+enum HeavisideStatus heaviside_cache_saved_settings(const struct HeavisideCache *cache,
+                                                    struct HeavisideTranslator **translator);
+
+// Sets the size, at first 1 GiB, above which later writes remove the results that no program has open
+// and that are not for the saved settings. Recordings are never removed.
+enum HeavisideStatus heaviside_cache_set_size_limit(const struct HeavisideCache *cache,
+                                                    uint64_t bytes);
+
+// Keeps the data of a `VkPipelineCache`, with a checksum, under a UTF-8 name for the device.
+//
+// # Safety
+//
+// `device` is null or a C string, and `bytes` is null or has `length` bytes.
+enum HeavisideStatus heaviside_cache_set_driver_data(const struct HeavisideCache *cache,
+                                                     const char *device,
+                                                     const uint8_t *bytes,
+                                                     size_t length);
+
+// Writes what was kept for a device as `length` bytes, which is 0 if that is absent or damaged. Ask for
+// the length with a `capacity` of 0 first: then `bytes` may be null.
+//
+// # Safety
+//
+// `device` is null or a C string, `bytes` is null or has room for `capacity`, and `length` is null or
+// writable.
+enum HeavisideStatus heaviside_cache_driver_data(const struct HeavisideCache *cache,
+                                                 const char *device,
+                                                 uint8_t *bytes,
+                                                 size_t capacity,
+                                                 size_t *length);
+
+// Adds what the cache in another folder holds, and gives the number of recordings that were new.
+//
+// # Safety
+//
+// `folder` is null or a C string, and `added` is null or writable.
+enum HeavisideStatus heaviside_cache_merge(const struct HeavisideCache *cache,
+                                           const char *folder,
+                                           size_t *added);
+
+// Removes old results, and then drops damaged bytes and repeated records.
+enum HeavisideStatus heaviside_cache_compact(const struct HeavisideCache *cache);
+
+// Reads the whole cache in a folder, and changes nothing.
+//
+// # Safety
+//
+// `folder` is null or a C string, and `survey` is null or as large as it says.
+enum HeavisideStatus heaviside_cache_survey(const char *folder, struct HeavisideSurvey *survey);
+
 // Writes the 16 bytes that identify this build of the translator. They belong in a cache's key.
 //
 // # Safety
@@ -1015,6 +1234,29 @@ enum HeavisideStatus heaviside_program_header(const uint8_t *program,
                                               size_t length,
                                               struct HeavisideProgramHeader *header);
 
+// Fills in a supplement that gives nothing.
+//
+// # Safety
+//
+// `supplement` is null or as large as it says.
+enum HeavisideStatus heaviside_supplement_init(struct HeavisideSupplement *supplement);
+
+// Queues, as a warm-up, the pipelines of a file, a folder, or a zip or tar archive: the caches of yuzu's
+// family, of Ryujinx and of Heaviside, dumps, and .dksh modules. Each is recorded with its emulator's
+// key, translated and built. This returns at once, and only `report` learns of faults in the input.
+//
+// `supplement` and `report` may be null.
+//
+// # Safety
+//
+// `path` is null or a C string, `supplement` is null or valid, and `report` may be called with `user`
+// until the pool is idle or freed.
+enum HeavisideStatus heaviside_pool_import(const struct HeavisidePool *pool,
+                                           const char *path,
+                                           const struct HeavisideSupplement *supplement,
+                                           HeavisideReport report,
+                                           void *user);
+
 // Fills in the default options.
 //
 // # Safety
@@ -1035,6 +1277,118 @@ enum HeavisideStatus heaviside_options_yuzu(struct HeavisideOptions *options);
 //
 // `options` is null or as large as it says.
 enum HeavisideStatus heaviside_options_ryujinx(struct HeavisideOptions *options);
+
+// Links and translates `count` stages. You free the result with `heaviside_pipeline_free`.
+//
+// A failure is that of the first stage that fails, and gives null.
+//
+// # Safety
+//
+// `stages` is null or has `count` elements, whose callbacks do not use this translator.
+enum HeavisideStatus heaviside_translate_pipeline(struct HeavisideTranslator *translator,
+                                                  const struct HeavisideStage *stages,
+                                                  size_t count,
+                                                  struct HeavisidePipeline **pipeline);
+
+// Gives the number of modules.
+//
+// # Safety
+//
+// `count` is null or writable.
+enum HeavisideStatus heaviside_pipeline_module_count(const struct HeavisidePipeline *pipeline,
+                                                     size_t *count);
+
+// Gives a module, which the pipeline owns.
+//
+// # Safety
+//
+// `shader` is null or writable.
+enum HeavisideStatus heaviside_pipeline_module(const struct HeavisidePipeline *pipeline,
+                                               size_t index,
+                                               const struct HeavisideShader **shader);
+
+// Says whether the modules also serve these stages, given the same code.
+//
+// # Safety
+//
+// `stages` is null or has `count` elements, and `holds` is null or writable.
+enum HeavisideStatus heaviside_pipeline_holds_for(const struct HeavisidePipeline *pipeline,
+                                                  const struct HeavisideStage *stages,
+                                                  size_t count,
+                                                  bool *holds);
+
+// Frees a pipeline with its modules. Null is ignored.
+void heaviside_pipeline_free(struct HeavisidePipeline *pipeline);
+
+// Starts `threads` threads, or with 0 one for each core, that have the settings of `translator`.
+// `build` may be null. You free the pool with `heaviside_pool_free`. A failure gives null.
+//
+// # Safety
+//
+// `build` may be called with `user` until the pool is freed, and `pool` is null or writable.
+enum HeavisideStatus heaviside_pool_new(const struct HeavisideCache *cache,
+                                        const struct HeavisideTranslator *translator,
+                                        size_t threads,
+                                        HeavisideBuild build,
+                                        void *user,
+                                        struct HeavisidePool **pool);
+
+// Gives up the builds that have not started, waits for the others, writes all that was recorded, and
+// frees a pool. Null is ignored.
+void heaviside_pool_free(struct HeavisidePool *pool);
+
+// Queues every recording that the cache has now, and returns at once.
+enum HeavisideStatus heaviside_pool_warm_up(const struct HeavisidePool *pool);
+
+// Gives up the rest of every warm-up and import. What was started or submitted is still finished.
+enum HeavisideStatus heaviside_pool_cancel(const struct HeavisidePool *pool);
+
+// Fills in a pool's progress.
+//
+// # Safety
+//
+// `progress` is null or as large as it says.
+enum HeavisideStatus heaviside_pool_progress(const struct HeavisidePool *pool,
+                                             struct HeavisideProgress *progress);
+
+// Waits until all work is done and written, or for at most this long, and says whether it is.
+//
+// It fails as soon as the cache could not be written since the last call. The pool goes on building.
+//
+// # Safety
+//
+// `is_done` is null or writable.
+enum HeavisideStatus heaviside_pool_wait(const struct HeavisidePool *pool,
+                                         uint32_t milliseconds,
+                                         bool *is_done);
+
+// Finds or translates `count` stages, and queues their build and their recording ahead of any warm-up.
+// The guest is not read once this returns. `key` may be null.
+//
+// You free the ticket with `heaviside_ticket_free`. A failure gives null, and is still recorded.
+//
+// # Safety
+//
+// Each pointer is null or valid, and `stages` has `count` elements.
+enum HeavisideStatus heaviside_pool_submit(const struct HeavisidePool *pool,
+                                           const struct HeavisideStage *stages,
+                                           size_t count,
+                                           const struct HeavisideKey *key,
+                                           struct HeavisideTicket **ticket);
+
+// Waits until a submitted pipeline is built. If no thread has started on it, this one calls `build`.
+enum HeavisideStatus heaviside_pool_wait_for(const struct HeavisidePool *pool,
+                                             const struct HeavisideTicket *ticket);
+
+// Says whether your build of a submitted pipeline has returned.
+//
+// # Safety
+//
+// `is_done` is null or writable.
+enum HeavisideStatus heaviside_ticket_is_done(const struct HeavisideTicket *ticket, bool *is_done);
+
+// Frees a ticket. Its pipeline is still built. Null is ignored.
+void heaviside_ticket_free(struct HeavisideTicket *ticket);
 
 // Fills in push constants with every size and scale at 1.
 //

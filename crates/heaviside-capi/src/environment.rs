@@ -227,20 +227,33 @@ impl Guest {
     ///
     /// # Safety
     ///
-    /// `environment` is null or as large as it says, and its callbacks do what their comments say.
+    /// As for [`new`](Self::new).
     pub(crate) unsafe fn lend<T>(
         environment: *const HeavisideEnvironment,
         work: impl FnOnce(&Self) -> T,
     ) -> Fallible<T> {
+        // SAFETY: the caller's promise.
+        let guest = unsafe { Self::new(environment) }?;
+        let result = work(&guest);
+        guest.check_answers().map(|()| result)
+    }
+
+    /// # Safety
+    ///
+    /// `environment` is null or as large as it says, and its callbacks do what their comments say for
+    /// as long as the result lives.
+    pub(crate) unsafe fn new(environment: *const HeavisideEnvironment) -> Fallible<Self> {
         // SAFETY: the caller's promise.
         let state = unsafe { sized::read(environment, "environment") }?;
         valid(state.code, "environment.code")?;
         // State from a later release cannot go unheeded.
         let known = Switch::ALL.iter().fold(0, |bits, switch| bits | 1 << switch.code());
         valid((state.switches & !known == 0).then_some(()), "environment.switches")?;
-        let guest = Self { state, invalid: Cell::new(None), described: RefCell::default() };
-        let result = work(&guest);
-        guest.invalid.get().map_or(Ok(result), |name| Err(Failure::Argument(name)))
+        Ok(Self { state, invalid: Cell::new(None), described: RefCell::default() })
+    }
+
+    pub(crate) fn check_answers(&self) -> Fallible {
+        self.invalid.get().map_or(Ok(()), |name| Err(Failure::Argument(name)))
     }
 
     fn checked<T>(&self, answer: Option<T>, name: &'static str) -> Option<T> {

@@ -6,11 +6,15 @@
 //! Enums and flags cross as plain integers, since C can pass any value. Each is checked on the way
 //! in. Structs that may grow start with their size: `sized.rs` has the rules for changing one.
 
+mod cache;
 mod dependencies;
 mod device;
 mod environment;
 mod header;
+mod import;
 mod options;
+mod pipeline;
+mod pool;
 mod push_constants;
 mod rebind;
 mod recipe;
@@ -22,11 +26,15 @@ mod status;
 mod textures;
 mod translator;
 
+pub use cache::*;
 pub use dependencies::*;
 pub use device::*;
 pub use environment::*;
 pub use header::*;
+pub use import::*;
 pub use options::*;
+pub use pipeline::*;
+pub use pool::*;
 pub use push_constants::*;
 pub use rebind::*;
 pub use recipe::*;

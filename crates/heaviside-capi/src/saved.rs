@@ -58,13 +58,7 @@ pub unsafe extern "C" fn heaviside_shader_save(
     guarded(|| unsafe {
         let saved = save(&valid(shader, "shader")?.0);
         let saved = saved.ok_or(Failure::Internal("a shader has no encoding"))?;
-        sized::put(length, saved.len(), "length")?;
-        if capacity > 0 {
-            let place = valid(std::ptr::NonNull::new(bytes), "bytes")?;
-            valid(capacity.checked_sub(saved.len()), "capacity")?;
-            place.as_ptr().copy_from(saved.as_ptr(), saved.len());
-        }
-        Ok(())
+        sized::give(&saved, bytes, capacity, length)
     })
 }
 

@@ -3,7 +3,7 @@
 //! Only the bytes that both sides know are copied. A release may therefore only append fields, and
 //! the first of them must start at the old `sizeof`, not within its padding.
 
-use crate::status::{Failure, Fallible};
+use crate::status::{Failure, Fallible, valid};
 
 const SIZE_FIELD: usize = size_of::<usize>();
 
@@ -65,6 +65,29 @@ pub(crate) unsafe fn put<T>(place: *mut T, value: T, name: &'static str) -> Fall
     let place = std::ptr::NonNull::new(place).ok_or(Failure::Argument(name))?;
     // SAFETY: the caller's promise.
     unsafe { place.write(value) };
+    Ok(())
+}
+
+/// Tells the length of `ours`, and copies it unless the caller only asks for that, with no `capacity`.
+///
+/// # Safety
+///
+/// `bytes` is null or has room for `capacity`, and `length` is null or writable.
+pub(crate) unsafe fn give(
+    ours: &[u8],
+    bytes: *mut u8,
+    capacity: usize,
+    length: *mut usize,
+) -> Fallible {
+    // SAFETY: the caller's promise.
+    unsafe {
+        put(length, ours.len(), "length")?;
+        if capacity > 0 {
+            let place = valid(std::ptr::NonNull::new(bytes), "bytes")?;
+            valid(capacity.checked_sub(ours.len()), "capacity")?;
+            place.as_ptr().copy_from(ours.as_ptr(), ours.len());
+        }
+    }
     Ok(())
 }
 

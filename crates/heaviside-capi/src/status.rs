@@ -26,8 +26,14 @@ pub enum HeavisideStatus {
     OverLimit = 5,
     /// A fault of Heaviside's own. Please report it.
     Internal = 6,
-    /// A saved shader is damaged, or from another revision. Translate it again.
+    /// Saved bytes are damaged, or a saved shader is from another revision. Make them again.
     Stale = 7,
+    /// The system refused, as when the disk is full.
+    Io = 8,
+    /// A newer release wrote this cache, or it is something else. It has not been touched.
+    Incompatible = 9,
+    /// Your callback could not build the pipeline.
+    BuildFailed = 10,
 }
 
 /// Where and why a translation failed.
@@ -62,6 +68,17 @@ pub(crate) type Fallible<T = ()> = Result<T, Failure>;
 impl From<Error> for Failure {
     fn from(error: Error) -> Self {
         Self::Translation(error)
+    }
+}
+
+impl From<heaviside_cache::Error> for Failure {
+    fn from(error: heaviside_cache::Error) -> Self {
+        let status = match error {
+            heaviside_cache::Error::Io(..) => HeavisideStatus::Io,
+            heaviside_cache::Error::Damaged(_) => HeavisideStatus::Stale,
+            _ => HeavisideStatus::Incompatible,
+        };
+        Self::Other(status, heaviside_import::Text(error).to_string())
     }
 }
 

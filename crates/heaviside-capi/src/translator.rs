@@ -11,7 +11,7 @@ use crate::{HeavisideEnvironment, HeavisideOptions, HeavisideProfile, HeavisideS
 
 /// Translates shaders for one host. Keep one for each thread: it reuses its buffers.
 #[derive(Debug)]
-pub struct HeavisideTranslator(Translator);
+pub struct HeavisideTranslator(pub(crate) Translator);
 
 /// A SPIR-V module with its reflection and dependencies. It may outlive its translator.
 #[derive(Debug)]

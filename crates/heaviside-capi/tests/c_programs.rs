@@ -6,6 +6,7 @@ use std::process::{Command, Output};
 use std::sync::LazyLock;
 
 use heaviside::{GuestState, Options, Stage, Translator};
+use heaviside_cache::{Batch, Cache};
 use heaviside_tests::{Outcome, Stop, build, fixture_files, fixture_path, run_trials, trials};
 use tempfile::tempdir;
 
@@ -19,6 +20,7 @@ fn main() {
         the_released_example_runs_with_either_header,
         the_example_refuses_a_damaged_module,
         the_example_leaks_nothing,
+        the_warming_example_fills_a_cache_for_its_own_settings,
         cmake_builds_the_example_with_add_subdirectory,
         an_installed_library_is_found_by_cmake_and_by_pkg_config,
         the_csharp_example_gives_what_rust_gives,
@@ -50,19 +52,19 @@ fn run(command: &mut Command) -> Outcome {
     if status.success() { Ok(()) } else { Err(Stop::Failed(failure())) }
 }
 
-/// Builds the `translate.c` in one folder against the header in another.
+/// Builds a program against the header in a folder.
 fn link(source: &str, header: &str, library: &str) -> Outcome<PathBuf> {
     let name = format!("{source}-{header}-{library}").replace('/', "-");
     let program = Path::new(env!("CARGO_TARGET_TMPDIR")).join(name);
     let mut command = Command::new("cc");
-    command.args(STRICT).args(["-std=c99", "-I", header, &format!("{source}/translate.c")]);
+    command.args(STRICT).args(["-std=c99", "-I", header, source]);
     command.arg(libraries()?.join(library));
     run(command.args(["-lpthread", "-ldl", "-lm", "-o"]).arg(&program))?;
     Ok(program)
 }
 
 static EXAMPLE: LazyLock<Outcome<PathBuf>> =
-    LazyLock::new(|| link("examples", "include", "libheaviside_capi.a"));
+    LazyLock::new(|| link("examples/translate.c", "include", "libheaviside_capi.a"));
 
 fn check_translation(mut command: Command, module: &Path) -> Outcome {
     let folder = tempdir()?;
@@ -89,14 +91,14 @@ fn the_example_gives_what_rust_gives() -> Outcome {
 }
 
 fn the_example_links_with_the_shared_library() -> Outcome {
-    let example = link("examples", "include", "libheaviside_capi.so")?;
+    let example = link("examples/translate.c", "include", "libheaviside_capi.so")?;
     check_translation(Command::new(example), &fixture_path("dksh/vertex.dksh"))
 }
 
 /// As a program that was built then, and as one that is built again now.
 fn the_released_example_runs_with_either_header() -> Outcome {
     ["tests/released", "include"].into_iter().try_for_each(|header| {
-        let example = link("tests/released", header, "libheaviside_capi.so")?;
+        let example = link("tests/released/translate.c", header, "libheaviside_capi.so")?;
         fixture_files("dksh")
             .iter()
             .try_for_each(|it| check_translation(Command::new(&example), it))
@@ -135,6 +137,36 @@ fn the_example_leaks_nothing() -> Outcome {
         output(valgrind().arg(damaged_module(folder.path())?).arg(folder.path().join("out")))?;
     assert_eq!(failed.status.code(), Some(1), "{failed:?}");
     Ok(())
+}
+
+fn the_warming_example_fills_a_cache_for_its_own_settings() -> Outcome {
+    let (example, folder) =
+        (link("examples/warm.c", "include", "libheaviside_capi.a")?, tempdir()?);
+    let warm = |input: &Path| output(Command::new(&example).arg(input).arg(folder.path()));
+    for summary in ["40 translated, 0 cached, 0 failed\n", "0 translated, 40 cached, 0 failed\n"] {
+        let output = warm(&fixture_path("emulators/yuzu/vulkan.bin"))?;
+        assert!(
+            output.status.success() && output.stdout.ends_with(summary.as_bytes()),
+            "{output:?}"
+        );
+    }
+    let cache = Cache::open(&folder)?;
+    let mut saved = cache.saved_settings()?.expect("it has saved them");
+    assert!(saved.options().resolution_scaling && cache.recording_count() == 40);
+    for recording in cache.recordings()? {
+        assert!(cache.rebuild(&mut saved, &recording?, &mut Batch::default()).was_cached);
+    }
+    let Output { status, stderr, .. } = warm("Cargo.toml".as_ref())?;
+    assert_eq!((status.code(), String::from_utf8(stderr)?.lines().count()), (Some(1), 1));
+
+    let mut valgrind = Command::new("valgrind");
+    valgrind.args([
+        "-q",
+        "--leak-check=full",
+        "--errors-for-leak-kinds=definite",
+        "--error-exitcode=99",
+    ]);
+    run(valgrind.arg(&example).arg(fixture_path("players/ruzu")).arg(folder.path()))
 }
 
 /// Configures and builds a CMake project. Cargo's part has been done for this test.

@@ -12,7 +12,8 @@ use std::{env, fs, thread};
 
 use anyhow::{Context, Result, ensure};
 use heaviside::{ProgramHeader, Stage, Translator};
-use heaviside_cache::{Batch, Cache, Recorder, Recording, Survey};
+use heaviside_cache::{Batch, Cache, Recorder, Recording, Recordings, Survey};
+use heaviside_case::Reader;
 use heaviside_isa::Address;
 
 /// How many pipelines are looked up, and translated, to compare the two.
@@ -69,11 +70,15 @@ fn warm(input: &Path, cache: &Path, jobs: &str) -> Result<[f64; 2]> {
 /// Each is timed over a run of pipelines, as a warm-up meets them. The sample is spread over the cache,
 /// and no result is looked up twice.
 fn look_up(folder: &Path, count: usize) -> Result<[f64; 3]> {
+    let (mut translator, first) = (Translator::default(), Recordings::open(folder)?.next());
+    let first = first.context("the cache is empty")??;
     let start = Instant::now();
     let cache = Cache::open(folder)?;
+    // The first lookup reads the index of the results.
+    cache.get(&translator, first.stages()[0].stage(), &first.stages()[0]);
     let opening = start.elapsed();
 
-    let (mut translator, mut sampled, mut instructions) = (Translator::default(), 0, 0);
+    let (mut sampled, mut instructions) = (0, 0);
     let (mut hits, mut translations) = (Duration::ZERO, Duration::ZERO);
     // An odd step reaches every scene.
     let mut sample = cache.recordings()?.step_by((count / SAMPLE) | 1).peekable();
@@ -95,6 +100,29 @@ fn look_up(folder: &Path, count: usize) -> Result<[f64; 3]> {
     }
     eprintln!("sampled {sampled} stages of {} instructions on average", instructions / sampled);
     Ok([opening, hits / sampled, translations / sampled].map(|it| it.as_secs_f64()))
+}
+
+/// The mean seconds of a hit and a translation, among `count` long programs that start alike.
+fn look_alikes(folder: &Path, count: usize) -> Result<[f64; 2]> {
+    let cases = Reader::open(heaviside_tests::fixture_path("players/shared-prologue.jsonl.gz"))?;
+    let cases = cases.take(count).collect::<Result<Vec<_>, _>>()?;
+    let guests = Vec::from_iter(cases.iter().flat_map(|case| case.environments()));
+    let (cache, mut translator, mut batch) =
+        (Cache::open(folder)?, Translator::default(), Batch::default());
+    for guest in &guests {
+        cache.prepare(&mut translator, [(Stage::Compute, guest as _)], &mut batch).shaders?;
+    }
+    cache.commit(&mut batch)?;
+    let mut best = [f64::MAX; 2];
+    for _ in 0..ROUNDS {
+        let start = Instant::now();
+        ensure!(guests.iter().all(|it| cache.get(&translator, Stage::Compute, it).is_some()));
+        let found = Instant::now();
+        ensure!(guests.iter().all(|it| translator.translate(Stage::Compute, it).is_ok()));
+        let round = [found - start, found.elapsed()].map(|it| it.as_secs_f64() / count as f64);
+        best = [0, 1].map(|index| best[index].min(round[index]));
+    }
+    Ok(best)
 }
 
 fn main() -> Result<()> {
@@ -131,5 +159,13 @@ fn main() -> Result<()> {
     );
     println!("peak memory            {:.0} MB", most_memory / 1000.0);
     println!("a tenth as many        {tenth:.2} s: {:.1} times as fast", two / tenth);
+    for count in [200, 2000] {
+        let times = look_alikes(&folder.path().join(count.to_string()), count)?;
+        let [hit, translation] = times.map(|it| it * 1e6);
+        println!(
+            "among {count:4} look-alikes  {hit:.1} us, {translation:.1} us: 1/{:.1}",
+            translation / hit
+        );
+    }
     Ok(())
 }

@@ -7,7 +7,7 @@ use anyhow::{Result, ensure};
 use heaviside_cache::{Cache, Merged, Recordings, Survey};
 use serde_json::json;
 
-use crate::status::{Status, warn};
+use crate::status::{Status, warn_of};
 
 /// Look after a cache
 #[derive(clap::Args)]
@@ -31,7 +31,7 @@ enum Action {
         #[arg(long, value_name = "DIR", visible_aliases = ["cache", "output"], short = 'o')]
         into: Option<PathBuf>,
     },
-    /// Drop damaged bytes, repeated records and the results of other releases
+    /// Drop damaged bytes, repeated records, and all results but the saved settings' and the latest
     Compact {
         #[arg(value_name = "DIR")]
         cache: PathBuf,
@@ -65,7 +65,7 @@ pub fn expect_cache(folder: &Path) -> Result<()> {
 fn inspect(Inspection { cache, json }: &Inspection, if_damaged: Status) -> Result<Status> {
     expect_cache(cache)?;
     let Survey { recordings, stages, results, bytes, stale_bytes, damage, .. } = Survey::of(cache)?;
-    damage.iter().for_each(warn);
+    warn_of(&damage);
     let (damaged, mut out) = (damage.len(), io::stdout());
     let printed = if *json {
         let counts = json!({
@@ -90,7 +90,7 @@ fn merge(into: &Path, sources: &[PathBuf]) -> Result<Status> {
     let mut total = 0;
     for source in sources {
         let Merged { added, damage, .. } = cache.merge(source)?;
-        damage.iter().for_each(warn);
+        warn_of(&damage);
         total += added;
     }
     writeln!(io::stdout(), "{total} recordings added")?;
@@ -100,7 +100,7 @@ fn merge(into: &Path, sources: &[PathBuf]) -> Result<Status> {
 fn compact(folder: &Path) -> Result<Status> {
     expect_cache(folder)?;
     let before = Survey::of(folder)?;
-    before.damage.iter().for_each(warn);
+    warn_of(&before.damage);
     Cache::open(folder)?.compact()?;
     let Survey { recordings, bytes, .. } = Survey::of(folder)?;
     writeln!(

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 use heaviside_diff::{Change, Diff, Module};
+use heaviside_import::Text;
 use walkdir::WalkDir;
 
 use crate::input::read_whole;
@@ -67,7 +68,13 @@ fn compare_files(old: &Path, new: &Path, context: usize, out: &mut impl Write) -
     if diff.is_empty() {
         return Ok(Status::Success);
     }
-    write!(out, "--- {}\n+++ {}\n{}", old.display(), new.display(), diff.unified(context))?;
+    write!(
+        out,
+        "--- {}\n+++ {}\n{}",
+        Text(old.display()),
+        Text(new.display()),
+        diff.unified(context)
+    )?;
     Ok(Status::Failed)
 }
 
@@ -108,7 +115,7 @@ fn compare_folders(old: &Path, new: &Path, out: &mut impl Write) -> Result<Statu
         };
         *count += 1;
         status.worsen(Status::Failed);
-        writeln!(out, "{verb:7} {}: {}{lines}", name.display(), sizes(before, after))?;
+        writeln!(out, "{verb:7} {}: {}{lines}", Text(name.display()), sizes(before, after))?;
     }
     if status != Status::Success {
         let total = sizes(old_total, new_total);

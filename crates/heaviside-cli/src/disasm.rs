@@ -4,6 +4,7 @@ use std::io::{self, BufWriter, Write};
 
 use anyhow::Result;
 use heaviside::CodePart;
+use heaviside_import::Text;
 use heaviside_isa::Listing;
 
 use crate::input::Inputs;
@@ -19,7 +20,7 @@ pub struct Arguments {
 pub fn run(arguments: &Arguments) -> Result<Status> {
     let mut out = BufWriter::new(io::stdout().lock());
     arguments.inputs.for_each_code(|name, program| {
-        let stage = program.stage;
+        let (name, stage) = (Text(name), program.stage);
         let [vertex_a, main] =
             [CodePart::VertexA, CodePart::Main].map(|part| Vec::from_iter(program.words(part)));
         if main.is_empty() {

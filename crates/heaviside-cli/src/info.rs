@@ -6,6 +6,7 @@ use std::io::{self, BufWriter, Write};
 
 use anyhow::Result;
 use heaviside::{Reflection, Stage, Translator};
+use heaviside_import::Text;
 use heaviside_isa::{Address, Instruction};
 use serde_json::json;
 
@@ -68,9 +69,7 @@ pub fn run(arguments: &Arguments) -> Result<Status> {
 fn draw(out: &mut impl Write, name: &str, program: &Program) -> Result<Status> {
     for &part in program.parts() {
         match heaviside::control_flow_graph(program.stage, part, &*program.environment) {
-            Ok(graph) => {
-                write!(out, "// {}: {}, {part}\n{graph}", name.escape_debug(), program.stage)?
-            }
+            Ok(graph) => write!(out, "// {}: {}, {part}\n{graph}", Text(name), program.stage)?,
             Err(error) => return Ok(Status::Failed.report(format_args!("{name}: {error}"))),
         }
     }
@@ -87,7 +86,7 @@ impl Totals {
     ) -> Result<Status> {
         let (Pipeline { name, programs, missing, .. }, mut status) = (pipeline, Status::Success);
         self.pipelines += 1;
-        writeln!(out, "{name}")?;
+        writeln!(out, "{}", Text(name))?;
         for program in programs {
             *self.stages.entry(program.stage).or_default() += 1;
             let (instructions, bytes) = self.count_opcodes(program);

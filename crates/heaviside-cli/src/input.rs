@@ -2,6 +2,7 @@
 //!
 //! A format is recognised by its content. Reading is lazy, so memory does not grow with the input.
 
+mod cases;
 mod files;
 mod pipeline;
 mod supplement;
@@ -13,13 +14,15 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use heaviside::ir::Module;
+use heaviside_import::Text;
 use regex_lite::Regex;
 
+pub use self::cases::case_lines;
 use self::files::Found;
 pub use self::files::read_whole;
-pub use self::pipeline::{Pending, Pipeline, Program};
+pub use self::pipeline::{Pending, Pipeline, Program, recording_name};
 use self::supplement::{SupplementFlags, describe_assumed};
-use crate::status::{Status, warn};
+use crate::status::{MAX_LISTED, Status, warn};
 
 /// Chooses pipelines or cases by name.
 #[derive(clap::Args)]
@@ -46,7 +49,8 @@ impl Selection {
 /// The input files of a command.
 #[derive(clap::Args)]
 pub struct Inputs {
-    /// Caches of yuzu, Eden, Ryujinx or Heaviside, raw dumps, .dksh modules, case files, or folders
+    /// Caches of yuzu's family, Ryujinx or Heaviside, raw dumps, .dksh modules, case files, and
+    /// folders, zip and tar archives of these
     #[arg(required = true, value_name = "INPUT")]
     paths: Vec<PathBuf>,
     #[command(flatten)]
@@ -65,17 +69,13 @@ impl Inputs {
 
     /// A search of a folder leaves out `output`, which the command writes to.
     fn found(&self, output: Option<&Path>) -> impl Iterator<Item = Result<Found>> + Send + use<'_> {
-        let output = output.and_then(|folder| folder.canonicalize().ok());
-        let search =
-            move |path: &PathBuf| files::search(path, self.supplement.supplement(), output.clone());
-        self.paths.iter().flat_map(search).filter_map(|found| match found {
+        let (output, supplement) = (output.map(Path::to_owned), self.supplement.supplement());
+        let search = move |path: &PathBuf| files::search(path, &supplement, output.as_deref());
+        self.paths.iter().flat_map(search).filter(|found| match found {
             Ok(Found::Pipeline(pending)) if self.selection.only.is_some() => {
-                let decoded = pending.decode();
-                let is_left_out =
-                    decoded.as_ref().is_ok_and(|it| !self.selection.includes(&it.name));
-                (!is_left_out).then(|| Ok(Found::Pipeline(Pending::Ready(decoded?))))
+                pending.name().is_none_or(|name| self.selection.includes(&name))
             }
-            found => Some(found),
+            _ => true,
         })
     }
 
@@ -91,17 +91,21 @@ impl Inputs {
         output: Option<&Path>,
         tells_defaults: bool,
     ) -> impl Iterator<Item = Result<Pending>> + Send + use<'_> {
-        let mut told = HashSet::new();
+        let (mut told, mut warnings) = (HashSet::new(), 0..);
         let mut pipelines = self.found(output).filter_map(move |found| {
             match found {
                 Ok(Found::Pipeline(pipeline)) => return Some(Ok(pipeline)),
                 Err(error) => return Some(Err(error)),
-                Ok(Found::Warning(warning)) => warn(warning),
+                Ok(Found::Warning(warning)) => match warnings.next() {
+                    Some(..MAX_LISTED) => warn(warning),
+                    Some(MAX_LISTED) => warn("there are more warnings, which are not shown"),
+                    _ => {}
+                },
                 Ok(Found::Assumed(path, assumed)) if tells_defaults && told.insert(assumed) => {
                     let _ = writeln!(
                         io::stderr(),
                         "note: {}: {}",
-                        path.display(),
+                        Text(path.display()),
                         describe_assumed(assumed)
                     );
                 }

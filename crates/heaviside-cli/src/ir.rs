@@ -5,6 +5,7 @@ use std::io::{self, BufWriter, Write};
 
 use anyhow::{Result, ensure};
 use heaviside::{Observer, Phase};
+use heaviside_import::Text;
 
 use crate::input::Inputs;
 use crate::status::Status;
@@ -87,7 +88,7 @@ pub fn run(arguments: &Arguments) -> Result<Status> {
         let mut snapshots = Snapshots { wants_addresses: *addresses, ..Snapshots::default() };
         let result =
             translator.translate_observed(program.stage, &*program.environment, &mut snapshots);
-        snapshots.print(&mut out, &format!("{name}: {}", program.stage), wanted)?;
+        snapshots.print(&mut out, &format!("{}: {}", Text(name), program.stage), wanted)?;
         Ok(result.map_or_else(
             |error| Status::Failed.report(format_args!("{name}: {error}")),
             |_| Status::Success,

@@ -7,15 +7,16 @@ mod vulkan;
 use std::io::{self, BufReader, Write};
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use heaviside::Shader;
 use heaviside_case::{Case, Reader};
+use heaviside_import::Text;
 use serde_json::json;
 
 use self::picture::Gallery;
-use crate::input::Selection;
+use crate::input::{Selection, case_lines};
 use crate::status::Status;
-use crate::translation::TranslationFlags;
+use crate::translation::{ONLY_FOR_WARM, TranslationFlags};
 
 /// Run cases: check those of a file, or answer requests on standard input
 #[derive(clap::Args)]
@@ -82,6 +83,7 @@ impl Runner {
 }
 
 pub fn run(arguments: &Arguments) -> Result<Status> {
+    ensure!(!arguments.translation.is_saved(), ONLY_FOR_WARM);
     match &arguments.file {
         Some(path) => check(arguments, path),
         None => serve(arguments),
@@ -108,7 +110,7 @@ fn serve(arguments: &Arguments) -> Result<Status> {
                 }
             },
         };
-        writeln!(out, "{reply}")?;
+        writeln!(out, "{}", Text::of_json(&reply))?;
         out.flush()?;
     }
     Ok(Status::Success)
@@ -116,7 +118,7 @@ fn serve(arguments: &Arguments) -> Result<Status> {
 
 /// Prints a line for each case of a file that does not pass, then a summary.
 fn check(arguments: &Arguments, path: &Path) -> Result<Status> {
-    let cases = Reader::open(path)?;
+    let cases = case_lines(Reader::open(path)?).map(|line| anyhow::Ok(line?.parse()?));
     let mut runner = Runner::new(arguments)?;
     let mut out = io::stdout().lock();
     let (mut status, mut passed, mut failed) = (Status::Success, 0, 0);
@@ -130,8 +132,8 @@ fn check(arguments: &Arguments, path: &Path) -> Result<Status> {
                         passed += 1;
                         continue;
                     }
-                    Ok(Err(mismatch)) => writeln!(out, "wrong   {}: {mismatch}", case.name),
-                    Err(error) => writeln!(out, "error   {}: {error:#}", case.name),
+                    Ok(Err(mismatch)) => writeln!(out, "wrong   {}: {mismatch}", Text(&case.name)),
+                    Err(error) => writeln!(out, "error   {}: {}", Text(&case.name), Text(error)),
                 };
                 failed += 1;
                 status.worsen(Status::Failed);

@@ -4,6 +4,11 @@ use std::fmt::Display;
 use std::io::{self, Write};
 use std::process::ExitCode;
 
+use heaviside_import::Text;
+
+/// How many faults of one kind are told one by one.
+pub const MAX_LISTED: usize = 10;
+
 pub const HELP: &str = "\
 Exit status:
   0  all went well
@@ -25,7 +30,7 @@ impl Status {
     /// Tells the user the reason for this status.
     pub fn report(self, reason: impl Display) -> Self {
         // If standard error is closed there is nobody to tell.
-        let _ = writeln!(io::stderr(), "error: {reason:#}");
+        let _ = writeln!(io::stderr(), "error: {}", Text(reason));
         self
     }
 
@@ -50,7 +55,15 @@ pub fn is_closed_pipe(error: &anyhow::Error) -> bool {
 
 /// Tells the user of something that does not change the status.
 pub fn warn(reason: impl Display) {
-    let _ = writeln!(io::stderr(), "warning: {reason}");
+    let _ = writeln!(io::stderr(), "warning: {}", Text(reason));
+}
+
+/// The same for a list, of which a long one is cut.
+pub fn warn_of(reasons: &[impl Display]) {
+    reasons.iter().take(MAX_LISTED).for_each(warn);
+    if reasons.len() > MAX_LISTED {
+        warn(format_args!("and {} more", reasons.len() - MAX_LISTED));
+    }
 }
 
 impl From<Status> for ExitCode {

@@ -2,13 +2,16 @@
 
 use std::num::NonZeroU32;
 
-use anyhow::Result;
+use anyhow::{Context, Result, bail, ensure};
 use clap::ValueEnum;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use heaviside::{
     BindingLayout, Features, HostProfile, Options, Pointers, Precision, Quirks, Translator,
 };
+use heaviside_cache::Cache;
 use heaviside_vulkan::{Device, Validation};
+
+pub const ONLY_FOR_WARM: &str = "--host saved needs a cache, so only `warm` takes it";
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Translation")]
@@ -69,6 +72,8 @@ enum Host {
     Baseline,
     /// This machine's Vulkan device
     Device,
+    /// For warm: the profile and options that a frontend has saved in the cache
+    Saved,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -103,8 +108,24 @@ impl TranslationFlags {
     pub fn profile(&self) -> Result<HostProfile> {
         Ok(self.profile_from(match self.host {
             Some(Host::Device) => Device::open(Validation::Off)?.profile().clone(),
+            Some(Host::Saved) => bail!(ONLY_FOR_WARM),
             _ => HostProfile::desktop(),
         }))
+    }
+
+    pub fn is_saved(&self) -> bool {
+        matches!(self.host, Some(Host::Saved))
+    }
+
+    /// The translator for `--host saved`.
+    pub fn saved_translator(&self, cache: &Cache) -> Result<Translator> {
+        let flagged = self.translator(self.profile_from(HostProfile::default()));
+        ensure!(
+            (flagged.profile(), flagged.options())
+                == (&HostProfile::default(), &Options::default()),
+            "--host saved takes no other translation flag: it makes what the frontend will ask for"
+        );
+        cache.saved_settings()?.context("no frontend has saved its settings in this cache")
     }
 
     /// The profile for a command whose default host is `default`.
@@ -112,7 +133,7 @@ impl TranslationFlags {
         let mut profile = match self.host {
             Some(Host::Desktop) => HostProfile::desktop(),
             Some(Host::Baseline) => default.to_baseline(),
-            Some(Host::Device) | None => default,
+            Some(Host::Device | Host::Saved) | None => default,
         };
         profile.features -= self.without.iter().copied().collect();
         profile.quirks.extend(self.quirk.iter().copied());

@@ -1,38 +1,29 @@
 //! `heaviside warm`
 //!
-//! Threads take pipelines from one lazy stream, and write their records in batches. So memory does not
-//! grow with the input, and an interrupted run loses only its last batches.
+//! A pool's threads take pipelines from one lazy stream, so memory does not grow with the input.
 
 mod driver;
 mod summary;
 
-use std::iter;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::str::FromStr;
-use std::sync::{Mutex, MutexGuard, PoisonError};
-use std::time::{Duration, Instant};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::thread;
+use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
-use heaviside::Translator;
-use heaviside_cache::{Batch, Cache};
+use heaviside::Stage;
+use heaviside_cache::{Cache, Pool, Recordings, Warmed, Worker};
 use heaviside_vulkan::{Device, Validation};
 use indicatif::{ProgressBar, ProgressStyle};
 
 use self::driver::Driver;
-use self::summary::{Outcome, Summary};
-use crate::input::{Inputs, Pending, Pipeline};
-use crate::status::{Status, warn};
-use crate::threads::on_threads;
+use self::summary::{Fault, Summary};
+use crate::input::{Inputs, Pending, Pipeline, recording_name};
+use crate::status::{Status, warn_of};
 use crate::translation::TranslationFlags;
 
-/// A thread writes its batch at this size, unless another is writing.
-const BATCH_BYTES: usize = 1 << 20;
-/// At this size it waits for its turn.
-const MOST_BATCH_BYTES: usize = 2 * BATCH_BYTES;
-/// How long a thread reads pipelines before it works on them. Taking several makes threads meet at the
-/// queue less often, and a limit in time keeps them few where they are large.
-const READING_TURN: Duration = Duration::from_micros(100);
 /// How often the driver's cache is saved, as it can only be written whole.
 const DRIVER_SAVES: Duration = Duration::from_secs(30);
 
@@ -49,6 +40,9 @@ pub struct Arguments {
     /// Take every Nth pipeline, from number I. I may count from 0 or from 1
     #[arg(long, value_name = "I/N", default_value = "0/1")]
     shard: Shard,
+    /// Remove the results of other releases, hosts and options until the cache is within this size
+    #[arg(long, value_name = "BYTES", default_value_t = Cache::DEFAULT_SIZE_LIMIT)]
+    size_limit: u64,
     /// Print the summary as one JSON object
     #[arg(long)]
     json: bool,
@@ -95,42 +89,23 @@ fn hold<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// As many items as come within `turn`, and at least one if any is left.
-fn take<T>(queue: &mut impl Iterator<Item = T>, turn: Duration) -> Vec<T> {
-    let (start, mut taken) = (Instant::now(), Vec::new());
-    for item in queue {
-        taken.push(item);
-        if start.elapsed() >= turn {
-            break;
-        }
-    }
-    taken
-}
-
-struct Run<'a> {
-    cache: &'a Cache,
-    driver: Option<Driver<'a>>,
-    writing: Mutex<()>,
-    last_save: Mutex<Instant>,
-    summary: Mutex<Summary>,
-}
-
 pub fn run(mut arguments: Arguments) -> Result<Status> {
-    if arguments.inputs.default_to(&arguments.cache) {
-        crate::cache::expect_cache(&arguments.cache)?;
+    let is_own_input = arguments.inputs.default_to(&arguments.cache.join(Recordings::FILE));
+    let Arguments { cache: folder, driver, shard, size_limit, json, jobs, inputs, translation } =
+        arguments;
+    if is_own_input || translation.is_saved() {
+        crate::cache::expect_cache(&folder)?;
     }
-    let Arguments { cache: folder, driver, shard, json, jobs, inputs, translation } = arguments;
     let device = driver.then(|| Device::open(Validation::Off)).transpose()?;
-    let profile = match &device {
-        Some(device) => translation.profile_from(device.profile().clone()),
-        None => translation.profile()?,
+    let cache = Arc::new(Cache::open(&folder)?);
+    cache.set_size_limit(size_limit);
+    let translator = match &device {
+        _ if translation.is_saved() => translation.saved_translator(&cache)?,
+        Some(device) => translation.translator(translation.profile_from(device.profile().clone())),
+        None => translation.translator(translation.profile()?),
     };
-    let cache = Cache::open(&folder)?;
-    let driver = device.as_ref().map(|device| Driver::open(device, &cache)).transpose()?;
-    let mut summary = Summary::default();
-    summary.built = driver.as_ref().map(|_| 0);
-    let (writing, last_save) = (Mutex::default(), Instant::now().into());
-    let run = Run { cache: &cache, driver, writing, last_save, summary: summary.into() };
+    let driver =
+        device.as_ref().map(|it| Driver::open(it, translator.profile(), &cache)).transpose()?;
 
     let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} pipelines, {eta} left")?;
     let progress = ProgressBar::no_length().with_style(style);
@@ -140,86 +115,68 @@ pub fn run(mut arguments: Arguments) -> Result<Status> {
         progress
             .set_length((all / shard.count + usize::from(shard.index < all % shard.count)) as u64);
     }
-    let queue = Mutex::new(shard.select(inputs.pending(Some(&folder))));
-    // The driver takes so long over each that no thread should keep one waiting.
-    let turn = if run.driver.is_some() { Duration::ZERO } else { READING_TURN };
-    let worked = on_threads(jobs, || {
-        let (mut translator, mut batch) =
-            (translation.translator(profile.clone()), Batch::default());
-        let turns = iter::repeat_with(|| take(&mut *hold(&queue), turn));
-        for read in turns.take_while(|taken| !taken.is_empty()).flatten() {
-            match read.and_then(Pending::decode) {
-                Ok(pipeline) => run.warm(&mut translator, &pipeline, &mut batch)?,
-                Err(error) => hold(&run.summary)
-                    .status
-                    .worsen(progress.suspend(|| Status::Unusable.report(error))),
-            }
-            progress.inc(1);
+    let run = Run { summary: Summary::new(driver.is_some()).into(), progress };
+    let save_driver = || driver.iter().try_for_each(|driver| driver.save(&cache));
+    let warmed = thread::scope(|scope| {
+        let pool =
+            Pool::scoped(scope, Arc::clone(&cache), &translator, jobs, |recording, modules| {
+                Ok(driver.as_ref().map_or(Ok(()), |driver| driver.build(recording, modules))?)
+            })?;
+        let (reads, run) = (shard.select(inputs.pending(Some(&folder))), &run);
+        pool.warm_up_with(reads.map(move |read| move |worker: &mut Worker| run.take(worker, read)));
+        while !pool.wait(Some(DRIVER_SAVES))? {
+            save_driver()?;
         }
-        anyhow::Ok(cache.commit(&mut batch)?)
+        anyhow::Ok(())
     });
-    progress.finish_and_clear();
-    cache.damage().iter().for_each(warn);
-    worked.into_iter().collect::<Result<()>>()?;
-    run.driver.iter().try_for_each(|driver| driver.save(&cache))?;
+    run.progress.finish_and_clear();
+    warn_of(&cache.damage());
+    warmed.and_then(|()| save_driver())?;
+    cache.trim()?;
 
     let summary = hold(&run.summary);
     summary.status.after(summary.print(json))
 }
 
-impl Run<'_> {
-    fn warm(
-        &self,
-        translator: &mut Translator,
-        pipeline: &Pipeline,
-        batch: &mut Batch,
-    ) -> Result<()> {
-        let outcome = self.prepare(translator, pipeline, batch);
-        hold(&self.summary).count(&pipeline.name, pipeline.programs.len(), outcome);
-        let turn = (batch.bytes() >= BATCH_BYTES).then(|| self.writing.try_lock().ok()).flatten();
-        if turn.is_some() || batch.bytes() >= MOST_BATCH_BYTES || self.driver.is_some() {
-            self.cache.commit(batch)?;
+struct Run {
+    summary: Mutex<Summary>,
+    progress: ProgressBar,
+}
+
+impl Run {
+    fn take(&self, worker: &mut Worker, read: Result<Pending>) {
+        if let Err(error) = read.and_then(|pending| self.warm(worker, pending)) {
+            let status = self.progress.suspend(|| Status::Unusable.report(error));
+            hold(&self.summary).status.worsen(status);
         }
-        drop(turn);
-        if let Some(driver) = &self.driver
-            && let Ok(mut last_save) = self.last_save.try_lock()
-            && last_save.elapsed() > DRIVER_SAVES
-        {
-            driver.save(self.cache)?;
-            *last_save = Instant::now();
+        self.progress.inc(1);
+    }
+
+    fn warm(&self, worker: &mut Worker, pending: Pending) -> Result<()> {
+        if let Pending::Recording(index, packed) = pending {
+            let recording = packed.unpack()?;
+            let stages = Vec::from_iter(recording.stages().iter().map(|it| it.stage()));
+            self.count(
+                &recording_name(index),
+                &stages,
+                worker.rebuild(&recording).map_err(Fault::from),
+            );
+            return Ok(());
         }
+        let pipeline @ Pipeline { name, programs, missing, key } = &pending.decode()?;
+        let outcome = match missing {
+            Some(missing) => Err(Fault(missing.clone(), missing.clone())),
+            None => worker.warm(pipeline.guest().stages(), key.clone()).map_err(Fault::from),
+        };
+        self.count(name, &Vec::from_iter(programs.iter().map(|it| it.stage)), outcome);
         Ok(())
     }
 
-    fn prepare(
-        &self,
-        translator: &mut Translator,
-        pipeline: &Pipeline,
-        batch: &mut Batch,
-    ) -> Outcome {
-        let Pipeline { programs, missing, recording, .. } = pipeline;
-        if let Some(missing) = missing {
-            return Outcome::Failed(missing.clone(), missing.clone());
+    fn count(&self, name: &str, stages: &[Stage], outcome: Result<Warmed, Fault>) {
+        let mut summary = hold(&self.summary);
+        if let Some(built) = &mut summary.built {
+            *built += usize::from(outcome.is_ok() && Driver::builds(stages));
         }
-        let prepared = match recording {
-            Some(recording) => self.cache.rebuild(translator, recording, batch),
-            None => self.cache.prepare(translator, pipeline.guest().stages(), batch),
-        };
-        let was_cached = prepared.was_cached;
-        let translated = match prepared.into_pipeline() {
-            Ok(translated) => translated,
-            Err(error) => {
-                return Outcome::Failed(
-                    format!("{}: {}", error.kind(), error.reason()),
-                    error.to_string(),
-                );
-            }
-        };
-        match self.driver.as_ref().map(|it| it.build(translator.profile(), programs, translated)) {
-            Some(Err(error)) => return Outcome::Failed(error.to_string(), error.to_string()),
-            Some(Ok(true)) => *hold(&self.summary).built.get_or_insert(0) += 1,
-            _ => {}
-        }
-        if was_cached { Outcome::Cached } else { Outcome::Translated }
+        summary.count(name, stages.len(), outcome);
     }
 }

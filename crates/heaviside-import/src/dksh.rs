@@ -21,7 +21,7 @@ use crate::{Assumed, Item, Pipeline, Supplement};
 const MAGIC: &[u8] = b"DKSH";
 const HEADER_WORDS: usize = 6;
 const PROGRAM_WORDS: usize = 16;
-const MOST_PROGRAMS: u32 = 4096;
+const MAX_PROGRAMS: u32 = 4096;
 /// By the number that a program gives as its type.
 const STAGES: [Stage; 6] = [
     Stage::Vertex,
@@ -46,7 +46,7 @@ pub enum Error {
     #[error("the .dksh module has an unknown {0}: {1}")]
     Unknown(&'static str, u32),
     /// It has this many programs, which is over the limit.
-    #[error("the .dksh module has {0} programs, where the limit is {MOST_PROGRAMS}")]
+    #[error("the .dksh module has {0} programs, where the limit is {MAX_PROGRAMS}")]
     TooManyPrograms(u32),
 }
 
@@ -81,7 +81,7 @@ fn programs(file: &[u8], supplement: &Supplement) -> Result<Vec<Program>, Error>
     let section: Arc<[u8]> = file[span(file, control_bytes, code_bytes.into(), "code")?].into();
     let table_bytes = u64::from(count) * 4 * PROGRAM_WORDS as u64;
     let table = &control[span(control, table_offset, table_bytes, "table of programs")?];
-    if count > MOST_PROGRAMS {
+    if count > MAX_PROGRAMS {
         return Err(Error::TooManyPrograms(count));
     }
     table
@@ -100,7 +100,7 @@ pub(crate) fn items(stem: &str, file: &[u8], supplement: &Supplement) -> Result<
     for (index, program) in programs.into_iter().enumerate() {
         let name = if is_numbered { format!("{stem}/{index}") } else { stem.to_owned() };
         let stages = vec![(program.stage, Box::new(program) as _)];
-        items.push(Item::Pipeline(Pipeline { name, stages, missing: None }));
+        items.push(Item::Pipeline(Pipeline { name, stages, missing: None, key: None }));
     }
     Ok(items)
 }

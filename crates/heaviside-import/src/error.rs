@@ -1,10 +1,11 @@
 //! Why a file, or a record in it, cannot be read.
 
 use std::io;
+use std::ops::Range;
 
 use crate::dksh;
 
-/// A file of a known format that cannot be read.
+/// A file that cannot be read.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
@@ -34,6 +35,36 @@ pub enum Error {
     /// The trouble lies in the named file or record.
     #[error("{0}: {1}")]
     Within(String, Box<Error>),
+    /// The file that a search was given has no known format.
+    #[error("neither a shader cache, a dump, a .dksh module nor an archive of them")]
+    Unrecognized,
+    /// An archive of the named kind, which is not read.
+    #[error("this {0} archive cannot be read as it is: unpack it first")]
+    ClosedArchive(&'static str),
+    /// The text says which limit an archive exceeds.
+    #[error("the archive {0}: unpack it first")]
+    LargeArchive(String),
+    /// An archive is cut or damaged, or has a password or an unusual compression.
+    #[error("the archive cannot be read ({0}): try to unpack it first")]
+    UnreadableArchive(io::Error),
+    /// A cache of Heaviside's own cannot be read.
+    #[error(transparent)]
+    Cache(#[from] heaviside_cache::Error),
+}
+
+/// A part of the input that is passed over, while the rest is read.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Warning {
+    /// A dump has this many bytes after an end marker that belong to no program with a header.
+    #[error("{0} bytes after an end marker are not read: they start with no program header")]
+    LeftOver(usize),
+    /// An archive of the named kind, which is not read or lies within another.
+    #[error("this {0} archive is passed over, as are any like it: unpack them first")]
+    ClosedArchive(&'static str),
+    /// These bytes of a Heaviside cache hold no whole record.
+    #[error("bytes {} to {} are damaged or cut short", .0.start, .0.end)]
+    Damaged(Range<u64>),
 }
 
 impl Error {

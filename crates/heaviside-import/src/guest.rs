@@ -155,7 +155,7 @@ pub(crate) fn link(name: String, programs: Vec<Program>, draw: &GuestState) -> P
         links.apply(&mut program.state);
         (program.stage, Box::new(program) as _)
     });
-    Pipeline { name, stages: stages.collect(), missing: None }
+    Pipeline { name, stages: stages.collect(), missing: None, key: None }
 }
 
 impl Environment for Program {

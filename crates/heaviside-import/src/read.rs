@@ -3,7 +3,7 @@
 use std::io::{self, Read};
 
 /// More code than any emulator reads for one program.
-pub(crate) const MOST_CODE_BYTES: u64 = 16 << 20;
+pub(crate) const MAX_CODE_BYTES: u64 = 16 << 20;
 
 pub(crate) trait ReadNumbers: Read {
     fn array<const N: usize>(&mut self) -> io::Result<[u8; N]> {

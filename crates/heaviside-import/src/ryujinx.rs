@@ -9,26 +9,31 @@
 //!
 //! Each record is found by its offset, so a damaged one costs no other.
 
-use std::fs::File;
 use std::io::{self, BufReader, Read, Seek, SeekFrom};
+use std::ops::Range;
 use std::path::Path;
 
 use heaviside::{
     CbufSlot, CompareFunction, Environment, GuestState, NumberKind, Stage, Switch, TextureType,
     VertexInput,
 };
+use heaviside_cache::Key;
 
 use crate::error::bounded;
+use crate::files::{Files, Stream};
 use crate::guest::{Program, Texture, add_feedback, link, set_primitives};
-use crate::read::{Fields, MOST_CODE_BYTES, ReadNumbers};
+use crate::read::{Fields, MAX_CODE_BYTES, ReadNumbers};
 use crate::{Assumed, Error, Item, Items, Pipeline, Supplement};
 
+pub(crate) const FILES: [&str; 4] = ["shared.toc", "guest.toc", "shared.data", "guest.data"];
+pub(crate) const MAIN_FILE: &str = FILES[0];
+pub(crate) const KEY_TAG: &str = "ryujinx/PGPS";
 const SHARED_MAGIC: &[u8] = b"TOCS";
 const GUEST_MAGIC: &[u8] = b"TOCG";
 const TOC_HEADER_BYTES: usize = 32;
-const MOST_STRUCT_BYTES: u64 = 1 << 16;
+const MAX_STRUCT_BYTES: u64 = 1 << 16;
 /// Unpacked. It holds as many textures as their count can say.
-const MOST_STATE_BYTES: u64 = 4 << 20;
+const MAX_STATE_BYTES: u64 = 4 << 20;
 const HAS_FEEDBACK: u32 = 8;
 const HAS_ARRAY_LENGTHS: u32 = 16;
 const HAS_POOL_LENGTHS: u32 = 32;
@@ -41,13 +46,12 @@ const TEXTURE_TYPES: [TextureType; 9] = {
     [D1, D2, D3, Cube, D1Array, D2Array, Buffer, D2, CubeArray]
 };
 
-pub(crate) fn is_cache(folder: &Path) -> bool {
-    folder.join("shared.toc").is_file()
+pub(crate) fn recognizes(path: &Path, start: &[u8]) -> bool {
+    [SHARED_MAGIC, GUEST_MAGIC].iter().any(|magic| start.starts_with(magic))
+        || FILES.iter().any(|name| path.ends_with(name))
 }
 
-pub(crate) fn recognizes(start: &[u8]) -> bool {
-    start.starts_with(SHARED_MAGIC) || start.starts_with(GUEST_MAGIC)
-}
+type File = Box<dyn Stream>;
 
 struct Cache {
     pipelines: BufReader<File>,
@@ -55,34 +59,59 @@ struct Cache {
     shaders: File,
     code: File,
     supplement: Supplement,
+    /// The numbers of the pipelines that are still to be read.
+    numbers: Range<u64>,
+    is_cut: bool,
+    /// How many were damaged, and the first one's error.
+    damage: Option<(u64, Error)>,
 }
 
-pub(crate) fn open(folder: &Path, supplement: &Supplement) -> Result<Items, Error> {
-    let file = |name| File::open(folder.join(name)).map_err(|it| Error::from(it).within(name));
+pub(crate) fn open(files: &Files, folder: &Path, supplement: &Supplement) -> Result<Items, Error> {
+    let [shared_toc, guest_toc, shared_data, guest_data] = FILES;
+    let file = |name| files.open(&folder.join(name)).map_err(|it| Error::from(it).within(name));
     let toc = |name, magic, version| {
         let mut toc = file(name)?;
         check_toc(&mut toc, magic, version).map(|()| toc).map_err(|error| error.within(name))
     };
-    let mut cache = Cache {
-        pipelines: BufReader::new(toc("shared.toc", SHARED_MAGIC, 0x1_0002)?),
-        shaders: toc("guest.toc", GUEST_MAGIC, 0x1_0001)?,
-        states: file("shared.data")?,
-        code: file("guest.data")?,
+    let mut pipelines = toc(shared_toc, SHARED_MAGIC, 0x1_0002)?;
+    let end = pipelines.seek(SeekFrom::End(0))?;
+    let table_bytes = end.saturating_sub(pipelines.seek(SeekFrom::Start(TOC_HEADER_BYTES as u64))?);
+    let cache = Cache {
+        pipelines: BufReader::new(pipelines),
+        shaders: toc(guest_toc, GUEST_MAGIC, 0x1_0001)?,
+        states: file(shared_data)?,
+        code: file(guest_data)?,
         supplement: supplement.clone(),
+        numbers: 0..table_bytes.div_ceil(8),
+        is_cut: false,
+        damage: None,
     };
-    let table_bytes =
-        cache.pipelines.get_ref().metadata()?.len().saturating_sub(TOC_HEADER_BYTES as u64);
-    let mut is_cut = false;
-    let records = (0..table_bytes.div_ceil(8)).filter_map(move |index| {
-        match cache.pipeline(format!("ryujinx/{index}")) {
-            Ok(pipeline) => Some(Ok(Item::Pipeline(pipeline))),
-            Err(error) if error.is_cut() => {
-                (!std::mem::replace(&mut is_cut, true)).then_some(Ok(Item::Cut))
+    Ok(Box::new(supplement.assumptions(&[Assumed::Driver]).into_iter().map(Ok).chain(cache)))
+}
+
+impl Iterator for Cache {
+    type Item = Result<Item, Error>;
+
+    /// One fault often spoils many records, so all of them share one error, which comes last.
+    fn next(&mut self) -> Option<Self::Item> {
+        while let Some(number) = self.numbers.next() {
+            match (self.pipeline(format!("ryujinx/{number}")), &mut self.damage) {
+                (Ok(pipeline), _) => return Some(Ok(Item::Pipeline(pipeline))),
+                (Err(error), _) if error.is_cut() => self.is_cut = true,
+                (Err(_), Some((count, _))) => *count += 1,
+                (Err(error), damage) => {
+                    *damage = Some((1, error.within(format!("pipeline {number}"))));
+                }
             }
-            Err(error) => Some(Err(error.within(format!("pipeline {index}")))),
         }
-    });
-    Ok(Box::new(supplement.assumptions(&[Assumed::Driver]).into_iter().map(Ok).chain(records)))
+        match self.damage.take() {
+            Some((1, error)) => Some(Err(error)),
+            Some((count, error)) => {
+                Some(Err(error.within(format!("{count} pipelines cannot be read; the first"))))
+            }
+            None => std::mem::take(&mut self.is_cut).then_some(Ok(Item::Cut)),
+        }
+    }
 }
 
 fn check_toc(toc: &mut File, magic: &[u8], version: u32) -> Result<(), Error> {
@@ -137,7 +166,7 @@ fn tagged(stream: &mut dyn Read, tag: &[u8; 4]) -> Result<Fields, Error> {
     if stream.array()? != *tag {
         return Err(Error::Damaged("a structure has the wrong tag"));
     }
-    let size = bounded("structure size", stream.u32()?.into(), MOST_STRUCT_BYTES)?;
+    let size = bounded("structure size", stream.u32()?.into(), MAX_STRUCT_BYTES)?;
     Ok(Fields(stream.block(size)?))
 }
 
@@ -147,7 +176,7 @@ impl Cache {
         self.states.seek(SeekFrom::Start(offset as u64))?;
         let Self { states, shaders, code, supplement, .. } = self;
         // An error in a shader must not pass for one in the stream that names it.
-        let (programs, draw) = unpack(states, |stream| {
+        let (programs, (draw, key)) = unpack(states, |stream| {
             let mask = stream.u32()?;
             let stages = stages(mask)?;
             let numbers = stages.iter().map(|_| stream.u32()).collect::<io::Result<Vec<_>>>()?;
@@ -160,12 +189,12 @@ impl Cache {
                 let vertex_a = programs.remove(0);
                 programs[0].adopt_vertex_a(vertex_a);
             }
-            let mut stream = stream.take(MOST_STATE_BYTES + 1);
+            let mut stream = stream.take(MAX_STATE_BYTES + 1);
             let draw = state(&mut stream, &mut programs);
-            bounded("size of the state", MOST_STATE_BYTES + 1 - stream.limit(), MOST_STATE_BYTES)?;
+            bounded("size of the state", MAX_STATE_BYTES + 1 - stream.limit(), MAX_STATE_BYTES)?;
             Ok(Ok((programs, draw?)))
         })??;
-        Ok(link(name, programs, &draw))
+        Ok(Pipeline { key, ..link(name, programs, &draw) })
     }
 }
 
@@ -190,7 +219,7 @@ fn program(
 ) -> Result<Program, Error> {
     toc.seek(SeekFrom::Start(TOC_HEADER_BYTES as u64 + 16 * u64::from(number)))?;
     let [offset, code_bytes, constant_bytes] = Fields(toc.block(16)?).words(0);
-    let code_bytes = bounded("code size", code_bytes.into(), MOST_CODE_BYTES)?;
+    let code_bytes = bounded("code size", code_bytes.into(), MAX_CODE_BYTES)?;
     let constant_bytes =
         bounded("size of c[1]", constant_bytes.into(), CbufSlot::BUFFER_BYTES.into())?;
     data.seek(SeekFrom::Start(offset.into()))?;
@@ -213,7 +242,10 @@ fn buffer(key: &Fields, program: &Program) -> u8 {
     if key.word(8).cast_signed() < 0 { program.handle_buffer() } else { key.byte(8) }
 }
 
-fn state(stream: &mut dyn Read, programs: &mut [Program]) -> Result<GuestState, Error> {
+fn state(
+    stream: &mut dyn Read,
+    programs: &mut [Program],
+) -> Result<(GuestState, Option<Key>), Error> {
     let flags = stream.u32()?;
     let mut draw = match (stream.u8()? != 0, &mut *programs) {
         (true, [program]) if program.stage == Stage::Compute => {
@@ -236,9 +268,7 @@ fn state(stream: &mut dyn Read, programs: &mut [Program]) -> Result<GuestState, 
             .into_iter()
             .for_each(|it| it.state.bound_constant_buffers = bound);
     }
-    if stream.u8()? != 0 {
-        tagged(stream, b"PGPS")?;
-    }
+    let host_state = (stream.u8()? != 0).then(|| tagged(stream, b"PGPS")).transpose()?;
     let count = |stream: &mut dyn Read, flag| if flags & flag == 0 { Ok(0) } else { stream.u16() };
     for buffer in 0..bounded("count of feedback buffers", count(stream, HAS_FEEDBACK)?.into(), 4)? {
         let layout = tagged(stream, b"TFBD")?;
@@ -266,7 +296,7 @@ fn state(stream: &mut dyn Read, programs: &mut [Program]) -> Result<GuestState, 
             if is_sampler { &mut draw.sampler_pool_size } else { &mut draw.texture_pool_size };
         *size = stream.u32()?;
     }
-    Ok(draw)
+    Ok((draw, host_state.map(|state| Key::new(KEY_TAG, state.0))))
 }
 
 fn texture(state: &Fields) -> Texture {
@@ -282,15 +312,19 @@ fn texture(state: &Fields) -> Texture {
     }
 }
 
+/// The hardware takes the numbers of both Direct3D and OpenGL.
+pub(crate) fn compare_function(register: u32) -> Option<CompareFunction> {
+    CompareFunction::from_code(register.wrapping_sub(if register >= 0x200 { 0x200 } else { 1 }))
+}
+
 fn graphics(state: &Fields) -> Result<GuestState, Error> {
     let code = |offset| u32::from(state.byte(offset) & 0x3f);
     let input = |at| VertexInput::from_code(code(36 + at)).unwrap_or(VertexInput::Float);
     let target = |at| NumberKind::from_code(code(70 + at)).unwrap_or(NumberKind::Float);
-    let alpha_test = match state.word(28) {
-        _ if !state.flag(24) => CompareFunction::Always,
-        function @ 1..=8 => CompareFunction::ALL[function as usize - 1],
-        function @ 0x200..=0x207 => CompareFunction::ALL[function as usize - 0x200],
-        function => return Err(Error::Unknown("alpha test", function)),
+    let function = state.word(28);
+    let alpha_test = match state.flag(24) {
+        true => compare_function(function).ok_or(Error::Unknown("alpha test", function))?,
+        false => CompareFunction::Always,
     };
     let mut draw = GuestState {
         vertex_input: std::array::from_fn(input),

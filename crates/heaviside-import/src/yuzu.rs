@@ -1,161 +1,227 @@
-//! The pipeline caches of yuzu and Eden: `vulkan.bin` and `opengl.bin`.
+//! The pipeline caches of yuzu and its forks Eden, Citron and ruzu: `vulkan.bin` and `opengl.bin`.
 //!
 //! ```text
 //! "yuzucach", version
 //! for each pipeline   a count, that many environments, the key with the fixed-function state
 //! ```
 //!
-//! Nothing records the size of a key, and the two files' version numbers overlap, so the first
-//! records are read with each size that the version allows.
+//! Nothing records the size of a key, and the forks' and the two files' version numbers overlap. So
+//! each layout that the version allows is a candidate, until a record fails to start after its key.
 
-use std::fs::File;
-use std::io::{BufRead, BufReader, Seek, SeekFrom};
+use std::collections::VecDeque;
+use std::io::{self, Read};
+use std::iter;
 use std::path::Path;
 
 use heaviside::{
-    AttributeMask, CbufSlot, CompareFunction, GuestDriver, GuestState, ProgramHeader, Stage,
-    Switch, TextureType, VertexInput,
+    AttributeMask, CbufSlot, CompareFunction, Environment, GuestDriver, GuestState, ProgramHeader,
+    Stage, Switch, TextureType, VertexInput,
 };
+use heaviside_cache::Key;
 
 use crate::error::bounded;
 use crate::guest::{Program, add_feedback, link, set_primitives};
-use crate::read::{Fields, MOST_CODE_BYTES, ReadNumbers};
-use crate::{Assumed, Error, Item, Items, Pipeline, Supplement, formats, stem};
+use crate::read::{Fields, MAX_CODE_BYTES, ReadNumbers};
+use crate::{Assumed, Error, Item, Pipeline, Supplement, fixed_state, formats, stem};
 
 const MAGIC: &[u8] = b"yuzucach";
-const FIRST_RECORD: u64 = 12;
+pub(crate) const VULKAN_TAG: &str = "yuzu/vulkan/";
+const OPENGL_TAG: &str = "yuzu/opengl/";
+const COMPUTE_TAG: &str = "yuzu/compute";
 const COMPUTE_KEY_BYTES: usize = 24;
 /// Every word of every constant buffer.
-const MOST_ENTRIES: u64 = CbufSlot::BUFFERS as u64 * CbufSlot::BUFFER_BYTES as u64 / 4;
+const MAX_ENTRIES: u64 = CbufSlot::BUFFERS as u64 * CbufSlot::BUFFER_BYTES as u64 / 4;
 const VERTEX_A: u32 = 6;
-/// How many records are tried to find the size of a key.
-const TRIAL_RECORDS: usize = 64;
+const MAX_STAGES: u64 = 6;
+/// The count of stages, and the sizes with which the first starts.
+const RECORD_HEAD_BYTES: usize = 44;
+const MAX_KEY_BYTES: usize = 1056;
 /// The last is a rectangle.
 const TEXTURE_TYPES: [TextureType; 9] = {
     use TextureType::*;
     [D1, D1Array, D2, D2Array, D3, Cube, CubeArray, Buffer, D2]
 };
 
+/// How a file's graphics keys are written.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Api {
-    Vulkan,
+enum Layout {
+    /// Vulkan's keys, all of this size.
+    Whole(usize),
+    /// Vulkan's keys, which ruzu ends where the host's dynamic state takes over.
+    Shortened,
     OpenGl,
 }
 
-#[derive(Clone, Copy)]
-struct Layout {
-    api: Api,
-    version: u32,
-}
-
 impl Layout {
-    fn key_bytes(self) -> Option<usize> {
-        match (self.api, self.version) {
-            (Api::OpenGl, 9..=15) => Some(624),
-            (Api::Vulkan, 10 | 11) => Some(1032),
-            (Api::Vulkan, 12..=17) => Some(1048),
-            (Api::Vulkan, 18) => Some(1056),
-            _ => None,
+    /// The likeliest comes first.
+    fn candidates(version: u32, name: &str) -> Vec<Self> {
+        let mut layouts = match version {
+            10 | 11 => vec![Self::Whole(1032)],
+            12 => vec![Self::Whole(1048), Self::Whole(1032)],
+            13..=17 => vec![Self::Whole(1048)],
+            18 => vec![Self::Whole(MAX_KEY_BYTES), Self::Shortened],
+            _ => Vec::new(),
+        };
+        if (9..=15).contains(&version) {
+            layouts.insert(if name.contains("opengl") { 0 } else { layouts.len() }, Self::OpenGl);
+        }
+        layouts
+    }
+
+    fn key_bytes(self, key: &Fields) -> usize {
+        let has = |bit| key.bits(48, bit, 1) == 1;
+        match self {
+            Self::Whole(bytes) => bytes,
+            Self::OpenGl => 624,
+            Self::Shortened if has(6) => MAX_KEY_BYTES,
+            Self::Shortened if has(5) && has(3) => 120,
+            Self::Shortened if has(5) => 160,
+            Self::Shortened if has(0) => 416,
+            Self::Shortened => 480,
+        }
+    }
+
+    /// `ahead` starts with a key.
+    fn fit(self, ahead: &Fields) -> Fit {
+        let Some(rest) = ahead.0.get(self.key_bytes(ahead)..) else { return Fit::None };
+        let head = Fields(rest[..rest.len().min(RECORD_HEAD_BYTES)].to_vec());
+        let size = |index: usize| {
+            u64::from(head.word(4 + 8 * index)) | u64::from(head.word(8 + 8 * index)) << 32
+        };
+        let is_head = (1..=MAX_STAGES).contains(&head.word(0).into())
+            && size(0) <= MAX_CODE_BYTES
+            && (1..5).all(|index| size(index) <= MAX_ENTRIES);
+        match head.0.len() {
+            0 => Fit::Whole,
+            RECORD_HEAD_BYTES if is_head && size(0) > 0 => Fit::Whole,
+            ..RECORD_HEAD_BYTES if is_head => Fit::BeforeCut,
+            _ => Fit::None,
         }
     }
 
     /// Earlier versions only tell some normalized formats apart.
-    fn has_formats(self) -> bool {
-        self.version >= if self.api == Api::Vulkan { 11 } else { 10 }
+    fn has_formats(self, version: u32) -> bool {
+        version >= if self == Self::OpenGl { 10 } else { 11 }
     }
+}
+
+/// How well what follows a key bears out a layout.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Fit {
+    None,
+    BeforeCut,
+    Whole,
 }
 
 pub(crate) fn recognizes(start: &[u8]) -> bool {
     start.starts_with(MAGIC)
 }
 
-pub(crate) fn open(path: &Path, file: File, supplement: &Supplement) -> Result<Items, Error> {
-    let mut file = BufReader::with_capacity(1 << 16, file);
-    file.seek(SeekFrom::Start(MAGIC.len() as u64))?;
-    let version = file.u32().map_err(|_| Error::Damaged("the file ends within its header"))?;
+pub(crate) fn items<R: Read>(
+    path: &Path,
+    mut file: R,
+    supplement: &Supplement,
+) -> Result<impl Iterator<Item = Result<Item, Error>> + use<R>, Error> {
+    let header = file.block(MAGIC.len() + 4).map(Fields);
+    let version = header.map_err(|_| Error::Damaged("the file ends within its header"))?.word(8);
     let (name, supplement) = (stem(path), supplement.clone());
-    let named = if name.contains("opengl") { Api::OpenGl } else { Api::Vulkan };
-    let layouts = [Api::Vulkan, Api::OpenGl].map(|api| Layout { api, version });
-    let layout = (layouts.into_iter().filter(|layout| layout.key_bytes().is_some()))
-        .max_by_key(|&layout| (fit(&mut file, layout), layout.api == named))
-        .ok_or(Error::Unknown("version of yuzu's cache", version))?;
-    file.seek(SeekFrom::Start(FIRST_RECORD))?;
-
-    let assumed = supplement.assumptions(match layout.api {
-        Api::Vulkan => &[Assumed::TextureKinds],
-        Api::OpenGl => &[Assumed::TextureKinds, Assumed::DrawState],
-    });
+    let layouts = Layout::candidates(version, &name);
+    if layouts.is_empty() {
+        return Err(Error::Unknown("version of yuzu's cache", version));
+    }
+    let assumed = supplement.assumptions(&[Assumed::TextureKinds]);
+    let mut draw_state = supplement.assumptions(&[Assumed::DrawState]).pop();
+    let mut reader = Reader { file, ahead: VecDeque::new(), version, layouts, supplement };
     // Records have no length, so nothing after a bad one can be found.
     let records = (0..).scan(false, move |has_failed, index: u64| {
-        let read = (!*has_failed)
-            .then(|| pipeline(&mut file, layout, format!("{name}/{index}"), &supplement))?;
+        let read = (!*has_failed).then(|| reader.pipeline(format!("{name}/{index}")))?;
         *has_failed = read.is_err();
-        Some(match read.transpose()? {
+        let item = match read.transpose()? {
             Err(error) if error.is_cut() => Ok(Item::Cut),
             read => read.map(Item::Pipeline).map_err(|it| it.within(format!("pipeline {index}"))),
-        })
+        };
+        let assumed = draw_state.take_if(|_| reader.layouts == [Layout::OpenGl]);
+        Some(assumed.map(Ok).into_iter().chain(iter::once(item)))
     });
-    Ok(Box::new(assumed.into_iter().map(Ok).chain(records)))
+    Ok(assumed.into_iter().map(Ok).chain(records.flatten()))
 }
 
-/// How well the first records read with this layout: whole before cut, and cut before damaged.
-fn fit(file: &mut BufReader<File>, layout: Layout) -> usize {
-    let _ = file.seek(SeekFrom::Start(FIRST_RECORD));
-    for whole in 0..TRIAL_RECORDS {
-        match pipeline(file, layout, String::new(), &Supplement::default()) {
-            Ok(Some(_)) => {}
-            Ok(None) => break,
-            Err(error) if error.is_cut() => return TRIAL_RECORDS,
-            Err(_) => return whole,
-        }
-    }
-    TRIAL_RECORDS + 1
+struct Reader<R> {
+    file: R,
+    /// Bytes that have been looked at, and come before the rest of the file.
+    ahead: VecDeque<u8>,
+    version: u32,
+    /// Those that are still possible. There is at least one.
+    layouts: Vec<Layout>,
+    supplement: Supplement,
 }
 
-/// `None` at the end of the file.
-fn pipeline(
-    file: &mut impl BufRead,
-    layout: Layout,
-    name: String,
-    supplement: &Supplement,
-) -> Result<Option<Pipeline>, Error> {
-    if file.fill_buf()?.is_empty() {
-        return Ok(None);
+impl<R: Read> Read for Reader<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        if self.ahead.is_empty() { self.file.read(buffer) } else { self.ahead.read(buffer) }
     }
-    let (mut programs, mut vertex_a) = (Vec::new(), None);
-    for _ in 0..bounded("count of stages", file.u32()?.into(), 6)? {
-        match environment(file, layout, supplement)? {
-            (program, true) => vertex_a = Some(program),
-            (program, false) => programs.push(program),
-        }
+}
+
+impl<R: Read> Reader<R> {
+    /// The next `count` bytes, or as many as there are.
+    fn peek(&mut self, count: usize) -> io::Result<Vec<u8>> {
+        let lacking = count.saturating_sub(self.ahead.len());
+        io::copy(&mut self.file.by_ref().take(lacking as u64), &mut self.ahead)?;
+        Ok(self.ahead.iter().copied().take(count).collect())
     }
-    let is_ordered = programs.is_sorted_by(|a, b| a.stage < b.stage && b.stage != Stage::Compute);
-    let draw = match (&mut programs[..], vertex_a) {
-        ([only], None) if only.stage == Stage::Compute => {
-            file.array::<COMPUTE_KEY_BYTES>()?;
-            GuestState::default()
+
+    fn graphics_key(&mut self) -> io::Result<Fields> {
+        let ahead = Fields(self.peek(MAX_KEY_BYTES + RECORD_HEAD_BYTES)?);
+        let best = self.layouts.iter().map(|layout| layout.fit(&ahead)).max();
+        self.layouts.retain(|layout| Some(layout.fit(&ahead)) == best);
+        self.block(self.layouts[0].key_bytes(&ahead)).map(Fields)
+    }
+
+    /// `None` at the end of the file.
+    fn pipeline(&mut self, name: String) -> Result<Option<Pipeline>, Error> {
+        if self.peek(1)?.is_empty() {
+            return Ok(None);
         }
-        ([first, ..], vertex_a) if first.stage == Stage::Vertex && is_ordered => {
-            vertex_a.into_iter().for_each(|it| first.adopt_vertex_a(it));
-            let key = Fields(file.block(layout.key_bytes().unwrap_or_default())?);
-            match layout.api {
-                Api::Vulkan => vulkan_state(&key, layout.version)?,
-                Api::OpenGl => opengl_state(&key, supplement)?,
+        let (mut programs, mut vertex_a) = (Vec::new(), None);
+        let (version, supplement) = (self.version, self.supplement.clone());
+        for _ in 0..bounded("count of stages", self.u32()?.into(), MAX_STAGES)? {
+            match environment(self, &supplement)? {
+                (program, true) => vertex_a = Some(program),
+                (program, false) => programs.push(program),
             }
         }
-        _ => return Err(Error::Damaged("its stages make no pipeline")),
-    };
-    Ok(Some(link(name, programs, &draw)))
+        let is_ordered =
+            programs.is_sorted_by(|a, b| a.stage < b.stage && b.stage != Stage::Compute);
+        let (draw, key) = match (&mut programs[..], vertex_a) {
+            ([only], None) if only.stage == Stage::Compute => {
+                (GuestState::default(), Key::new(COMPUTE_TAG, self.block(COMPUTE_KEY_BYTES)?))
+            }
+            ([first, ..], vertex_a) if first.stage == Stage::Vertex && is_ordered => {
+                vertex_a.into_iter().for_each(|it| first.adopt_vertex_a(it));
+                // Only the vertex program records this, and it holds for whichever stage is last.
+                let is_untransformed = first.state.switch(Switch::ViewportTransformOff);
+                let key = self.graphics_key()?;
+                let (mut draw, tag) = match self.layouts[0] {
+                    Layout::OpenGl => (opengl_state(&key, &supplement)?, OPENGL_TAG),
+                    _ => (vulkan_state(&key, version)?, VULKAN_TAG),
+                };
+                draw.set(Switch::ViewportTransformOff, is_untransformed);
+                (draw, Key::new(format!("{tag}{version}"), key.0))
+            }
+            _ => return Err(Error::Damaged("its stages make no pipeline")),
+        };
+        if !self.layouts[0].has_formats(version) {
+            let textures = programs.iter_mut().flat_map(|it| it.textures_by_handle.values_mut());
+            textures.for_each(|texture| texture.texels = None);
+        }
+        Ok(Some(Pipeline { key: Some(key), ..link(name, programs, &draw) }))
+    }
 }
 
 /// A program, and whether it is vertex A.
-fn environment(
-    file: &mut impl BufRead,
-    layout: Layout,
-    supplement: &Supplement,
-) -> Result<(Program, bool), Error> {
-    let code_bytes = bounded("code size", file.u64()?, MOST_CODE_BYTES)?;
-    let mut count = |what| bounded(what, file.u64()?, MOST_ENTRIES);
+fn environment(file: &mut impl Read, supplement: &Supplement) -> Result<(Program, bool), Error> {
+    let code_bytes = bounded("code size", file.u64()?, MAX_CODE_BYTES)?;
+    let mut count = |what| bounded(what, file.u64()?, MAX_ENTRIES);
     let (types, formats) = (count("count of texture types")?, count("count of pixel formats")?);
     let (words, replacements) = (count("count of constants")?, count("count of replacements")?);
     let [local_bytes, handle_buffer, address, _, _, viewport_transform, number] =
@@ -180,7 +246,7 @@ fn environment(
     }
     for _ in 0..formats {
         let texture = program.textures_by_handle.entry(file.u32()?).or_default();
-        texture.texels = Some(formats::of_yuzu(file.u32()?)).filter(|_| layout.has_formats());
+        texture.texels = Some(formats::of_yuzu(file.u32()?));
     }
     for _ in 0..words {
         let (offset, buffer, word) = (file.u32()?, file.u32()?, file.u32()?);
@@ -204,9 +270,13 @@ fn environment(
     Ok((program, number == VERTEX_A))
 }
 
+/// How far the fields of a Vulkan key from 64 on have moved: version 18 names the host's driver there.
+pub(crate) fn displacement(version: u32) -> usize {
+    if version >= 18 { 8 } else { 0 }
+}
+
 fn vulkan_state(key: &Fields, version: u32) -> Result<GuestState, Error> {
-    // From version 18, two words at 64 name the host's driver.
-    let moved = if version >= 18 { 8 } else { 0 };
+    let moved = displacement(version);
     let (first, second) =
         (|at, count| key.bits(48, at, count), |at, count| key.bits(52, at, count));
     let dynamic_input = |location: usize| {
@@ -242,6 +312,12 @@ fn vulkan_state(key: &Fields, version: u32) -> Result<GuestState, Error> {
     draw.set(Switch::TessClockwise, first(14, 1) == 0);
     draw.set(Switch::EarlyDepthTest, second(4, 1) == 1);
     draw.set(Switch::YNegated, second(11, 1) == 1);
+    // Only Eden and ruzu have the bit, and only a host without dynamic blending has the factors.
+    let blend = fixed_state::yuzu_target(key, version, 0).blend;
+    draw.set(
+        Switch::DualSourceBlend,
+        first(21, 1) == 1 || blend.is_some_and(|it| it.is_dual_source()),
+    );
     Ok(draw)
 }
 

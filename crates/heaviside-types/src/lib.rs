@@ -19,6 +19,8 @@ mod bindings;
 mod descriptor_limits;
 mod environment;
 mod error;
+#[doc(hidden)]
+pub mod fixed_state;
 mod guest_state;
 mod handle;
 mod host;

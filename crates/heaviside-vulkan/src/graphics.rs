@@ -1,10 +1,12 @@
 //! The fixed-function state of a graphics pipeline.
 
 use ash::vk;
-use heaviside::{Features, HostProfile, NumberKind, Reflection, Stage, Traits, VertexInput};
+use heaviside::fixed_state::{Equation, FixedState, Target};
+use heaviside::{CompareFunction, Features, HostProfile, Reflection, Stage, Traits};
 use heaviside_case::{DepthRange, Draw, DrawTopology, TextureFormat};
 
 use crate::error::{Error, Result, need};
+use crate::fixed_state::{format, vertex_format};
 use crate::owned::Owned;
 use crate::{Device, PipelineCache, formats, image};
 
@@ -66,29 +68,33 @@ pub(crate) fn target_formats(draw: &Draw) -> impl Iterator<Item = TextureFormat>
 
 pub(crate) fn render_pass<'d>(
     device: &'d Device,
-    draw: &Draw,
+    state: &FixedState,
 ) -> Result<Owned<'d, vk::RenderPass>> {
-    let describe = |format| {
+    let describe = |number| {
         vk::AttachmentDescription::default()
-            .format(formats::texture_format(format))
-            .samples(vk::SampleCountFlags::TYPE_1)
+            .format(format(number))
+            .samples(vk::SampleCountFlags::from_raw(state.samples))
             .load_op(vk::AttachmentLoadOp::CLEAR)
             .stencil_load_op(vk::AttachmentLoadOp::DONT_CARE)
             .stencil_store_op(vk::AttachmentStoreOp::DONT_CARE)
             .initial_layout(image::LAYOUT)
             .final_layout(image::LAYOUT)
     };
-    let attachments: Vec<_> = target_formats(draw).map(describe).collect();
-    let refer = |attachment| vk::AttachmentReference { attachment, layout: image::LAYOUT };
-    let references: Vec<_> = (0..attachments.len() as u32).map(refer).collect();
-    let (colors, depth) = references.split_at(draw.targets.len());
-    let mut subpass = vk::SubpassDescription::default().color_attachments(colors);
-    if let [depth] = depth {
-        subpass = subpass.depth_stencil_attachment(depth);
-    }
+    let mut attachments = Vec::new();
+    let mut attach = |number| {
+        let index = attachments.len() as u32;
+        attachments.extend((number != 0).then(|| describe(number)));
+        let attachment = if number == 0 { vk::ATTACHMENT_UNUSED } else { index };
+        vk::AttachmentReference { attachment, layout: image::LAYOUT }
+    };
+    let colors = Vec::from_iter(state.targets.iter().map(|target| attach(target.format)));
+    let depth = attach(state.depth_format);
+    let subpass = vk::SubpassDescription::default()
+        .color_attachments(&colors)
+        .depth_stencil_attachment(&depth);
     let subpasses = [subpass];
     let info = vk::RenderPassCreateInfo::default().attachments(&attachments).subpasses(&subpasses);
-    // SAFETY: `check` bounded the targets, and every device can render to their formats.
+    // SAFETY: the targets are bounded, and the device can render to their formats.
     unsafe { device.create(&info) }
 }
 
@@ -96,19 +102,19 @@ pub(crate) fn render_pass<'d>(
 pub(crate) fn pipeline<'d>(
     device: &'d Device,
     profile: &HostProfile,
-    modules: &[Reflection],
     draw: &Draw,
+    state: &FixedState,
     base: vk::GraphicsPipelineCreateInfo<'_>,
     cache: Option<&PipelineCache<'_>>,
 ) -> Result<Owned<'d, vk::Pipeline>> {
-    let (bindings, attributes) = vertex_layout(profile, draw);
+    let (bindings, attributes) = vertex_layout(state);
     let vertex_input = vk::PipelineVertexInputStateCreateInfo::default()
         .vertex_binding_descriptions(&bindings)
         .vertex_attribute_descriptions(&attributes);
-    let assembly =
-        vk::PipelineInputAssemblyStateCreateInfo::default().topology(topology(draw.topology));
+    let assembly = vk::PipelineInputAssemblyStateCreateInfo::default()
+        .topology(vk::PrimitiveTopology::from_raw(state.topology.cast_signed()));
     let tessellation = vk::PipelineTessellationStateCreateInfo::default()
-        .patch_control_points(draw.patch_vertices);
+        .patch_control_points(state.patch_vertices);
     let viewport_count = draw.viewports.len().max(1) as u32;
     let mut depth_range =
         vk::PipelineViewportDepthClipControlCreateInfoEXT::default().negative_one_to_one(true);
@@ -125,12 +131,12 @@ pub(crate) fn pipeline<'d>(
         .front_face(vk::FrontFace::CLOCKWISE)
         .line_width(1.0);
     let multisample = vk::PipelineMultisampleStateCreateInfo::default()
-        .rasterization_samples(vk::SampleCountFlags::TYPE_1);
+        .rasterization_samples(vk::SampleCountFlags::from_raw(state.samples));
     let depth = vk::PipelineDepthStencilStateCreateInfo::default()
-        .depth_test_enable(draw.depth)
-        .depth_write_enable(draw.depth)
-        .depth_compare_op(formats::compare_op(draw.depth_test));
-    let targets = blend_states(modules, draw);
+        .depth_test_enable(state.depth_test.is_some())
+        .depth_write_enable(state.writes_depth)
+        .depth_compare_op(formats::compare_op(state.depth_test.unwrap_or(CompareFunction::Always)));
+    let targets = Vec::from_iter(state.targets.iter().map(blend_state));
     let blend = vk::PipelineColorBlendStateCreateInfo::default().attachments(&targets);
     let mut info = base
         .vertex_input_state(&vertex_input)
@@ -152,66 +158,40 @@ pub(crate) fn pipeline<'d>(
     }
 }
 
-/// Each attribute has a buffer of its own, bound at its location.
 fn vertex_layout(
-    profile: &HostProfile,
-    draw: &Draw,
+    state: &FixedState,
 ) -> (Vec<vk::VertexInputBindingDescription>, Vec<vk::VertexInputAttributeDescription>) {
-    let enabled = draw.attributes.iter().filter_map(|attribute| {
-        let (format, location) =
-            (vertex_format(profile, attribute.input)?, attribute.location.into());
-        Some((
-            vk::VertexInputBindingDescription::default()
-                .binding(location)
-                .stride(attribute.stride()),
-            vk::VertexInputAttributeDescription { location, binding: location, format, offset: 0 },
-        ))
+    let describe = state.attributes.iter().map(|it| {
+        let (location, binding, offset) = (it.location, it.buffer, it.offset);
+        let input_rate = vk::VertexInputRate::from_raw(it.is_per_instance.into());
+        (
+            vk::VertexInputBindingDescription { binding, stride: it.stride, input_rate },
+            vk::VertexInputAttributeDescription {
+                location,
+                binding,
+                format: format(it.format),
+                offset,
+            },
+        )
     });
-    enabled.unzip()
+    let (mut bindings, attributes): (Vec<_>, _) = describe.unzip();
+    bindings.sort_by_key(|it| it.binding);
+    bindings.dedup_by_key(|it| it.binding);
+    (bindings, attributes)
 }
 
-fn vertex_format(profile: &HostProfile, input: VertexInput) -> Option<vk::Format> {
-    let wide = |kind| formats::color_format(formats::widest(kind));
-    Some(match (input, profile.has(Features::SCALED_VERTEX_FORMATS)) {
-        (VertexInput::Float, _) => wide(NumberKind::Float),
-        (VertexInput::Sint, _) => wide(NumberKind::Sint),
-        (VertexInput::Uint, _) => wide(NumberKind::Uint),
-        (VertexInput::Sscaled, true) => vk::Format::R16G16B16A16_SSCALED,
-        (VertexInput::Uscaled, true) => vk::Format::R16G16B16A16_USCALED,
-        (VertexInput::Sscaled, false) => vk::Format::R16G16B16A16_SINT,
-        (VertexInput::Uscaled, false) => vk::Format::R16G16B16A16_UINT,
-        _ => return None,
-    })
-}
-
-fn blend_states(modules: &[Reflection], draw: &Draw) -> Vec<vk::PipelineColorBlendAttachmentState> {
-    let fragment = modules.iter().find(|module| module.stage == Stage::Fragment);
-    let written = fragment.map_or(0, |module| module.color_mask);
-    let state = |target: usize| {
-        let mask = vk::ColorComponentFlags::from_raw(written >> (4 * target) & 0xf);
-        let plain = vk::PipelineColorBlendAttachmentState::default().color_write_mask(mask);
-        if !draw.dual_source_blend {
-            return plain;
-        }
-        plain
-            .blend_enable(true)
-            .src_color_blend_factor(vk::BlendFactor::SRC1_COLOR)
-            .dst_color_blend_factor(vk::BlendFactor::ONE_MINUS_SRC1_COLOR)
-            .src_alpha_blend_factor(vk::BlendFactor::SRC1_ALPHA)
-            .dst_alpha_blend_factor(vk::BlendFactor::ONE_MINUS_SRC1_ALPHA)
-    };
-    (0..draw.targets.len()).map(state).collect()
-}
-
-fn topology(topology: DrawTopology) -> vk::PrimitiveTopology {
-    match topology {
-        DrawTopology::Points => vk::PrimitiveTopology::POINT_LIST,
-        DrawTopology::Lines => vk::PrimitiveTopology::LINE_LIST,
-        DrawTopology::LineStrip => vk::PrimitiveTopology::LINE_STRIP,
-        DrawTopology::Triangles => vk::PrimitiveTopology::TRIANGLE_LIST,
-        DrawTopology::TriangleStrip => vk::PrimitiveTopology::TRIANGLE_STRIP,
-        DrawTopology::LinesAdjacency => vk::PrimitiveTopology::LINE_LIST_WITH_ADJACENCY,
-        DrawTopology::TrianglesAdjacency => vk::PrimitiveTopology::TRIANGLE_LIST_WITH_ADJACENCY,
-        DrawTopology::Patches => vk::PrimitiveTopology::PATCH_LIST,
+fn blend_state(target: &Target) -> vk::PipelineColorBlendAttachmentState {
+    let blend = target.blend.unwrap_or_default();
+    let factor = |number: u32| vk::BlendFactor::from_raw(number.cast_signed());
+    let operation = |it: Equation| vk::BlendOp::from_raw(it.operation.cast_signed());
+    vk::PipelineColorBlendAttachmentState {
+        blend_enable: target.blend.is_some().into(),
+        src_color_blend_factor: factor(blend.color.source),
+        dst_color_blend_factor: factor(blend.color.destination),
+        color_blend_op: operation(blend.color),
+        src_alpha_blend_factor: factor(blend.alpha.source),
+        dst_alpha_blend_factor: factor(blend.alpha.destination),
+        alpha_blend_op: operation(blend.alpha),
+        color_write_mask: vk::ColorComponentFlags::from_raw(target.write_mask),
     }
 }

@@ -31,6 +31,7 @@ mod device;
 mod draw;
 mod error;
 mod execute;
+mod fixed_state;
 mod formats;
 mod graphics;
 mod image;

@@ -1,6 +1,7 @@
 //! Pipelines, which need modules and fixed-function state but none of a case's data.
 
 use ash::vk;
+use heaviside::fixed_state::FixedState;
 use heaviside::{Features, HostProfile, Reflection, Shader, Stage, Traits, specialization};
 use heaviside_case::{Case, Draw};
 
@@ -8,7 +9,7 @@ use crate::error::{Error, Result, need};
 use crate::formats::stage_flag;
 use crate::layout::{self, Layout};
 use crate::owned::Owned;
-use crate::{Device, graphics};
+use crate::{Device, fixed_state, graphics};
 
 /// The driver's cache of compiled pipelines.
 pub struct PipelineCache<'d>(Owned<'d, vk::PipelineCache>);
@@ -27,6 +28,18 @@ impl<'d> PipelineCache<'d> {
     pub fn data(&self) -> Result<Vec<u8>> {
         // SAFETY: the cache belongs to this device.
         Ok(unsafe { self.0.device().raw.get_pipeline_cache_data(*self.0) }?)
+    }
+
+    /// Adds a graphics pipeline. An emulator's `state` takes the place of what `draw` says of it.
+    #[doc(hidden)]
+    pub fn warm(
+        &self,
+        profile: &HostProfile,
+        shaders: &[Shader],
+        draw: &Draw,
+        state: Option<&FixedState>,
+    ) -> Result<()> {
+        Pipeline::graphics_in(self.0.device(), profile, shaders, draw, state, Some(self)).map(drop)
     }
 
     pub(crate) fn handle(cache: Option<&Self>, device: &Device) -> vk::PipelineCache {
@@ -119,19 +132,34 @@ impl<'d> Pipeline<'d> {
         draw: &Draw,
         cache: Option<&PipelineCache<'_>>,
     ) -> Result<Self> {
+        Self::graphics_in(device, profile, shaders, draw, None, cache)
+    }
+
+    fn graphics_in(
+        device: &'d Device,
+        profile: &HostProfile,
+        shaders: &[Shader],
+        draw: &Draw,
+        state: Option<&FixedState>,
+        cache: Option<&PipelineCache<'_>>,
+    ) -> Result<Self> {
         let modules: Vec<_> = shaders.iter().map(|shader| shader.reflection().clone()).collect();
         graphics::check(device, profile, &modules, draw)?;
+        let state = match state {
+            Some(state) => fixed_state::fit(device, profile, &modules, draw, state)?,
+            None => fixed_state::of_draw(profile, &modules, draw),
+        };
         device.validated(|| {
             let stages = shaders.iter().map(|shader| StageModule::new(device, profile, shader));
             let mut stages = stages.collect::<Result<Vec<_>>>()?;
             let stages: Vec<_> = stages.iter_mut().map(StageModule::info).collect();
             let layout = Layout::new(device, layout::pipeline_slots(&modules))?;
-            let pass = graphics::render_pass(device, draw)?;
+            let pass = graphics::render_pass(device, &state)?;
             let base = vk::GraphicsPipelineCreateInfo::default()
                 .stages(&stages)
                 .layout(*layout.handle)
                 .render_pass(*pass);
-            let handle = graphics::pipeline(device, profile, &modules, draw, base, cache)?;
+            let handle = graphics::pipeline(device, profile, draw, &state, base, cache)?;
             let (pass, profile) = (Some((pass, draw.clone())), profile.clone());
             Ok(Self { handle, layout, pass, profile, modules })
         })

@@ -1,4 +1,4 @@
-//! Runs the example frontend, and checks its picture.
+//! Runs the example frontend, twice, and checks its picture.
 
 use std::fs::File;
 use std::io::BufReader;
@@ -11,16 +11,18 @@ use heaviside_tests::{Outcome, Stop, device, run_trials, trials};
 mod frontend;
 
 fn main() {
-    run_trials(trials![the_example_draws_a_textured_triangle_with_holes])
+    run_trials(trials![the_example_draws_a_triangle_with_holes_and_its_second_run_never_waits])
 }
 
-fn the_example_draws_a_textured_triangle_with_holes() -> Outcome {
+fn the_example_draws_a_triangle_with_holes_and_its_second_run_never_waits() -> Outcome {
     if device()?.profile().spirv < SpirvVersion::V1_6 {
         return Err(Stop::Ignored("the example needs Vulkan 1.3".into()));
     }
     let folder = tempfile::tempdir()?;
     let path = folder.path().join("triangle.png");
-    frontend::render(&path).map_err(|error| Stop::Failed(error.to_string()))?;
+    let play = || frontend::play(&path).map_err(|error| Stop::Failed(error.to_string()));
+    let [first, second] = [play()?, play()?].map(|(it, stalls)| (it.done(), it.cached, stalls));
+    assert_eq!([first, second], [(0, 0, 16), (16, 16, 0)]);
     let mut pixels = vec![0; 256 * 256 * 4];
     png::Decoder::new(BufReader::new(File::open(path)?)).read_info()?.next_frame(&mut pixels)?;
 

@@ -95,6 +95,8 @@ pub use header::ProgramHeader;
 pub use heaviside_host::Phase;
 #[doc(hidden)]
 pub use heaviside_types::Stored;
+#[doc(hidden)]
+pub use heaviside_types::fixed_state;
 pub use heaviside_types::{
     Answer, Attribute, AttributeMask, Binding, BindingLayout, BindingScheme, CbufSlot,
     CodeLocation, CodePart, CodeRange, CompareFunction, ConstantBuffer, DenormalControl,

@@ -17,7 +17,7 @@ pub(super) const CACHE: Property =
 
 const EDIT_BYTES: usize = 8;
 const RECORDINGS: &str = "recordings.log";
-// docs/cache.md gives the framing.
+// docs/cache-format.md gives the framing.
 const FILE_HEADER_BYTES: usize = 16;
 const MARKER: &[u8] = b"\xf5REC";
 const HEAD_BYTES: usize = 20;

@@ -1,7 +1,7 @@
 //! The files of other emulators and of guest toolchains.
 
 use std::fs;
-use std::io::Read;
+use std::io::{Cursor, Read, Write};
 use std::path::Path;
 use std::sync::LazyLock;
 
@@ -9,7 +9,7 @@ use heaviside::{
     Attribute, CbufSlot, CodePart, Environment, HandleRecipe, ProgramHeader, Query, Shader, Stage,
     Switch, TextureSource,
 };
-use heaviside_import::{Item, Supplement, dksh};
+use heaviside_import::{Item, Search, Supplement, dksh};
 use tempfile::{TempDir, tempdir};
 
 use super::{Grain, Property, escaped, find, split_prefix};
@@ -27,6 +27,7 @@ pub(super) const YUZU: Property = importer("import_yuzu", yuzu_seeds, check_yuzu
 pub(super) const RYUJINX: Property = importer("import_ryujinx", ryujinx_seeds, check_ryujinx);
 pub(super) const DUMP: Property = importer("import_dump", dump_seeds, check_dump);
 pub(super) const DKSH: Property = importer("import_dksh", dksh_seeds, check_dksh);
+pub(super) const ARCHIVE: Property = importer("import_archive", archive_seeds, check_archive);
 
 /// Each stage of a pipeline, with its code and its answers to the [`QUESTIONS`].
 type Contents = Vec<(Stage, Vec<u8>, Vec<u32>)>;
@@ -210,7 +211,7 @@ fn dump_seeds() -> Vec<Vec<u8>> {
     paths.into_iter().flat_map(named).collect()
 }
 
-/// A dump is one program, whose code is the end of the file.
+/// Each pipeline of a dump is one program, and the code of the last is the end of the file.
 fn check_dump(input: &[u8]) -> Vec<Shader> {
     let ([name, stage, given, skipped], dump) = split_prefix(input);
     let mut supplement = Supplement::default();
@@ -224,12 +225,48 @@ fn check_dump(input: &[u8]) -> Vec<Shader> {
     import(&path, &supplement);
 
     let is_other_format = ["DKSH", "yuzucach"].iter().any(|it| file.starts_with(it.as_bytes()));
-    for item in heaviside_import::open(&path, &supplement).into_iter().flatten().flatten() {
-        let (Ok(Item::Pipeline(pipeline)), false) = (item, is_other_format) else { continue };
+    let items = heaviside_import::open(&path, &supplement).into_iter().flatten().flatten();
+    let last = items.filter(|item| matches!(item, Ok(Item::Pipeline(_)))).last();
+    if let (Some(Ok(Item::Pipeline(pipeline))), false) = (last, is_other_format) {
         let [(stage, program)] = &pipeline.stages[..] else { panic!("a dump is one program") };
         let start = if *stage == Stage::Compute { 0 } else { ProgramHeader::BYTES };
         assert!(file.ends_with(program.code(CodePart::Main, start as u32)));
     }
+    Vec::new()
+}
+
+/// A module and a cache in each kind of archive. Where they are not deflated, a change reaches them.
+fn archive_seeds() -> Vec<Vec<u8>> {
+    let members = ["dksh/tess_control.dksh", "players/ruzu/vulkan.bin"].map(|it| (it, fixture(it)));
+    let zip = |method| {
+        let mut archive = zip::ZipWriter::new(Cursor::new(Vec::new()));
+        let options = zip::write::SimpleFileOptions::default().compression_method(method);
+        for (name, bytes) in &members {
+            archive.start_file(name, options).unwrap();
+            archive.write_all(bytes).unwrap();
+        }
+        archive.finish().unwrap().into_inner()
+    };
+    let mut tar = tar::Builder::new(Vec::new());
+    for (name, bytes) in &members {
+        let mut header = tar::Header::new_gnu();
+        header.set_size(bytes.len() as u64);
+        tar.append_data(&mut header, name, &bytes[..]).unwrap();
+    }
+    let (tar, mut gzipped) = (tar.into_inner().unwrap(), Vec::new());
+    flate2::read::GzEncoder::new(&tar[..], Default::default()).read_to_end(&mut gzipped).unwrap();
+    vec![zip(zip::CompressionMethod::Stored), zip(zip::CompressionMethod::Deflated), tar, gzipped]
+}
+
+/// An archive is unpacked nowhere.
+fn check_archive(input: &[u8]) -> Vec<Shader> {
+    let folder = folder_with(&[("shared.zip", input)]);
+    for found in Search::new(&folder, &Supplement::default()) {
+        if let Ok(Item::Pipeline(pipeline)) = found.item {
+            pipeline.stages.iter().for_each(|(stage, it)| drop(interrogate(*stage, &**it)));
+        }
+    }
+    assert_eq!(folder.path().read_dir().unwrap().count(), 1);
     Vec::new()
 }
 

@@ -36,7 +36,7 @@ pub struct Property {
 }
 
 /// Every property.
-pub const ALL: [&Property; 9] = [
+pub const ALL: [&Property; 10] = [
     &translate::TRANSLATE,
     &text::ASSEMBLE,
     &text::PARSE_IR,
@@ -44,6 +44,7 @@ pub const ALL: [&Property; 9] = [
     &import::RYUJINX,
     &import::DUMP,
     &import::DKSH,
+    &import::ARCHIVE,
     &cache::CACHE,
     &diff::DIFF,
 ];

@@ -79,8 +79,17 @@ fn block(head: &str, lines: impl Iterator<Item = String>) -> String {
     format!("    public {head}\n    {{\n{body}    }}\n\n")
 }
 
+/// C# has no name for a type of function pointer, so each use spells it out.
+fn expand_callbacks(code: &str) -> String {
+    let definitions = pattern(r"typedef (\w+) \(\*(\w+)\)(\([^;]*\));");
+    definitions.captures_iter(code).fold(code.to_owned(), |code, it| {
+        let spelled = format!("{} (*$1){}", &it[1], &it[3]);
+        pattern(&format!(r"\b{} (\w+)", &it[2])).replace_all(&code, spelled).into_owned()
+    })
+}
+
 pub fn bindings(header: &str) -> String {
-    let code = pattern("//.*").replace_all(header, "");
+    let code = expand_callbacks(&pattern("//.*").replace_all(header, ""));
     let items = |body: &str, end| {
         let items = body.split(end).map(str::trim).filter(|it| !it.is_empty());
         Vec::from_iter(items.map(str::to_owned))

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use heaviside::{CodePart, Environment, GuestPipeline, ProgramHeader, Stage, Switch};
-use heaviside_cache::Recording;
+use heaviside_cache::{Key, PackedRecording, Recording};
 use heaviside_case::{Case, Line};
 
 use super::supplement::describe_missing;
@@ -14,14 +14,16 @@ pub struct Pipeline {
     pub programs: Vec<Program>,
     /// Why it cannot be translated, though its code can be read.
     pub missing: Option<String>,
-    /// What it was made from, if it comes from a cache.
-    pub recording: Option<Recording>,
+    /// That of the emulator whose file it comes from.
+    pub key: Option<Key>,
 }
 
 /// A pipeline whose decoding may be left to the thread that works on it.
 pub enum Pending {
     Ready(Pipeline),
     Case(Line),
+    /// With its number in its cache.
+    Recording(usize, PackedRecording),
 }
 
 impl Pending {
@@ -29,8 +31,22 @@ impl Pending {
         match self {
             Self::Ready(pipeline) => Ok(pipeline),
             Self::Case(line) => Ok(line.parse()?.into()),
+            Self::Recording(index, packed) => Ok(Pipeline::recorded(index, &packed.unpack()?)),
         }
     }
+
+    /// Its name, unless it cannot be read.
+    pub(super) fn name(&self) -> Option<String> {
+        match self {
+            Self::Ready(pipeline) => Some(pipeline.name.clone()),
+            Self::Case(line) => line.parse().ok().map(|case| case.name),
+            Self::Recording(index, _) => Some(recording_name(*index)),
+        }
+    }
+}
+
+pub fn recording_name(index: usize) -> String {
+    format!("recording/{index}")
 }
 
 /// One stage, with all that translating it needs.
@@ -73,6 +89,7 @@ impl From<heaviside_import::Pipeline> for Pipeline {
         let stages = imported.stages.into_iter();
         let programs = stages.map(|(stage, environment)| Program { stage, environment });
         Self {
+            key: imported.key,
             missing: imported.missing.map(describe_missing),
             ..Self::new(imported.name, programs)
         }
@@ -81,7 +98,7 @@ impl From<heaviside_import::Pipeline> for Pipeline {
 
 impl Pipeline {
     fn new(name: String, programs: impl Iterator<Item = Program>) -> Self {
-        Self { name, programs: programs.collect(), missing: None, recording: None }
+        Self { name, programs: programs.collect(), missing: None, key: None }
     }
 
     pub fn guest(&self) -> GuestPipeline<'_> {
@@ -90,12 +107,11 @@ impl Pipeline {
         )
     }
 
-    pub(super) fn recorded(index: usize, recording: Recording) -> Self {
+    fn recorded(index: usize, recording: &Recording) -> Self {
         let programs = recording.stages().iter().map(|recorded| Program {
             stage: recorded.stage(),
             environment: Box::new(recorded.clone()),
         });
-        let pipeline = Self::new(format!("recording/{index}"), programs);
-        Self { recording: Some(recording), ..pipeline }
+        Self { key: recording.key().cloned(), ..Self::new(recording_name(index), programs) }
     }
 }

@@ -4,16 +4,23 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::io::{self, Write};
 
+use heaviside_cache::{Failure, Warmed};
+use heaviside_import::Text;
 use serde_json::{Value, json};
 
 use crate::status::Status;
 
-/// What came of one pipeline.
-pub enum Outcome {
-    Translated,
-    Cached,
-    /// The cause, which failures share, and the whole message.
-    Failed(String, String),
+/// Why a pipeline failed: the cause, which failures share, and the whole message.
+pub struct Fault(pub String, pub String);
+
+impl From<Failure> for Fault {
+    fn from(failure: Failure) -> Self {
+        let cause = match &failure {
+            Failure::Translation(error) => format!("{}: {}", error.kind(), error.reason()),
+            _ => failure.to_string(),
+        };
+        Self(cause, failure.to_string())
+    }
 }
 
 #[derive(Default)]
@@ -29,12 +36,16 @@ pub struct Summary {
 }
 
 impl Summary {
-    pub fn count(&mut self, name: &str, stages: usize, outcome: Outcome) {
+    pub fn new(has_driver: bool) -> Self {
+        Self { built: has_driver.then_some(0), ..Self::default() }
+    }
+
+    pub fn count(&mut self, name: &str, stages: usize, outcome: Result<Warmed, Fault>) {
         self.stages += stages;
         match outcome {
-            Outcome::Translated => self.translated += 1,
-            Outcome::Cached => self.cached += 1,
-            Outcome::Failed(cause, message) => {
+            Ok(Warmed::Translated) => self.translated += 1,
+            Ok(Warmed::Cached) => self.cached += 1,
+            Err(Fault(cause, message)) => {
                 self.failures
                     .entry(cause)
                     .or_insert_with(|| (0, format!("{name}: {message}")))
@@ -58,7 +69,7 @@ impl Summary {
                 "pipelines": pipelines, "stages": stages, "translated": translated, "cached": cached,
                 "failed": failed, "built": built.unwrap_or(0), "failures": Value::from_iter(causes),
             });
-            return writeln!(out, "{summary}");
+            return writeln!(out, "{}", Text::of_json(&summary));
         }
         writeln!(
             out,
@@ -66,7 +77,7 @@ impl Summary {
         )?;
         built.iter().try_for_each(|built| writeln!(out, "{built} built by the driver"))?;
         failures.iter().try_for_each(|(cause, (count, example))| {
-            writeln!(out, "{count:>8}  {cause}\n          such as {example}")
+            writeln!(out, "{count:>8}  {}\n          such as {}", Text(cause), Text(example))
         })
     }
 }

@@ -5,7 +5,7 @@ use std::fs;
 use heaviside::{Environment, GuestDriver, NumberKinds, Options, Stage, Translator};
 use heaviside_cache::Recordings;
 use heaviside_case::Case;
-use heaviside_import::{Item, Pipeline, Supplement};
+use heaviside_import::{Item, Pipeline, Supplement, fixed_state};
 use heaviside_tests::{
     Outcome, device, fixture_cases, fixture_path, run_shaders, spirv_val, trial, trials,
 };
@@ -19,8 +19,12 @@ pub fn trials() -> Vec<Trial> {
         a_cut_file_gives_its_whole_records,
         a_wrong_file_is_named,
         a_dump_says_what_it_lacks,
-        the_sample_of_version_1_opens_and_runs,
+        keys_hold_the_state_of_their_scenes,
     ]);
+    all.extend(
+        ["version-1", "version-2"]
+            .map(|it| trial(format!("sample/{it}"), move || check_sample(it))),
+    );
     let table = fs::read_to_string(fixture_path("emulators/expected.tsv")).expect("it is there");
     for row in table.lines().skip(1) {
         let row: Vec<_> = row.split('\t').map(str::to_owned).collect();
@@ -133,11 +137,46 @@ fn a_dump_says_what_it_lacks() -> Outcome {
     Ok(())
 }
 
-fn the_sample_of_version_1_opens_and_runs() -> Outcome {
-    let recordings = Recordings::open(fixture_path("recordings/version-1"))?;
-    let recordings = recordings.collect::<Result<Vec<_>, _>>()?;
-    let (names, cases) =
-        (fs::read_to_string(fixture_path("recordings/version-1/cases.txt"))?, fixture_cases());
+/// The two emulators saved the same draws, each in its own numbers.
+fn keys_hold_the_state_of_their_scenes() -> Outcome {
+    let table = fs::read_to_string(fixture_path("emulators/expected.tsv"))?;
+    let row = table.lines().find(|row| row.starts_with("ryujinx\t")).expect("it is there");
+    let names = row.split('\t').nth(4).unwrap_or("").split(' ');
+    let (yuzu, ryujinx) = (import("emulators/yuzu/vulkan.bin")?, import("emulators/ryujinx")?);
+    let (cases, mut compared) = (fixture_cases(), 0);
+    for ((name, yuzu), ryujinx) in names.zip(yuzu).zip(ryujinx) {
+        let case = cases.iter().find(|case| case.name == name);
+        let Some(draw) = case.and_then(|case| case.draw.as_ref()) else { continue };
+        let [yuzu, ryujinx] = [yuzu, ryujinx].map(|it| it.key.as_ref().and_then(fixed_state));
+        let (yuzu, ryujinx) = yuzu.zip(ryujinx).expect("a draw has its state");
+        for state in [&yuzu, &ryujinx] {
+            assert_eq!(
+                (state.targets.len(), state.depth_format != 0),
+                (draw.targets.len(), draw.depth)
+            );
+            assert!(
+                draw.patch_vertices == 0 || state.patch_vertices == draw.patch_vertices,
+                "{name}"
+            );
+        }
+        assert_eq!((yuzu.topology, &yuzu.targets), (ryujinx.topology, &ryujinx.targets), "{name}");
+        assert!(yuzu.attributes.iter().all(|it| ryujinx.attributes.iter().any(|other| (
+            it.location,
+            it.format
+        ) == (
+            other.location,
+            other.format
+        ))));
+        compared += 1;
+    }
+    assert!(compared >= 15);
+    Ok(())
+}
+
+fn check_sample(version: &str) -> Outcome {
+    let folder = fixture_path(&format!("recordings/{version}"));
+    let recordings = Recordings::open(&folder)?.collect::<Result<Vec<_>, _>>()?;
+    let (names, cases) = (fs::read_to_string(folder.join("cases.txt"))?, fixture_cases());
     assert_eq!(recordings.len(), names.lines().count());
     names.lines().zip(&recordings).try_for_each(|(name, recording)| {
         let case = cases.iter().find(|case| case.name == name).expect("it is a fixture");

@@ -1,6 +1,7 @@
 //! The files of emulators, and the commands that fill and look after a cache.
 
 mod imports;
+mod players;
 mod warm;
 
 use std::ffi::OsStr;
@@ -10,7 +11,7 @@ use heaviside_tests::{Outcome, run_trials};
 use serde_json::Value;
 
 fn main() {
-    run_trials(imports::trials().into_iter().chain(warm::trials()))
+    run_trials(imports::trials().into_iter().chain(players::trials()).chain(warm::trials()))
 }
 
 type Words<'a> = [&'a dyn AsRef<OsStr>];

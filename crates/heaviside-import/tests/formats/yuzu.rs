@@ -78,6 +78,57 @@ fn every_version_of_the_opengl_key_is_told_by_its_size() {
     (9..=15).for_each(|version| assert_vertex_a_and_feedback(&draw(version, &key).unwrap()));
 }
 
+/// The size of each key in a file of draws with these keys, and whether it is cut.
+fn key_sizes(version: u32, keys: &[Vec<u8>], tail: &[u8]) -> (Vec<usize>, bool) {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    let record =
+        |key: &Vec<u8>| [words(&[1]), environment(0, &graphics(VERTEX_B), &[]), key.clone()];
+    let records = Vec::from_iter(keys.iter().flat_map(record)).concat();
+    fs::write(&file, [b"yuzucach", &*words(&[version]), &records, tail].concat()).unwrap();
+    let (mut sizes, mut is_cut) = (Vec::new(), false);
+    for item in heaviside_import::open(file.path(), &Supplement::default()).unwrap().unwrap() {
+        match item.unwrap() {
+            Item::Pipeline(pipeline) => sizes.push(pipeline.key.unwrap().bytes.len()),
+            item => is_cut |= matches!(item, Item::Cut),
+        }
+    }
+    (sizes, is_cut)
+}
+
+#[test]
+fn the_forks_are_told_apart_by_what_follows_a_key() {
+    let ruzu =
+        [(1 << 6 | 1 << 5, 1056), (1 << 5 | 1 << 3, 120), (1 << 5 | 1, 160), (1, 416), (0, 480)];
+    let files =
+        [(18, ruzu), (18, ruzu.map(|it| (it.0, 1056))), (12, [(0, 1032); 5]), (12, [(0, 1048); 5])];
+    for (version, keys) in files {
+        let key = |&(word, bytes): &(u32, usize)| {
+            [vec![0; 48], words(&[word]), vec![0; bytes - 52]].concat()
+        };
+        for keys in (0..5).flat_map(|first| [&keys[first..], &keys[first..=first]]) {
+            let (sizes, keys): (Vec<_>, Vec<_>) = keys.iter().map(|it| (it.1, key(it))).unzip();
+            assert_eq!(key_sizes(version, &keys, &[]), (sizes.clone(), false));
+            assert_eq!(key_sizes(version, &keys, &words(&[2, 96, 0, 0, 0])), (sizes, true));
+        }
+    }
+}
+
+#[test]
+fn dual_source_blending_shows_in_edens_bit_or_in_the_factors() {
+    let second_source = 1 << 30 | 11 << 10;
+    for (word, blending, is_on) in [
+        (1 << 21, 0, true),
+        (0, second_source, true),
+        (1 << 3, second_source, false),
+        (0, 1 << 30, false),
+    ] {
+        let mut key = vec![0; 1056];
+        put(&mut key, 48, &words(&[word]));
+        put(&mut key, 128, &words(&[blending]));
+        assert_eq!(draw(18, &key).unwrap().stages[1].1.switch(Switch::DualSourceBlend), is_on);
+    }
+}
+
 #[test]
 fn other_versions_are_refused() {
     for version in [8, 19] {

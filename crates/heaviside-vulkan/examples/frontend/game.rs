@@ -1,4 +1,4 @@
-//! Stands in for a game: it fills the GPU's memory and registers for a textured triangle.
+//! Stands in for a game: it fills the GPU's memory and registers for frames with a textured triangle.
 
 use heaviside::CompareFunction;
 use heaviside_isa::header::{Header, HeaderBuilder, ShaderType};
@@ -32,7 +32,14 @@ fn floats(values: &[f32]) -> Vec<u8> {
     values.iter().flat_map(|value| value.to_le_bytes()).collect()
 }
 
-pub fn prepare_draw() -> Gpu {
+/// Each frame has another alpha test or blending, and so needs a pipeline of its own.
+pub fn frames() -> impl Iterator<Item = Gpu> {
+    let mut tests = CompareFunction::ALL.to_vec();
+    tests.sort_by_key(|&test| test == CompareFunction::Greater);
+    tests.into_iter().flat_map(|test| [true, false].map(|blends| prepare_draw(test, blends)))
+}
+
+fn prepare_draw(alpha_test: CompareFunction, blends: bool) -> Gpu {
     let mut memory = Vec::new();
     let mut upload = |data: &[u8]| {
         let address = memory.len().next_multiple_of(256);
@@ -58,7 +65,8 @@ pub fn prepare_draw() -> Gpu {
         vertex_count: 3,
         texture_pool: vec![TextureHeader { texels, size: [2, 2] }],
         target_size: [256, 256],
-        alpha_test: CompareFunction::Greater,
+        alpha_test,
         alpha_reference: 0.5,
+        blends,
     }
 }

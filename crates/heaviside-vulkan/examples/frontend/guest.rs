@@ -34,6 +34,14 @@ pub struct Gpu {
     pub target_size: [u32; 2],
     pub alpha_test: CompareFunction,
     pub alpha_reference: f32,
+    pub blends: bool,
+}
+
+/// What a pipeline depends on, and no shader can tell.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct FixedState {
+    pub attributes: u8,
+    pub blends: bool,
 }
 
 impl Gpu {
@@ -41,6 +49,10 @@ impl Gpu {
     pub fn read(&self, span: Span) -> &[u8] {
         let rest = self.memory.get(span.address..).unwrap_or_default();
         rest.get(..span.bytes).unwrap_or(rest)
+    }
+
+    pub fn fixed_state(&self) -> FixedState {
+        FixedState { attributes: self.attributes.len() as u8, blends: self.blends }
     }
 
     pub fn stage(&self, stage: Stage) -> GuestStage<'_> {

@@ -1,12 +1,14 @@
-//! Just enough Vulkan 1.3 for one draw. Only `open` and `pipeline` have to do with Heaviside.
+//! Just enough Vulkan 1.3 for one draw. Only `open` has to do with Heaviside.
 
 use ash::prelude::VkResult;
 use ash::vk::{self, BufferUsageFlags as BufferUse, ImageUsageFlags as ImageUse};
-use heaviside::{Binding, Features, HostProfile, PushConstants, Shader};
+use heaviside::{Binding, Features, HostProfile, PushConstants};
 
-const FORMAT: vk::Format = vk::Format::R8G8B8A8_UNORM;
+use super::compiler::Pipeline;
+
+pub const FORMAT: vk::Format = vk::Format::R8G8B8A8_UNORM;
 const LAYOUT: vk::ImageLayout = vk::ImageLayout::GENERAL;
-const STAGES: vk::ShaderStageFlags = vk::ShaderStageFlags::ALL_GRAPHICS;
+pub const STAGES: vk::ShaderStageFlags = vk::ShaderStageFlags::ALL_GRAPHICS;
 const COLOR: vk::ImageAspectFlags = vk::ImageAspectFlags::COLOR;
 
 pub enum Resource<'a> {
@@ -15,8 +17,7 @@ pub enum Resource<'a> {
 }
 
 pub struct Draw<'a> {
-    pub shaders: [&'a Shader; 2],
-    /// All in set 0, as the default binding layout has it.
+    pub pipeline: &'a Pipeline,
     pub resources: Vec<(Binding, Resource<'a>)>,
     pub constants: PushConstants,
     pub attributes: Vec<&'a [u8]>,
@@ -28,7 +29,9 @@ type Destructor = Box<dyn FnOnce(&ash::Device)>;
 
 pub struct Host {
     pub profile: HostProfile,
-    device: ash::Device,
+    /// Of the device and its driver.
+    pub name: String,
+    pub device: ash::Device,
     family: u32,
     memory: vk::PhysicalDeviceMemoryProperties,
     destructors: Vec<Destructor>,
@@ -79,8 +82,11 @@ impl Host {
             // The profile must list what is enabled, not all that the device has.
             let mut profile = heaviside_vulkan::host_profile(&instance, physical)?;
             profile.features &= Features::DEMOTE;
+            let properties = instance.get_physical_device_properties(physical);
+            let name = properties.device_name_as_c_str()?.to_string_lossy();
             Ok(Self {
                 profile,
+                name: format!("{name} {:#x}", properties.driver_version),
                 device: instance.create_device(physical, &info, None)?,
                 family,
                 memory: instance.get_physical_device_memory_properties(physical),
@@ -105,12 +111,15 @@ impl Host {
             let commands = device.allocate_command_buffers(&info)?[0];
             device.begin_command_buffer(commands, &Default::default())?;
 
-            let (set_layout, set) = self.descriptors(commands, &draw.resources)?;
-            let (layout, pipeline) = self.pipeline(draw, set_layout)?;
+            let &Pipeline { set_layout, layout, handle, .. } = draw.pipeline;
+            let set = self.descriptors(commands, set_layout, &draw.resources)?;
             let (target, view) = self.image(commands, draw.size, &pixels)?;
             let (readback, mapped) = self.buffer(&pixels)?;
             let point = vk::PipelineBindPoint::GRAPHICS;
-            device.cmd_bind_pipeline(commands, point, pipeline);
+            device.cmd_bind_pipeline(commands, point, handle);
+            let viewport = vk::Viewport::default().width(width as f32).height(height as f32);
+            device.cmd_set_viewport(commands, 0, &[viewport.max_depth(1.0)]);
+            device.cmd_set_scissor(commands, 0, &[area]);
             device.cmd_bind_descriptor_sets(commands, point, layout, 0, &[set], &[]);
             device.cmd_push_constants(commands, layout, STAGES, 0, &draw.constants.to_bytes());
             for (binding, data) in (0..).zip(&draw.attributes) {
@@ -148,111 +157,23 @@ impl Host {
         Ok(pixels)
     }
 
-    fn pipeline(
-        &mut self,
-        draw: &Draw,
-        set: vk::DescriptorSetLayout,
-    ) -> VkResult<(vk::PipelineLayout, vk::Pipeline)> {
-        let (device, sets, [width, height]) = (self.device.clone(), [set], draw.size);
-        let (bindings, attributes): (Vec<_>, Vec<_>) = (0..draw.attributes.len() as u32)
-            .map(|location| {
-                let (binding, format) = (location, vk::Format::R32G32_SFLOAT);
-                let attribute =
-                    vk::VertexInputAttributeDescription { location, binding, format, offset: 0 };
-                (vk::VertexInputBindingDescription::default().binding(binding).stride(8), attribute)
-            })
-            .unzip();
-        let input = vk::PipelineVertexInputStateCreateInfo::default()
-            .vertex_binding_descriptions(&bindings)
-            .vertex_attribute_descriptions(&attributes);
-        let assembly = vk::PipelineInputAssemblyStateCreateInfo::default()
-            .topology(vk::PrimitiveTopology::TRIANGLE_LIST);
-        let viewports =
-            [vk::Viewport::default().width(width as f32).height(height as f32).max_depth(1.0)];
-        let scissors = [vk::Extent2D { width, height }.into()];
-        let viewport = vk::PipelineViewportStateCreateInfo::default()
-            .viewports(&viewports)
-            .scissors(&scissors);
-        let rasterization = vk::PipelineRasterizationStateCreateInfo::default().line_width(1.0);
-        let multisample = vk::PipelineMultisampleStateCreateInfo::default()
-            .rasterization_samples(vk::SampleCountFlags::TYPE_1);
-        // Components that the program does not write must keep what the target holds.
-        let written =
-            vk::ColorComponentFlags::from_raw(draw.shaders[1].reflection().color_mask & 0xf);
-        let targets = [vk::PipelineColorBlendAttachmentState::default().color_write_mask(written)];
-        let blend = vk::PipelineColorBlendStateCreateInfo::default().attachments(&targets);
-        let mut formats =
-            vk::PipelineRenderingCreateInfo::default().color_attachment_formats(&[FORMAT]);
-        let push = [vk::PushConstantRange::default()
-            .stage_flags(STAGES)
-            .size(PushConstants::BYTES as u32)];
-        // SAFETY: the modules were translated for this device, and the set follows their reflection.
-        unsafe {
-            let info = vk::PipelineLayoutCreateInfo::default()
-                .set_layouts(&sets)
-                .push_constant_ranges(&push);
-            let layout =
-                own!(self, destroy_pipeline_layout, device.create_pipeline_layout(&info, None)?);
-            let mut stages = Vec::new();
-            for (shader, stage) in draw
-                .shaders
-                .iter()
-                .zip([vk::ShaderStageFlags::VERTEX, vk::ShaderStageFlags::FRAGMENT])
-            {
-                let info = vk::ShaderModuleCreateInfo::default().code(shader.spirv());
-                let module =
-                    own!(self, destroy_shader_module, device.create_shader_module(&info, None)?);
-                stages.push(
-                    vk::PipelineShaderStageCreateInfo::default()
-                        .stage(stage)
-                        .module(module)
-                        .name(c"main"),
-                );
-            }
-            let info = vk::GraphicsPipelineCreateInfo::default()
-                .stages(&stages)
-                .layout(layout)
-                .vertex_input_state(&input)
-                .input_assembly_state(&assembly)
-                .viewport_state(&viewport)
-                .rasterization_state(&rasterization)
-                .multisample_state(&multisample)
-                .color_blend_state(&blend)
-                .push_next(&mut formats);
-            let created =
-                device.create_graphics_pipelines(vk::PipelineCache::null(), &[info], None);
-            Ok((layout, own!(self, destroy_pipeline, created.map_err(|(_, error)| error)?[0])))
-        }
-    }
-
     fn descriptors(
         &mut self,
         commands: vk::CommandBuffer,
+        layout: vk::DescriptorSetLayout,
         resources: &[(Binding, Resource)],
-    ) -> VkResult<(vk::DescriptorSetLayout, vk::DescriptorSet)> {
-        let describe = |(place, resource): &(Binding, Resource)| {
+    ) -> VkResult<vk::DescriptorSet> {
+        let describe = |(_, resource): &(Binding, Resource)| {
             let ty = match resource {
                 Resource::Uniforms(_) => vk::DescriptorType::UNIFORM_BUFFER,
                 Resource::Texture(..) => vk::DescriptorType::COMBINED_IMAGE_SAMPLER,
             };
-            let binding = vk::DescriptorSetLayoutBinding::default()
-                .binding(place.binding)
-                .stage_flags(STAGES);
-            (
-                binding.descriptor_type(ty).descriptor_count(1),
-                vk::DescriptorPoolSize { ty, descriptor_count: 1 },
-            )
+            vk::DescriptorPoolSize { ty, descriptor_count: 1 }
         };
-        let (bindings, sizes): (Vec<_>, Vec<_>) = resources.iter().map(describe).unzip();
-        let device = self.device.clone();
+        let (device, layouts) = (self.device.clone(), [layout]);
+        let sizes = Vec::from_iter(resources.iter().map(describe));
         // SAFETY: the pool is sized for the layout, and each write has its binding's type.
         unsafe {
-            let info = vk::DescriptorSetLayoutCreateInfo::default().bindings(&bindings);
-            let layouts = [own!(
-                self,
-                destroy_descriptor_set_layout,
-                device.create_descriptor_set_layout(&info, None)?
-            )];
             let info = vk::DescriptorPoolCreateInfo::default().max_sets(1).pool_sizes(&sizes);
             let pool =
                 own!(self, destroy_descriptor_pool, device.create_descriptor_pool(&info, None)?);
@@ -284,7 +205,7 @@ impl Host {
                 };
                 device.update_descriptor_sets(&[write], &[]);
             }
-            Ok((layouts[0], set))
+            Ok(set)
         }
     }
 

@@ -4,55 +4,34 @@
 //! cargo run -p heaviside-vulkan --example frontend -- triangle.png
 //! ```
 //!
+//! It keeps a cache in `triangle.cache`, so in a second run no frame waits for a pipeline.
 //! `docs/embedding.md` walks through it.
 
+mod compiler;
 mod game;
 mod guest;
 mod host;
+mod pipelines;
 
 use std::error::Error;
 use std::fs::File;
 use std::path::Path;
-use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use guest::Gpu;
-use heaviside::{
-    CodePart, Environment, GuestPipeline, Options, PushConstants, Shader, Stage, Translator,
-};
+use heaviside::{GuestPipeline, PushConstants, Stage};
+use heaviside_cache::Progress;
 use host::{Draw, Host, Resource};
+use pipelines::Pipelines;
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
-/// Every module so far, with the code that it came from. An emulator would look them up by address,
-/// and watch that range for writes.
-struct ShaderCache {
-    translator: Translator,
-    modules: Vec<(Vec<u8>, Arc<Shader>)>,
-}
-
-impl ShaderCache {
-    fn get(&mut self, stage: Stage, guest: &dyn Environment) -> Result<Arc<Shader>> {
-        let code = guest.code(CodePart::Main, 0);
-        let mut known = self.modules.iter();
-        if let Some((_, shader)) =
-            known.find(|(read, shader)| code.starts_with(read) && shader.holds_for(guest))
-        {
-            return Ok(Arc::clone(shader));
-        }
-        let shader = Arc::new(self.translator.translate(stage, guest)?);
-        let read = &code[..shader.reflection().code.main_bytes as usize];
-        self.modules.push((read.to_vec(), Arc::clone(&shader)));
-        Ok(shader)
-    }
-}
-
 /// Works out from the reflection what to bind, and draws. Returns the target's pixels.
-fn draw(gpu: &Gpu, cache: &mut ShaderCache, host: &mut Host) -> Result<Vec<u8>> {
-    let (mut shaders, mut resources) = (Vec::new(), Vec::new());
+fn draw(gpu: &Gpu, pipelines: &mut Pipelines, host: &mut Host) -> Result<Vec<u8>> {
     let stages = [Stage::Vertex, Stage::Fragment].map(|stage| (stage, gpu.stage(stage)));
-    let pipeline = GuestPipeline::link(stages.iter().map(|(stage, guest)| (*stage, guest as _)));
-    for ((stage, linked), (_, guest)) in pipeline.stages().zip(&stages) {
-        let shader = cache.get(stage, linked)?;
+    let linked = GuestPipeline::link(stages.iter().map(|(stage, guest)| (*stage, guest as _)));
+    let (built, mut resources) = (pipelines.get(&linked, gpu.fixed_state())?, Vec::new());
+    for (shader, (_, guest)) in built.modules.shaders.iter().zip(&stages) {
         for buffer in &shader.reflection().constant_buffers {
             let mut data = guest.constant_buffer(buffer.index).to_vec();
             data.resize(buffer.bytes as usize, 0);
@@ -66,12 +45,11 @@ fn draw(gpu: &Gpu, cache: &mut ShaderCache, host: &mut Host) -> Result<Vec<u8>> 
             resources
                 .push((texture.binding, Resource::Texture(header.size, gpu.read(header.texels))));
         }
-        shaders.push(shader);
     }
     let mut constants = PushConstants::default();
     constants.alpha_reference = gpu.alpha_reference;
     Ok(host.draw(&Draw {
-        shaders: [&shaders[0], &shaders[1]],
+        pipeline: &built.pipeline,
         resources,
         constants,
         attributes: gpu.attributes.iter().map(|&span| gpu.read(span)).collect(),
@@ -80,20 +58,38 @@ fn draw(gpu: &Gpu, cache: &mut ShaderCache, host: &mut Host) -> Result<Vec<u8>> 
     })?)
 }
 
-/// Draws the game's frame into a PNG file.
-pub fn render(path: &Path) -> Result<()> {
-    let (gpu, mut host) = (game::prepare_draw(), Host::open()?);
-    let translator = Translator::new(host.profile.clone(), Options::default());
-    let pixels = draw(&gpu, &mut ShaderCache { translator, modules: Vec::new() }, &mut host)?;
+/// Draws the game's frames, and the last into a PNG file. Returns what the warm-up did, and how many
+/// frames waited for a pipeline.
+pub fn play(path: &Path) -> Result<(Progress, usize)> {
+    let (mut host, start) = (Host::open()?, Instant::now());
+    let mut pipelines = Pipelines::open(&path.with_extension("cache"), &host)?;
+    let warmed = pipelines.warm_up()?;
+    let (count, translated) = (warmed.done(), warmed.translated);
+    println!(
+        "start-up: {:.1?}, for {count} pipelines, {translated} of them translated",
+        start.elapsed()
+    );
 
-    let [width, height] = gpu.target_size;
+    let (mut picture, start) = (None, Instant::now());
+    for gpu in game::frames() {
+        picture = Some((gpu.target_size, draw(&gpu, &mut pipelines, &mut host)?));
+    }
+    let (stalls, stalled) = (pipelines.stalls.len(), pipelines.stalls.iter().sum::<Duration>());
+    println!(
+        "frames: {:.1?}, {stalled:.1?} of that to translate and build {stalls} pipelines",
+        start.elapsed()
+    );
+    pipelines.close()?;
+
+    let ([width, height], pixels) = picture.ok_or("the game has no frame")?;
     let mut encoder = png::Encoder::new(File::create(path)?, width, height);
     encoder.set_color(png::ColorType::Rgba);
     let mut writer = encoder.write_header()?;
     writer.write_image_data(&pixels)?;
-    Ok(writer.finish()?)
+    writer.finish()?;
+    Ok((warmed, stalls))
 }
 
 fn main() -> Result<()> {
-    render(Path::new(&std::env::args_os().nth(1).ok_or("usage: frontend OUT.png")?))
+    play(Path::new(&std::env::args_os().nth(1).ok_or("usage: frontend OUT.png")?)).map(drop)
 }

@@ -1,10 +1,14 @@
 //! The cache as a frontend uses it, and what is left of it after damage.
 
+mod bounds;
+mod migration;
+mod pool;
+
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use heaviside::{CodePart, Environment, Features, HostProfile, Options, Stage, Translator};
-use heaviside_cache::{Batch, Cache, Error, Prepared, Recording, Recordings, Survey};
+use heaviside_cache::{Batch, Cache, Error, Key, Prepared, Recording, Recordings, Survey};
 use tempfile::{TempDir, tempdir};
 
 /// A kernel that stores its number, in memory that is mapped in pages of 24 bytes.
@@ -25,10 +29,17 @@ impl Guest {
         Self { code: words.into_iter().flat_map(u64::to_le_bytes).collect(), threads: 1 }
     }
 
+    fn stages(&self) -> [(Stage, &dyn Environment); 1] {
+        [(Stage::Compute, self)]
+    }
+
     fn warm(&self, cache: &Cache) -> Prepared {
+        self.warm_with(cache, &mut Translator::default(), None)
+    }
+
+    fn warm_with(&self, cache: &Cache, translator: &mut Translator, key: Option<Key>) -> Prepared {
         let mut batch = Batch::default();
-        let prepared =
-            cache.prepare(&mut Translator::default(), [(Stage::Compute, self as _)], &mut batch);
+        let prepared = cache.prepare_with_key(translator, self.stages(), key, &mut batch);
         cache.commit(&mut batch).unwrap();
         prepared
     }
@@ -59,6 +70,11 @@ fn whole(folder: impl AsRef<Path>) -> Vec<Recording> {
 fn is_log(path: &Path, prefix: &str) -> bool {
     let name = path.file_name().unwrap().to_string_lossy();
     name.starts_with(prefix) && name.ends_with(".log")
+}
+
+fn logs(folder: impl AsRef<Path>, prefix: &str) -> Vec<PathBuf> {
+    let paths = folder.as_ref().read_dir().unwrap().map(|entry| entry.unwrap().path());
+    paths.filter(|path| is_log(path, prefix)).collect()
 }
 
 /// Damages one log of a cache of three pipelines in each of many ways, with the index in place.
@@ -156,8 +172,7 @@ fn a_damaged_result_hides_no_other_for_the_same_code() {
         let folder = tempdir().unwrap();
         let cache = Cache::open(&folder).unwrap();
         guests.iter().for_each(|guest| drop(guest.warm(&cache)));
-        let paths = folder.path().read_dir().unwrap().map(|entry| entry.unwrap().path());
-        let path = { paths }.find(|path| is_log(path, "results")).unwrap();
+        let path = logs(&folder, "results").remove(0);
         let mut log = fs::read(&path).unwrap();
         let middle = log.len() * (2 * damaged + 1) / (2 * guests.len());
         log[middle] ^= 1;
@@ -166,6 +181,87 @@ fn a_damaged_result_hides_no_other_for_the_same_code() {
         let found = guests.each_ref().map(|guest| finds(guest as _));
         assert_eq!(found, std::array::from_fn(|index| index != damaged));
     }
+}
+
+#[test]
+fn programs_that_start_alike_each_find_their_own_result() {
+    let folder = tempdir().unwrap();
+    let cache = Cache::open(&folder).unwrap();
+    // The shorter ones end where the longer have an `EXIT` that they jump over.
+    let guest = |exits: usize, last: u32| {
+        let jumps = (0..exits).map(|it| format!("BRA l{it}; EXIT; l{it}: NOP;"));
+        let (start, jumps) = ("NOP;".repeat(100), String::from_iter(jumps));
+        Guest::assemble(&format!("{start} {jumps} MOV32I R0, {last}; EXIT"))
+    };
+    let guests = Vec::from_iter(
+        [7, 0, 19, 3, 4, 5, 12].into_iter().flat_map(|it| [1, 2].map(|last| guest(it, last))),
+    );
+    let made = Vec::from_iter(guests.iter().map(|it| it.warm(&cache).shaders.unwrap().pop()));
+    let find = |guest: &Guest| cache.get(&Translator::default(), Stage::Compute, guest);
+    assert_eq!(Vec::from_iter(guests.iter().map(find)), made);
+    assert_eq!([guest(6, 1), guest(7, 3), guest(30, 1)].each_ref().map(find), [None, None, None]);
+}
+
+#[test]
+fn a_key_is_kept_and_tells_pipelines_apart_that_share_a_program() {
+    let folder = tempdir().unwrap();
+    let cache = Cache::open(&folder).unwrap();
+    let keys = [None, Some(Key::new("a", [1])), Some(Key::new("a", [2])), Some(Key::new("é", [1]))];
+    for was_cached in [false, true] {
+        for key in keys.clone() {
+            let prepared = Guest::new(0).warm_with(&cache, &mut Translator::default(), key);
+            assert_eq!(prepared.was_cached, was_cached);
+        }
+    }
+    assert_eq!(Vec::from_iter(whole(&folder).iter().map(|it| it.key().cloned())), keys);
+    let log = fs::read(folder.path().join(Recordings::FILE)).unwrap();
+    assert_eq!(log.windows(4).filter(|&it| it == b"PROG").count(), 1);
+}
+
+#[test]
+fn a_damaged_program_is_mended_for_all_its_pipelines_by_any_one() {
+    let guests = [1, 2, 3].map(|threads| Guest { threads, ..Guest::new(0) });
+    let damaged = || {
+        let folder = tempdir().unwrap();
+        let cache = Cache::open(&folder).unwrap();
+        guests.iter().for_each(|guest| drop(guest.warm(&cache)));
+        let path = folder.path().join(Recordings::FILE);
+        let mut log = fs::read(&path).unwrap();
+        log[70] ^= 1;
+        fs::write(path, log).unwrap();
+        assert_eq!((whole(&folder).len(), Survey::of(&folder).unwrap().damage.len()), (0, 4));
+        (Cache::open(&folder).unwrap(), folder)
+    };
+    for (is_mended, recordings) in [(true, 3), (false, 0)] {
+        let (cache, folder) = damaged();
+        assert!(!is_mended || !guests[1].warm(&cache).was_cached);
+        assert_eq!(whole(&folder).len(), recordings);
+        cache.compact().unwrap();
+        let survey = Survey::of(&folder).unwrap();
+        assert_eq!((survey.recordings, survey.damage), (recordings, vec![]));
+    }
+}
+
+#[test]
+fn saved_settings_come_back_and_survive_a_merge() {
+    let (folder, other) = (tempdir().unwrap(), tempdir().unwrap());
+    let cache = Cache::open(&folder).unwrap();
+    assert!(cache.saved_settings().unwrap().is_none());
+    let (mut profile, mut options) = (HostProfile::baseline(), Options::ryujinx());
+    (profile.storage_alignment, profile.gather_offsets) = (256, -8..=7);
+    (options.resolution_scaling, options.bindings) = (true, options.bindings.packed());
+    cache.save_settings(&Translator::new(profile.clone(), options.clone())).unwrap();
+
+    let merged = Cache::open(&other).unwrap();
+    merged.merge(&folder).unwrap();
+    let saved = merged.saved_settings().unwrap().unwrap();
+    assert_eq!((saved.profile(), saved.options()), (&profile, &options));
+
+    let path = folder.path().join("settings.bin");
+    fs::write(&path, &fs::read(&path).unwrap()[..100]).unwrap();
+    assert!(matches!(cache.saved_settings(), Err(Error::Damaged(_))));
+    cache.save_settings(&saved).unwrap();
+    assert_eq!(Survey::of(&folder).unwrap().damage, []);
 }
 
 #[test]
@@ -193,9 +289,9 @@ fn writers_share_a_folder_through_compactions() {
 #[test]
 fn a_newer_cache_is_refused_untouched() {
     let folder = tempdir().unwrap();
-    let (path, newer) = (folder.path().join("recordings.log"), b"HEAVISID\x02\0\0\0checkmore");
+    let (path, newer) = (folder.path().join("recordings.log"), b"HEAVISID\x03\0\0\0checkmore");
     fs::write(&path, newer).unwrap();
-    assert!(matches!(Cache::open(&folder), Err(Error::Newer(_, 2))));
+    assert!(matches!(Cache::open(&folder), Err(Error::Newer(_, 3))));
     assert_eq!(
         (fs::read(path).unwrap(), folder.path().read_dir().unwrap().count()),
         (newer.to_vec(), 1)

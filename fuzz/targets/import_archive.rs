@@ -1,0 +1,3 @@
+#![no_main]
+
+heaviside_fuzz::target!("import_archive");
