@@ -82,7 +82,7 @@ pub use module::{DenormalMode, Geometry, Interface, Module, OutputPrimitive, Tes
 pub use op::{Op, Operands, Output, Properties};
 pub use origin::{GuestAddress, Origins};
 pub use port::{Port, PortKind};
-pub use text::ParseError;
+pub use text::{ParseError, display_with};
 pub use usage::{Demand, Seen, Usage};
 pub use verify::{VerifyError, verify};
 

@@ -3,6 +3,7 @@
 use std::fmt;
 
 use heaviside_host::{Context, Optimizer, Phase};
+use heaviside_ir::display_with;
 use heaviside_opt::Builder;
 use heaviside_types::Error;
 
@@ -63,7 +64,7 @@ impl Watch<'_> {
 
     pub(crate) fn analysis(&mut self, b: &Builder, optimizer: &mut Optimizer) {
         in_span(Phase::Liveness, || optimizer.analyze(b));
-        let live = fmt::from_fn(|f| write!(f, "{}", b.module().display_live(optimizer.usage())));
+        let live = display_with(|f| write!(f, "{}", b.module().display_live(optimizer.usage())));
         self.tell(Phase::Liveness, Some(&live));
     }
 

@@ -186,19 +186,23 @@ fn access(
             Some(descriptor) => in_buffer(cx, StorageSource::Descriptor(descriptor)),
             None => cx.call(Routine::Global(inst.op, access), &operands),
         },
-        Some((bases, _)) if let Some(only) = bases.only() => in_buffer(cx, lineages.source(only)),
-        Some((bases, tag)) => {
-            let count = copier.source.result_count(inst);
-            let results = cx.b.variables(Value::ZERO, count);
-            for descriptor in bases.descriptors() {
-                let is_named = cx.b.ieq(tag, tags::tag(descriptor));
-                cx.b.begin_if(is_named);
-                let words = in_buffer(cx, lineages.source(descriptor));
-                (0..).zip(words).for_each(|(number, word)| cx.b.set(results.plus(number), word));
-                cx.b.end_if();
+        Some((bases, tag)) => match bases.only() {
+            Some(only) => in_buffer(cx, lineages.source(only)),
+            None => {
+                let count = copier.source.result_count(inst);
+                let results = cx.b.variables(Value::ZERO, count);
+                for descriptor in bases.descriptors() {
+                    let is_named = cx.b.ieq(tag, tags::tag(descriptor));
+                    cx.b.begin_if(is_named);
+                    let words = in_buffer(cx, lineages.source(descriptor));
+                    (0..)
+                        .zip(words)
+                        .for_each(|(number, word)| cx.b.set(results.plus(number), word));
+                    cx.b.end_if();
+                }
+                (0..count).map(|number| cx.b.get(results.plus(number))).collect()
             }
-            (0..count).map(|number| cx.b.get(results.plus(number))).collect()
-        }
+        },
     };
     copier.define_results(value, results);
 }

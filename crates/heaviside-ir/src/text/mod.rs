@@ -20,6 +20,7 @@ mod tokens;
 
 use heaviside_types::TextureUse;
 pub use parse::ParseError;
+pub use print::display_with;
 
 use crate::{FloatMode, ImageOp};
 

@@ -28,8 +28,20 @@ impl Module {
     /// One instruction as the whole text shows it.
     pub(crate) fn line_of(&self, value: Value) -> String {
         let printer = Printer::new(self, None);
-        fmt::from_fn(|f| printer.line(f, value, &self.function[value])).to_string()
+        display_with(|f| printer.line(f, value, &self.function[value])).to_string()
     }
+}
+
+/// `fmt::from_fn`, which Rust has only since 1.93.
+#[doc(hidden)]
+pub fn display_with(write: impl Fn(&mut Formatter<'_>) -> fmt::Result) -> impl Display {
+    struct With<F>(F);
+    impl<F: Fn(&mut Formatter<'_>) -> fmt::Result> Display for With<F> {
+        fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+            (self.0)(f)
+        }
+    }
+    With(write)
 }
 
 struct Printer<'a> {
@@ -55,7 +67,7 @@ impl Display for Printer<'_> {
             if divides || inst.op == Op::End {
                 depth = depth.saturating_sub(1);
             }
-            let line = fmt::from_fn(|f| {
+            let line = display_with(move |f| {
                 write!(f, "{:1$}", "", 4 * depth.min(MAX_INDENT))?;
                 self.line(f, value, inst)
             });

@@ -114,10 +114,13 @@ impl Printer {
                         operand.marks.add(selector);
                     }
                 }
-                Syntax::ModeAndShape(_) if let Some((mode, shape)) = text.split_once(' ') => {
-                    marks.add(mode);
-                    operands.insert(operands.len() - 1, (field, Operand::parse(shape)));
-                }
+                Syntax::ModeAndShape(_) => match text.split_once(' ') {
+                    Some((mode, shape)) => {
+                        marks.add(mode);
+                        operands.insert(operands.len() - 1, (field, Operand::parse(shape)));
+                    }
+                    None => marks.add(&text),
+                },
                 _ => marks.add(&text),
             }
         }

@@ -116,7 +116,7 @@ impl Graph {
     }
 
     pub(crate) fn graphviz(&self, code: &Code) -> impl fmt::Display {
-        fmt::from_fn(move |f| {
+        heaviside_ir::display_with(move |f| {
             writeln!(f, "digraph shader {{\n    node [shape=box, fontname=monospace];")?;
             for id in self.ids() {
                 let block = self.block(id);

@@ -260,8 +260,10 @@ impl Lifter<'_, '_> {
         // The tessellator writes its coordinates into the outputs of each lane.
         let is_coordinate = attribute.within(Attribute::TESS_COORD, 2).is_some();
         Ok(match (side, self.stage) {
-            (Side::Input, _) if let Some(value) = self.handed_over(attribute) => value,
-            (Side::Input, _) => self.context().input_attribute(attribute, vertex)?,
+            (Side::Input, _) => match self.handed_over(attribute) {
+                Some(value) => value,
+                None => self.context().input_attribute(attribute, vertex)?,
+            },
             (Side::Output, Stage::TessEval) if is_coordinate => {
                 self.context().input_attribute(attribute, vertex)?
             }

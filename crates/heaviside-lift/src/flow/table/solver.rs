@@ -259,16 +259,15 @@ impl Solver<'_, '_> {
                 let Trial { term, span, next, facts: known } = *trial;
                 trial.next += 1;
                 facts.truncate(known);
-                match span.nth(next) {
-                    Some(value)
-                        if let Some(settled) = self.settled_by(whole, term, value, facts) =>
-                    {
-                        self.spend(1)?;
-                        values.push(settled);
-                    }
-                    Some(value) => break self.assume(term, Span::only(value), facts),
-                    None => drop(self.memory.trials.pop()),
-                }
+                let Some(value) = span.nth(next) else {
+                    self.memory.trials.pop();
+                    continue;
+                };
+                let Some(settled) = self.settled_by(whole, term, value, facts) else {
+                    break self.assume(term, Span::only(value), facts);
+                };
+                self.spend(1)?;
+                values.push(settled);
             };
         }
     }
