@@ -33,11 +33,12 @@ impl Span {
         Self { first, step: (first != last) as u32, steps: last.wrapping_sub(first) }
     }
 
-    /// A span that would lap itself keeps only its low bits.
+    /// A span that would lap itself keeps only its low bits. So all words are [`Self::ANY`], from
+    /// wherever they were counted.
     fn new(first: u32, step: u32, length: u64) -> Self {
         if step == 0 || length < step.into() {
             Self::only(first)
-        } else if length < WORDS {
+        } else if length < WORDS - 1 {
             Self { first, step, steps: length as u32 / step }
         } else {
             let step = 1 << step.trailing_zeros();
