@@ -2,6 +2,7 @@
 
 mod interpreter;
 mod picture;
+mod time;
 mod vulkan;
 
 use std::io::{self, BufReader, Write};
@@ -36,6 +37,9 @@ pub struct Arguments {
     png: Option<PathBuf>,
     #[command(flatten)]
     translation: TranslationFlags,
+
+    #[command(flatten)]
+    timing: time::Flags,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -85,6 +89,7 @@ impl Runner {
 pub fn run(arguments: &Arguments) -> Result<Status> {
     ensure!(!arguments.translation.is_saved(), ONLY_FOR_WARM);
     match &arguments.file {
+        Some(path) if arguments.timing.time => time::run(arguments, path),
         Some(path) => check(arguments, path),
         None => serve(arguments),
     }

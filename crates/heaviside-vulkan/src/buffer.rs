@@ -11,6 +11,11 @@ use crate::owned::Owned;
 
 type Usage = vk::BufferUsageFlags;
 
+const MAPPED: vk::MemoryPropertyFlags = vk::MemoryPropertyFlags::from_raw(
+    vk::MemoryPropertyFlags::HOST_VISIBLE.as_raw()
+        | vk::MemoryPropertyFlags::HOST_COHERENT.as_raw(),
+);
+
 /// A mapped, coherent buffer, which serves every use that the device has.
 pub(crate) struct Buffer<'d> {
     handle: Owned<'d, vk::Buffer>,
@@ -41,13 +46,12 @@ impl<'d> Buffer<'d> {
             usage |= Usage::TRANSFORM_FEEDBACK_BUFFER_EXT;
         }
         let info = vk::BufferCreateInfo::default().size(length as u64).usage(usage);
-        let shared = vk::MemoryPropertyFlags::HOST_VISIBLE | vk::MemoryPropertyFlags::HOST_COHERENT;
         // SAFETY: the device has each usage, and the memory is made for this buffer, so the mapping
         // has at least `length` bytes.
         unsafe {
             let handle: Owned<'_, vk::Buffer> = device.create(&info)?;
             let needs = device.raw.get_buffer_memory_requirements(*handle);
-            let memory = device.allocate(needs, shared, flags)?;
+            let memory = device.allocate(needs, MAPPED, flags)?;
             device.raw.bind_buffer_memory(*handle, *memory, 0)?;
             let mapped = device.raw.map_memory(*memory, 0, vk::WHOLE_SIZE, Default::default())?;
             mapped.cast::<u8>().write_bytes(0, length);
@@ -105,6 +109,13 @@ impl<'d> Buffer<'d> {
 }
 
 impl Device {
+    /// Whether buffers lie in the device's own memory. Otherwise it reads them over the bus.
+    pub fn holds_buffers(&self) -> bool {
+        let types = self.capabilities.memory.memory_types_as_slice();
+        let own = MAPPED | vk::MemoryPropertyFlags::DEVICE_LOCAL;
+        !memory_types(types, u32::MAX, own).is_empty()
+    }
+
     pub(crate) fn allocate(
         &self,
         needs: vk::MemoryRequirements,

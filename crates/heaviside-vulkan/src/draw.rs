@@ -68,8 +68,13 @@ impl<'a> Frame<'a> {
         })
     }
 
-    /// Clears the targets, draws with what is bound, and copies the targets to the host.
-    pub fn record(&self, commands: &Commands<'_>) {
+    /// Brings the targets into their layout.
+    pub fn initialize(&self, commands: &Commands<'_>) {
+        self.targets.iter().for_each(|(image, _)| image.initialize(commands));
+    }
+
+    /// Clears them, and draws with what is bound.
+    pub fn draw(&self, commands: &Commands<'_>) {
         let (draw, Commands { device, buffer }) = (self.draw, commands);
         let [width, height] = draw.host_size();
         let area = vk::Rect2D::from(vk::Extent2D { width, height });
@@ -84,7 +89,6 @@ impl<'a> Frame<'a> {
         let viewports = viewports(draw);
         let (feedback, captures) = (&self.framebuffer.device().feedback, !self.feedback.is_empty());
 
-        self.targets.iter().for_each(|(image, _)| image.initialize(commands));
         // SAFETY: the pipeline was built for this state, which proved the device to have transform
         // feedback if the draw uses it. The case's validation bounds the vertices.
         unsafe {
@@ -126,6 +130,10 @@ impl<'a> Frame<'a> {
             }
             device.cmd_end_render_pass(*buffer);
         }
+    }
+
+    /// Copies them to the host.
+    pub fn download(&self, commands: &Commands<'_>) {
         commands.barrier(&[]);
         self.targets.iter().for_each(|(image, _)| image.download(commands));
     }

@@ -45,6 +45,7 @@ mod profile;
 mod replay;
 mod runtime_values;
 mod textures;
+mod timer;
 
 pub use device::Device;
 pub use error::Error;

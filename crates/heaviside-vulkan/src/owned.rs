@@ -64,6 +64,7 @@ objects! {
     Pipeline: destroy_pipeline;
     PipelineCache: destroy_pipeline_cache, create_pipeline_cache(PipelineCacheCreateInfo);
     PipelineLayout: destroy_pipeline_layout, create_pipeline_layout(PipelineLayoutCreateInfo);
+    QueryPool: destroy_query_pool, create_query_pool(QueryPoolCreateInfo);
     RenderPass: destroy_render_pass, create_render_pass(RenderPassCreateInfo);
     Sampler: destroy_sampler, create_sampler(SamplerCreateInfo);
     ShaderModule: destroy_shader_module, create_shader_module(ShaderModuleCreateInfo);

@@ -8,8 +8,8 @@ use heaviside_vulkan::{Device, Validation};
 use super::{Arguments, Engine, Outcome};
 
 pub struct Vulkan {
-    device: Device,
-    translator: Translator,
+    pub(super) device: Device,
+    pub(super) translator: Translator,
 }
 
 impl Vulkan {
