@@ -5,11 +5,15 @@
 //! with: fragment, no-opt         the stage and the options, if they are not the default
 //! fires: xmad-multiply           rewrites that must apply
 //! spares: merge-ifs              rewrites that must not
+//! reports: unfused_fma           differences that must be listed
 //! run: 3, 9 -> 27                words of c[0x3], and the words that must come out
 //!     <guest assembly, or IR text in a `.ir` file>
 //! ----
 //! <the final IR, without its directives>
 //! ```
+//!
+//! The options are `no-opt`, `fast`, `baseline`, `controls2` for a host with that feature, `threads` for
+//! a workgroup of eight, and `unaligned` for a second buffer four bytes into the first.
 //!
 //! Guest compute code starts with its inputs in `R0` to `R3`, and ends by falling to the label `done`
 //! with its results from `R0` on. IR text stores its results to `buf0`. Each `run` goes through the
@@ -22,7 +26,9 @@ use std::fmt::Display;
 use std::path::Path;
 use std::{env, fs};
 
-use heaviside::{HostProfile, Observer, Options, Phase, Shader, Translator};
+use heaviside::{
+    Differences, Features, HostProfile, Observer, Options, Phase, Precision, Shader, Translator,
+};
 use heaviside_case::Case;
 use heaviside_interp::{GlobalMemory, Kernel};
 use heaviside_isa::header::{Header, PixelInput, ShaderType};
@@ -31,6 +37,7 @@ use heaviside_tests::{Outcome, device, run_shaders, run_trials, spirv_val, trial
 
 const SEPARATOR: &str = "----\n";
 const LOCAL_BYTES: u32 = 64;
+const SHARED_BYTES: u32 = 256;
 
 #[derive(Clone, Default)]
 struct Test {
@@ -51,7 +58,9 @@ impl Observer for Seen {
     fn phase_ended(&mut self, phase: Phase, ir: Option<&dyn Display>) {
         if let (Phase::Liveness, Some(ir)) = (phase, ir) {
             let is_shown = |line: &&str| {
-                line.starts_with(".texture") || !(line.is_empty() || line.starts_with('.'))
+                line.starts_with(".texture")
+                    || line.starts_with(".array")
+                    || !(line.is_empty() || line.starts_with('.'))
             };
             self.ir =
                 ir.to_string().lines().filter(is_shown).map(|line| format!("{line}\n")).collect();
@@ -116,6 +125,13 @@ impl Test {
         let mut case =
             build::compute(&format!("{loads}{body}done:\n{address}\n{stores}EXIT"), &[0; 8]);
         case.stages[0].local_memory = LOCAL_BYTES;
+        if self.has("threads") {
+            (case.stages[0].workgroup, case.stages[0].shared_memory) =
+                (Some([4, 2, 1]), SHARED_BYTES);
+        }
+        if self.has("unaligned") {
+            build::describe_storage(&mut case.stages[0], 1, STORAGE_ADDRESS + 4, 28);
+        }
         build::set_constants(&mut case.stages[0], 3, 0, inputs);
         case
     }
@@ -129,6 +145,9 @@ impl Test {
     ) -> Outcome<Shader> {
         let mut options = Options::default();
         options.optimize = optimize;
+        if self.has("fast") {
+            options.precision = Precision::Fast;
+        }
         let profile = if self.has("baseline") { profile.to_baseline() } else { profile };
         let mut translator = Translator::new(profile, options);
         if self.is_ir {
@@ -142,12 +161,10 @@ impl Test {
     fn final_ir(&self) -> Outcome<(Shader, Seen)> {
         let results = self.runs().first().map_or(1, |(_, outputs)| outputs.len());
         let mut seen = Seen::default();
-        let shader = self.translate(
-            HostProfile::desktop(),
-            !self.has("no-opt"),
-            &self.case(&[], results),
-            &mut seen,
-        )?;
+        let mut profile = HostProfile::desktop();
+        profile.features.set(Features::FLOAT_CONTROLS2, self.has("controls2"));
+        let shader =
+            self.translate(profile, !self.has("no-opt"), &self.case(&[], results), &mut seen)?;
         Ok((shader, seen))
     }
 
@@ -157,6 +174,10 @@ impl Test {
         self.words("fires")
             .for_each(|name| assert!(seen.fired.contains(name), "{name} does not fire"));
         self.words("spares").for_each(|name| assert!(!seen.fired.contains(name), "{name} fires"));
+        for name in self.words("reports") {
+            let difference = Differences::from_name(&name.to_uppercase()).unwrap();
+            assert!(shader.reflection().differences.contains(difference), "{name} is not reported");
+        }
         for (inputs, outputs) in self.runs() {
             let mut case = self.case(&inputs, outputs.len());
             case.expect.push(build::words(STORAGE, &outputs));
@@ -181,7 +202,8 @@ fn interpret(case: &Case, results: usize) -> Outcome<Vec<u8>> {
     let constants = program.cbufs.iter().map(|(&index, bytes)| (index, &bytes[..])).collect();
     let mut memory = GlobalMemory::default();
     memory.map(STORAGE_ADDRESS, case.memory[0].data.to_vec());
-    Kernel { constants, local_bytes: LOCAL_BYTES, ..Kernel::new(&code) }
+    let (workgroup, shared_bytes) = (program.workgroup.unwrap_or([1; 3]), program.shared_memory);
+    Kernel { constants, workgroup, shared_bytes, local_bytes: LOCAL_BYTES, ..Kernel::new(&code) }
         .dispatch([1; 3], &mut memory)?;
     Ok(memory.range(STORAGE_ADDRESS).unwrap()[..4 * results].to_vec())
 }

@@ -4,7 +4,9 @@
 use std::mem::discriminant;
 use std::ops::Range;
 
-use heaviside::{Differences, HostProfile, TextureHandles, Traits, Translator};
+use heaviside::{
+    Differences, Features, HostProfile, Observer, Stage, TextureHandles, Traits, Translator,
+};
 use heaviside_eval::Machine;
 use heaviside_tests::{Outcome, Stop, device, trial};
 use libtest_mimic::Trial;
@@ -33,6 +35,14 @@ pub fn trials() -> Vec<Trial> {
         trial(format!("random_programs_agree_on_vulkan/{seed}"), move || check(seed, on_vulkan))
     });
     let others = [
+        trial("random_idioms_agree_on_the_evaluator", || {
+            seeds().try_for_each(|seed| check_program(seed, Program::of_idioms(seed), on_evaluator))
+        }),
+        trial("random_idioms_agree_on_vulkan", || {
+            let mut some = seeds().step_by(2 * VULKAN_SHARE + 1);
+            some.try_for_each(|seed| check_program(seed, Program::of_idioms(seed), on_vulkan))
+        }),
+        trial("random_idioms_reach_their_rewrites", idioms_reach_their_rewrites),
         trial("random_programs_agree_on_the_evaluator", || {
             seeds().try_for_each(|seed| check(seed, on_evaluator))
         }),
@@ -43,9 +53,12 @@ pub fn trials() -> Vec<Trial> {
     others.into_iter().chain(each_seed).collect()
 }
 
-/// Tries a seed, and after a failure drops every line that the failure does not need.
 fn check(seed: u64, engine: fn(u64, &Program) -> Outcome) -> Outcome {
-    let mut program = Program::generate(seed);
+    check_program(seed, Program::generate(seed), engine)
+}
+
+/// Tries a program, and after a failure drops every line that the failure does not need.
+fn check_program(seed: u64, mut program: Program, engine: fn(u64, &Program) -> Outcome) -> Outcome {
     let mut stop = match engine(seed, &program) {
         outcome @ (Ok(()) | Err(Stop::Ignored(_))) => return outcome,
         Err(stop) => stop,
@@ -77,7 +90,9 @@ fn on_evaluator(seed: u64, program: &Program) -> Outcome {
     machine.scatters_threads = lanes < 32 || threads.iter().product::<u32>() % lanes == 0;
     let expected = interpret(&case)?;
     [true, false].into_iter().try_for_each(|optimize| {
-        let mut translator = exact_translator(cut_down(seed, host(lanes)), optimize);
+        let mut profile = host(lanes);
+        profile.features.set(Features::FLOAT_CONTROLS2, seed.is_multiple_of(3));
+        let mut translator = exact_translator(cut_down(seed, profile), optimize);
         let differences = translate(&mut translator, &case)?.reflection().differences;
         let actual = evaluate(machine, translator.last_ir(), &case)?;
         let setting = format!("{lanes} lanes, optimize {optimize}");
@@ -92,6 +107,37 @@ fn on_vulkan(seed: u64, program: &Program) -> Outcome {
     let differences = shader.reflection().differences;
     let actual = run_on_vulkan(translator.profile(), shader, &case)?;
     compare(program, &interpret(&case)?, &actual, differences, &format!("optimize {optimize}"))
+}
+
+fn idioms_reach_their_rewrites() -> Outcome {
+    struct Missing(Vec<&'static str>);
+    impl Observer for Missing {
+        fn rewrite_fired(&mut self, name: &'static str, _: u32) {
+            self.0.retain(|&missing| missing != name);
+        }
+    }
+    let mut missing = Missing(Vec::from([
+        "guarded-fetch",
+        "sink-operand",
+        "select-on-edge",
+        "bounded-conversion",
+        "fuse-doubling",
+        "ramp",
+        "long-operation",
+        "local-array",
+        "known-range",
+        "exact-shift",
+    ]));
+    let mut profile = host(32);
+    profile.features |= Features::FLOAT_CONTROLS2;
+    let mut translator = exact_translator(profile, true);
+    for seed in 0..USUAL_PROGRAMS / 4 {
+        let case = Program::of_idioms(seed).with_textures().case();
+        let environment = case.environments().next().expect("the case has a stage");
+        translator.translate_observed(Stage::Compute, &environment, &mut missing)?;
+    }
+    assert!(missing.0.is_empty(), "no program reaches {:?}", missing.0);
+    Ok(())
 }
 
 fn when_rescheduled(seed: u64, original: &Program) -> Outcome {

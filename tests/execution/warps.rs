@@ -196,7 +196,7 @@ fn a_barrier_after_an_exit_is_reached_by_all() -> Outcome {
 
 fn a_launch_may_choose_the_largest_workgroup() -> Outcome {
     let mut module = kernel("1, 1, 1", "result = shuffle thread, 1")?;
-    assert_eq!(lower(host(8), &module)?.0.interface.scratch_words, 32);
+    assert_eq!(lower(host(8), &module)?.0.interface.scratch_words, 2 * 32);
     module.interface.specialized = true;
     let (mut lowered, _) = lower(host(8), &module)?;
     lowered.interface.workgroup_size = [1024, 1, 1];

@@ -99,7 +99,7 @@ fn a_stage_that_overflows_a_range_is_refused() -> Outcome {
 }
 
 fn a_module_runs_with_the_bindings_that_its_frontend_names() -> Outcome {
-    let body = "MOV32I R8, 2; MOV32I R9, 1; TLD.LZ R4, R8, RZ, 0x8, 2D, 0x3; TLD.LZ R6, R8, RZ, 0xa, 2D, 0x3";
+    let body = "MOV32I R8, 2; MOV R9, c[0x2][0x20]; TLD.LZ R4, R8, RZ, 0x8, 2D, 0x3; TLD.LZ R6, R8, RZ, 0xa, 2D, 0x3";
     let mut case = computing(body, &[1, 2], [2.0, 1.0, 0.0, 0.0]);
     case.textures.push(coordinate_texture(1, [4, 4]));
     let profile = device()?.profile();

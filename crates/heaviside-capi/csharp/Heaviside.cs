@@ -430,6 +430,7 @@ namespace Heaviside
         public const uint HEAVISIDE_SWITCH_TEXTURE_TABLE = 16u;
         public const uint HEAVISIDE_SWITCH_RECTANGLES_IN_TABLE = 17u;
         public const uint HEAVISIDE_SWITCH_SCALED = 18u;
+        public const uint HEAVISIDE_SWITCH_ALIGNED_STORAGE = 19u;
         public const uint HEAVISIDE_TOPOLOGY_POINTS = 0u;
         public const uint HEAVISIDE_TOPOLOGY_LINES = 1u;
         public const uint HEAVISIDE_TOPOLOGY_LINES_ADJACENCY = 2u;
@@ -512,6 +513,7 @@ namespace Heaviside
         public const uint HEAVISIDE_SPIRV_1_6 = 6u;
         public const uint HEAVISIDE_PRECISION_NATIVE = 0u;
         public const uint HEAVISIDE_PRECISION_EXACT = 1u;
+        public const uint HEAVISIDE_PRECISION_FAST = 2u;
         public const uint HEAVISIDE_DESCRIPTOR_CONSTANT_BUFFER = 0u;
         public const uint HEAVISIDE_DESCRIPTOR_STORAGE_BUFFER = 1u;
         public const uint HEAVISIDE_DESCRIPTOR_TEXTURE = 2u;
@@ -631,6 +633,9 @@ namespace Heaviside
         public const uint HEAVISIDE_DIFFERENCE_LOCKSTEP = (1u << 21);
         public const uint HEAVISIDE_DIFFERENCE_SPIN_WAIT = (1u << 22);
         public const uint HEAVISIDE_DIFFERENCE_CROWDED_INTERFACE = (1u << 23);
+        public const uint HEAVISIDE_DIFFERENCE_REASSOCIATION = (1u << 24);
+        public const uint HEAVISIDE_DIFFERENCE_UNSATURATED_INTEGERS = (1u << 25);
+        public const uint HEAVISIDE_DIFFERENCE_CLAMPED_LOADS = (1u << 26);
         public const uint HEAVISIDE_DIFFERENCE_CUT_ARRAY = (1u << 27);
         public const uint HEAVISIDE_DIFFERENCE_UNTRACED_POINTER = (1u << 28);
         public const uint HEAVISIDE_ESSENTIAL_TESSELLATION = (1u << 0);

@@ -39,6 +39,20 @@ impl Texture {
     }
 }
 
+impl Program {
+    fn has_aligned_buffers(&self) -> bool {
+        let driver = GuestDriver::with_handle_buffer(self.texture_cbuf);
+        let storage =
+            driver.storage_descriptors(self.stage).map(|it| (it, GuestDriver::STORAGE_DESCRIPTORS));
+        storage.into_iter().chain(driver.uniform_descriptors(self.stage)).all(|(first, count)| {
+            let mut slots =
+                (0..count).map(|it| first.plus(it * GuestDriver::STORAGE_DESCRIPTOR_BYTES));
+            let Some(data) = self.cbufs.get(&first.buffer) else { return false };
+            slots.all(|slot| data.word(slot.offset.into()).is_multiple_of(16))
+        })
+    }
+}
+
 impl Case {
     /// The environment of each stage, in pipeline order.
     pub fn environments(&self) -> impl Iterator<Item = StageEnvironment> + '_ {
@@ -140,6 +154,7 @@ impl Case {
             (Switch::TextureTable, self.is_scaled() || mixes_rectangles || mixes_types),
             (Switch::RectanglesInTable, mixes_rectangles),
             (Switch::Scaled, self.is_scaled()),
+            (Switch::AlignedStorage, program.has_aligned_buffers()),
         ]
     }
 }

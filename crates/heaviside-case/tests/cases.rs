@@ -127,6 +127,18 @@ fn texture_answers_are_what_the_textures_have_in_common() {
 }
 
 #[test]
+fn one_unaligned_descriptor_turns_aligned_storage_off() {
+    let is_aligned = |last_address| {
+        let mut words = [0; 0x410 / 4];
+        words[0x400 / 4] = last_address;
+        let mut case = compute();
+        case["stages"][0]["cbufs"]["0"] = json!(Bytes::from_words(words));
+        parse(&case).unwrap().environments().all(|stage| stage.switch(Switch::AlignedStorage))
+    };
+    assert_eq!([0xab00, 0xab10, 0xab04].map(is_aligned), [true, true, false]);
+}
+
+#[test]
 fn a_draw_with_everything_on_sets_every_switch() {
     let stage = |name| json!({"stage": name, "code": "", "texture_cbuf": 0});
     let mut case = json!({
@@ -148,8 +160,8 @@ fn a_draw_with_everything_on_sets_every_switch() {
     (case["textures"][0]["rectangle"], case["textures"][1]["scaled"]) = (json!(true), json!(true));
     let stages: Vec<_> = parse(&case).unwrap().environments().collect();
     let off = |stage: usize| {
-        let of_textures = [Switch::TextureTable, Switch::RectanglesInTable];
-        let of_draw = Switch::ALL.iter().filter(|it| !of_textures.contains(it));
+        let of_data = [Switch::TextureTable, Switch::RectanglesInTable, Switch::AlignedStorage];
+        let of_draw = Switch::ALL.iter().filter(|it| !of_data.contains(it));
         of_draw.filter(|&&it| !stages[stage].switch(it)).collect::<Vec<_>>()
     };
     assert_eq!(off(0), [&Switch::TransformFeedback]);

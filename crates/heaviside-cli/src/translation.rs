@@ -33,7 +33,7 @@ pub struct TranslationFlags {
     /// The host's greatest offset of a gather; the least is -1 minus this
     #[arg(long, value_name = "TEXELS")]
     max_gather_offset: Option<u8>,
-    /// Leave denormals and the fusing of multiply-adds to the host, or emulate them
+    /// Leave denormals and the fusing of multiply-adds to the host, emulate them, or give up more for speed
     #[arg(long, default_value = "native",
           value_parser = one_of(Precision::ALL.iter().map(|&it| (it.name(), it))))]
     precision: Precision,

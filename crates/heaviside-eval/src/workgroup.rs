@@ -23,6 +23,8 @@ pub struct Workgroup<'a> {
     shared: Vec<u8>,
     scratch: Vec<u8>,
     locals: Vec<Vec<u8>>,
+    /// By thread, and then by id.
+    arrays: Vec<Vec<Vec<u8>>>,
     steps: &'a mut u64,
 }
 
@@ -37,7 +39,10 @@ impl<'a> Workgroup<'a> {
     ) -> Result<Self, Error> {
         let interface = &module.interface;
         let threads = interface.workgroup_size.into_iter().fold(1, u32::saturating_mul);
-        let words = u64::from(interface.local_words) * u64::from(threads)
+        let array_words =
+            module.arrays.iter().map(|it| it.rows.saturating_mul(it.row.words() as u32));
+        let private_words = array_words.clone().fold(interface.local_words, u32::saturating_add);
+        let words = u64::from(private_words) * u64::from(threads)
             + u64::from(interface.shared_words.max(interface.scratch_words));
         let has_lanes = machine.lanes.is_power_of_two() && (4..=128).contains(&machine.lanes);
         if !has_lanes || !(1..=MAX_THREADS).contains(&threads) || words > MAX_WORDS {
@@ -54,6 +59,7 @@ impl<'a> Workgroup<'a> {
             shared: fresh(interface.shared_words),
             scratch: fresh(interface.scratch_words),
             locals: vec![fresh(interface.local_words); threads as usize],
+            arrays: vec![array_words.map(fresh).collect(); threads as usize],
             steps,
         })
     }
@@ -152,6 +158,10 @@ impl<'a> Workgroup<'a> {
             Space::Shared => Some(self.shared.get_mut(word())?),
             Space::Scratch => Some(self.scratch.get_mut(word())?),
             Space::Local => Some(self.locals[thread as usize].get_mut(word())?),
+            Space::Array => {
+                let array = self.arrays[thread as usize].get_mut(usize::from(access.buffer.0))?;
+                Some(array.chunks_mut(bytes).nth(address as usize)?)
+            }
         };
         Some(cell.map_or([0; 4], |cell| memory::perform(op, access, cell, data)))
     }

@@ -4,7 +4,7 @@ use heaviside_opt::Builder;
 use heaviside_types::{HostProfile, Inquiry, Options, PointerSource, Quirks, Stage};
 
 use crate::GuestStage;
-use crate::resources::SpareChoices;
+use crate::resources::{LatestView, SpareChoices};
 use crate::routine::Routines;
 
 /// How deeply ifs may nest before blocks line up under guards instead. Drivers recurse on nesting.
@@ -19,6 +19,9 @@ pub struct HostScratch {
     pub(crate) routines: Routines,
     pub(crate) spare_choices: SpareChoices,
     pub(crate) pointer_sources: Vec<PointerSource>,
+    pub(crate) latest_view: LatestView,
+    /// The latest vector of inputs that a generic one carries, and the first index of that.
+    pub(crate) latest_carrier: Option<(u8, u8)>,
 }
 
 /// The host, closed to all other layers.
@@ -65,13 +68,23 @@ pub struct Context<'a, 'e> {
 impl<'e> Context<'_, 'e> {
     /// Starts the module that will run `guest`, of about `expected_size` instructions.
     pub fn start(&mut self, guest: GuestStage, expected_size: usize) {
-        let HostScratch { guest: current, routines, spare_choices, pointer_sources } =
-            &mut *self.scratch;
+        let HostScratch {
+            guest: current,
+            routines,
+            spare_choices,
+            pointer_sources,
+            latest_view,
+            latest_carrier,
+        } = &mut *self.scratch;
         self.b.module_mut().textures.drain(..).for_each(|it| spare_choices.take_back(it.handles));
         routines.clear();
         pointer_sources.clear();
+        (*latest_view, *latest_carrier) = (LatestView::default(), None);
         *current = guest;
         self.b.reset(guest.stage, expected_size, self.options.optimize);
+        self.b.has_exact_extremes = self.profile.protects_all_floats();
+        self.b.module_mut().interface.relaxed =
+            self.options.precision.relaxes(guest.stage, guest.writes_depth);
     }
 
     /// Where the raw pointers of the module may come from, once its resources are resolved.

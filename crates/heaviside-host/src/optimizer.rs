@@ -1,7 +1,9 @@
 //! The passes that copy the function. Each may rely on those of earlier phases.
 
-use heaviside_ir::{Module, Usage};
-use heaviside_opt::{Builder, ControlRewrites, Copier, CopyBuffers, Liveness, Promotion};
+use heaviside_ir::{Module, Op, Port, PortKind, Usage};
+use heaviside_opt::{
+    Builder, ControlRewrites, Copier, CopyBuffers, Liveness, Narrowing, Promotion,
+};
 use heaviside_types::{Error, Limit};
 
 use crate::lower::{self, Lowering};
@@ -16,6 +18,7 @@ pub struct Optimizer {
     usage: Usage,
     copy: CopyBuffers,
     promotion: Promotion,
+    narrowing: Narrowing,
     control: ControlRewrites,
     resolution: Resolution,
     lowering: Lowering,
@@ -25,8 +28,15 @@ pub struct Optimizer {
 impl Optimizer {
     /// Copies a verified module into the builder, which simplifies it.
     pub fn adopt(&mut self, cx: &mut Context, module: &Module) -> Result<(), Error> {
-        cx.start(GuestStage { stage: module.interface.stage, ..GuestStage::default() }, 0);
+        let mut outputs = module.function.insts().iter().filter(|inst| inst.op == Op::Output);
+        let writes_depth = outputs.any(|inst| Port::of(inst).kind == PortKind::Depth);
+        cx.start(
+            GuestStage { stage: module.interface.stage, writes_depth, ..GuestStage::default() },
+            0,
+        );
+        let relaxed = cx.b.module().interface.relaxed;
         cx.b.module_mut().clone_from(module);
+        cx.b.module_mut().interface.relaxed |= relaxed;
         cx.scratch.routines.follow(&module.function)?;
         self.analyze(cx.b);
         let copier = &mut self.copy.start(cx.b, &self.usage, cx.options.limits.ir_size);
@@ -48,7 +58,8 @@ impl Optimizer {
     pub fn has_work(&mut self, phase: Phase, cx: &mut Context) -> bool {
         let (b, usage) = (&*cx.b, &self.usage);
         match phase {
-            Phase::PromoteLocals => b.optimizes() && self.promotion.plan(b.function(), usage),
+            Phase::PromoteLocals => b.optimizes() && Promotion::has_work(usage),
+            Phase::NarrowRanges => b.optimizes() && Narrowing::has_work(b.function(), usage),
             Phase::RewriteControl => self.control.has_work(b, usage, self.liveness.loops()),
             Phase::ResolveResources => resolve::has_work(b, usage),
             Phase::Lower => lower::has_work(cx, usage),
@@ -62,6 +73,7 @@ impl Optimizer {
         let copier = &mut self.copy.start(cx.b, &self.usage, cx.options.limits.ir_size);
         match phase {
             Phase::PromoteLocals => self.promotion.run(cx.b, copier),
+            Phase::NarrowRanges => self.narrowing.run(cx.b, copier),
             Phase::RewriteControl => self.control.run(cx.b, copier),
             Phase::ResolveResources => self.resolution.run(cx, copier),
             Phase::Lower => self.lowering.run(cx, copier),

@@ -14,8 +14,10 @@ heaviside_ir::named_enum! {
         Lift "lift",
         /// Finds what is used, and as which type.
         Liveness "liveness",
-        /// Turns local memory with constant addresses into values.
+        /// Turns local memory into values and arrays.
         PromoteLocals "promote-locals",
+        /// Drops the tests that the ranges of integers make needless.
+        NarrowRanges "narrow-ranges",
         /// Rewrites ifs and loop phis.
         RewriteControl "rewrite-control",
         /// Finds the buffers and textures that could not be traced while lifting.

@@ -52,7 +52,9 @@ impl Function {
     }
 
     /// The instructions with their values.
-    pub fn iter(&self) -> impl DoubleEndedIterator<Item = (Value, &Inst)> + ExactSizeIterator {
+    pub fn iter(
+        &self,
+    ) -> impl DoubleEndedIterator<Item = (Value, &Inst)> + ExactSizeIterator + Clone {
         self.insts.iter().enumerate().map(|(index, inst)| (Value::new(index), inst))
     }
 

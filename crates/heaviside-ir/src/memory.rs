@@ -18,6 +18,9 @@ named_enum! {
         Device = 16 "device",
         /// The guest's memory, addressed likewise. It must be lowered to one of the above.
         Global = 32 "global",
+        /// One of the thread's [arrays](LocalArray). The address is the index of a row, and the width
+        /// that of a row.
+        Array = 64 "array",
     }
 }
 
@@ -119,7 +122,17 @@ impl AtomicOp {
     }
 }
 
-/// A storage buffer, by its place in [`Module::buffers`](crate::Module::buffers).
+/// An array that belongs to one thread.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct LocalArray {
+    /// The size of each row: one, two or four words.
+    pub row: Width,
+    /// How many there are.
+    pub rows: u32,
+}
+
+/// A storage buffer or an array, by its place in [`Module::buffers`](crate::Module::buffers) or
+/// [`Module::arrays`](crate::Module::arrays).
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct BufferId(pub u8);
 
@@ -128,7 +141,7 @@ pub struct BufferId(pub u8);
 pub struct Access {
     /// The kind of memory.
     pub space: Space,
-    /// The buffer, in [`Space::Storage`].
+    /// The buffer, in [`Space::Storage`], or the array.
     pub buffer: BufferId,
     /// How much is moved.
     pub width: Width,

@@ -5,7 +5,7 @@ use heaviside_types::{
     Traits,
 };
 
-use crate::{Function, Port};
+use crate::{Function, LocalArray, Port};
 
 /// One stage: its code, its resources and its execution modes.
 ///
@@ -24,6 +24,9 @@ pub struct Module {
     /// The storage buffers, by [`BufferId`](crate::BufferId).
     #[doc(hidden)]
     pub buffers: Vec<StorageSource>,
+    /// Each thread's arrays, likewise.
+    #[doc(hidden)]
+    pub arrays: Vec<LocalArray>,
     /// The textures, by [`TextureId`](crate::TextureId). The back end fills in `binding`, `read`
     /// and `written`.
     #[doc(hidden)]
@@ -43,10 +46,20 @@ impl Module {
     /// Empties the module, and keeps its memory.
     #[doc(hidden)]
     pub fn reset(&mut self, stage: Stage) {
-        let Self { function, interface, buffers, textures, feedback, passthrough, promised } = self;
+        let Self {
+            function,
+            interface,
+            buffers,
+            arrays,
+            textures,
+            feedback,
+            passthrough,
+            promised,
+        } = self;
         function.clear();
         *interface = Interface { stage, ..Interface::default() };
         buffers.clear();
+        arrays.clear();
         textures.clear();
         feedback.clear();
         passthrough.clear();
@@ -79,6 +92,8 @@ pub struct Interface {
     pub dual_source: bool,
     /// Whether threads communicate through buffers or images, so that these must be coherent.
     pub coherent: bool,
+    /// Whether the host may contract and reorder 32-bit float arithmetic.
+    pub relaxed: bool,
     /// The length of the sampler pool.
     pub sampler_pool: u32,
     /// The mode to request for 32-bit denormals. The back end ignores each operation's own.
@@ -116,6 +131,7 @@ impl Default for Interface {
             early_depth_test: false,
             dual_source: false,
             coherent: false,
+            relaxed: false,
             sampler_pool: 0,
             denormals_32: DenormalMode::Host,
             denormals_64: DenormalMode::Host,

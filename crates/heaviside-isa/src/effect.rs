@@ -3,8 +3,12 @@
 /// The class that each row of the table names.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Effect {
-    /// Nothing. It may read constants, inputs, textures and the thread's own memory.
+    /// Nothing. It may read constants, inputs, a texture's size and the thread's own memory.
     Pure,
+    /// It reads texels, and needs no derivatives for that.
+    Fetches,
+    /// It reads a texture, and may take derivatives of its coordinates from other lanes.
+    Samples,
     /// It reads shared memory or a surface, where no address does harm.
     Loads,
     /// It reads through a pointer, which is only valid under its guard.

@@ -585,49 +585,49 @@ encodings! {
     // Textures.
 
     /// Samples a texture.
-    Tex "TEX" ReadsLanes [Bound 0xc000/0xf800, Bindless 0xde80/0xffc0] {
+    Tex "TEX" Samples [Bound 0xc000/0xf800, Bindless 0xde80/0xffc0] {
         bindless: IsBindless, level: LevelMode = 55 | Bindless 37, lc: Flag = 58 | Bindless 40,
         aoffi: Flag = 54 | Bindless 36, dc: Flag = 50, ndv: Flag = 35, nodep: Flag = 49,
         sparse: DstPred = 51 => "PT", d: Dst = 0, a: Src = 8, b: Src = 20,
         slot: Slot = 36 | Bindless _, shape: TextureShape = 28, mask: Uint<4> = 31,
     }
     /// Samples a texture, with its operands in two pairs of registers.
-    Texs "TEXS" ReadsLanes [Only 0xd000/0xf600] {
+    Texs "TEXS" Samples [Only 0xd000/0xf600] {
         full: FullPrecision = 59, mode: ScalarSample = 53, nodep: Flag = 49, second: Dst = 28,
         d: Dst = 0, a: Src = 8, b: Src = 20, slot: Slot = 36, mask: ScalarMask = 50,
     }
     /// Fetches a texel. `cl` clamps its coordinates.
-    Tld "TLD" Pure [Bound 0xdc00/0xff00, Bindless 0xdd00/0xff00] {
+    Tld "TLD" Fetches [Bound 0xdc00/0xff00, Bindless 0xdd00/0xff00] {
         bindless: IsBindless, has_level: HasLevel = 55, aoffi: Flag = 35, ms: Flag = 50,
         cl: Flag = 54, nodep: Flag = 49, sparse: DstPred = 51 => "PT", d: Dst = 0, a: Src = 8,
         b: Src = 20, slot: Slot = 36 | Bindless _, shape: TextureShape = 28, mask: Uint<4> = 31,
     }
     /// Fetches a texel, with its operands in two pairs of registers.
-    Tlds "TLDS" Pure [Only 0xd200/0xf600] {
+    Tlds "TLDS" Fetches [Only 0xd200/0xf600] {
         full: FullPrecision = 59, mode: ScalarFetch = 53, nodep: Flag = 49, second: Dst = 28,
         d: Dst = 0, a: Src = 8, b: Src = 20, slot: Slot = 36, mask: ScalarMask = 50,
     }
     /// Gathers one component of four texels.
-    Tld4 "TLD4" Pure [Bound 0xc800/0xfc00, Bindless 0xdec0/0xffc0] {
+    Tld4 "TLD4" Fetches [Bound 0xc800/0xfc00, Bindless 0xdec0/0xffc0] {
         component: Component = 56 | Bindless 38, bindless: IsBindless,
         offsets: GatherOffsets = 54 | Bindless 36, dc: Flag = 50, ndv: Flag = 35, nodep: Flag = 49,
         sparse: DstPred = 51 => "PT", d: Dst = 0, a: Src = 8, b: Src = 20,
         slot: Slot = 36 | Bindless _, shape: TextureShape = 28, mask: Uint<4> = 31,
     }
     /// Gathers from a plane, with its operands in two pairs of registers.
-    Tld4s "TLD4S" Pure [Only 0xdf00/0xff40] {
+    Tld4s "TLD4S" Fetches [Only 0xdf00/0xff40] {
         f16: Flag = 55, component: Component = 52, aoffi: Flag = 51, dc: Flag = 50,
         nodep: Flag = 49, second: Dst = 28, d: Dst = 0, a: Src = 8, b: Src = 20,
         slot: Slot = 36,
     }
     /// Samples with given derivatives.
-    Txd "TXD" Pure [Bound 0xde00/0xffc0, Bindless 0xde40/0xffc0] {
+    Txd "TXD" Fetches [Bound 0xde00/0xffc0, Bindless 0xde40/0xffc0] {
         bindless: IsBindless, lc: Flag = 50, aoffi: Flag = 35, nodep: Flag = 49,
         sparse: DstPred = 51 => "PT", d: Dst = 0, a: Src = 8, b: Src = 20,
         slot: Slot = 36 | Bindless _, shape: TextureShape = 28, mask: Uint<4> = 31,
     }
     /// Finds the level that a sample would use.
-    Tmml "TMML.LOD" ReadsLanes [Bound 0xdf58/0xfff8, Bindless 0xdf60/0xfff8] {
+    Tmml "TMML.LOD" Samples [Bound 0xdf58/0xfff8, Bindless 0xdf60/0xfff8] {
         bindless: IsBindless, ndv: Flag = 35, nodep: Flag = 49, d: Dst = 0, a: Src = 8,
         b: Src = 20, slot: Slot = 36 | Bindless _, shape: TextureShape = 28,
         mask: Uint<4> = 31,

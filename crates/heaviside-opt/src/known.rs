@@ -1,11 +1,16 @@
 //! Facts about a value that follow from the few instructions before it.
 
-use heaviside_ir::{Function, Inst, Interface, Op, Port, PortKind, Properties, Value};
+use heaviside_ir::{Function, Inst, Interface, Module, Op, Port, PortKind, Properties, Value};
 use heaviside_types::{CbufSlot, Stage};
 
 /// How far into operands a question looks.
 const DEPTH: u32 = 4;
 const ADDRESS_DEPTH: u32 = 6;
+
+/// The low `count` bits, or all of them.
+pub(crate) const fn low_bits(count: u32) -> u32 {
+    !u32::MAX.unbounded_shl(count)
+}
 
 /// The low word of `value`, if it is a constant.
 #[inline]
@@ -99,6 +104,9 @@ fn trailing_zeros_within(function: &Function, value: Value, depth: u32) -> u32 {
     let zeros = match inst.op {
         Op::Const => word(function, value).map_or(0, u32::trailing_zeros),
         Op::Shl => of(0) + word(function, inst.args[1]).map_or(0, |count| count % 32),
+        Op::UShr | Op::SShr => {
+            word(function, inst.args[1]).map_or(0, |count| of(0).saturating_sub(count))
+        }
         Op::IMul => of(0) + of(1),
         Op::IAnd => of(0).max(of(1)),
         Op::IAdd | Op::ISub | Op::IOr | Op::IXor | Op::UMin => of(0).min(of(1)),
@@ -113,15 +121,20 @@ pub fn upper_bound(function: &Function, value: Value) -> u32 {
     upper_bound_within(function, None, value, DEPTH)
 }
 
-/// The same for an address, which is worth a longer look, and often follows from the thread's id.
+/// The same, with what the module says of its threads' ids.
+pub(crate) fn bound_in(module: &Module, value: Value) -> u32 {
+    upper_bound_within(&module.function, Some(&module.interface), value, DEPTH)
+}
+
+/// The same for an address, which is worth a longer look.
 pub fn address_bound(function: &Function, interface: &Interface, value: Value) -> u32 {
-    let has_size = interface.stage == Stage::Compute && !interface.specialized;
-    let workgroup = has_size.then_some(&interface.workgroup_size);
-    upper_bound_within(function, workgroup, value, ADDRESS_DEPTH)
+    upper_bound_within(function, Some(interface), value, ADDRESS_DEPTH)
 }
 
 /// The highest value of an input that numbers the threads of a workgroup.
-fn last_thread(workgroup: &[u32; 3], port: Port) -> Option<u32> {
+pub(crate) fn last_thread(interface: &Interface, port: Port) -> Option<u32> {
+    let has_size = interface.stage == Stage::Compute && !interface.specialized;
+    let workgroup = has_size.then_some(&interface.workgroup_size)?;
     let count = match port.kind {
         PortKind::LocalId => *workgroup.get(usize::from(port.index))?,
         PortKind::LocalIndex => workgroup.iter().copied().fold(1, u32::saturating_mul),
@@ -132,14 +145,14 @@ fn last_thread(workgroup: &[u32; 3], port: Port) -> Option<u32> {
 
 fn upper_bound_within(
     function: &Function,
-    workgroup: Option<&[u32; 3]>,
+    interface: Option<&Interface>,
     value: Value,
     depth: u32,
 ) -> u32 {
     let inst = &function[value];
     let of = |operand: usize| match depth {
         0 => word(function, inst.args[operand]).unwrap_or(u32::MAX),
-        _ => upper_bound_within(function, workgroup, inst.args[operand], depth - 1),
+        _ => upper_bound_within(function, interface, inst.args[operand], depth - 1),
     };
     let constant = |operand: usize| word(function, inst.args[operand]);
     let bound = match inst.op {
@@ -154,7 +167,11 @@ fn upper_bound_within(
             .and_then(|count| Some(i32::try_from(of(0)).ok()?.checked_shr(count)? as u32)),
         Op::UExtract => constant(2).and_then(|length| Some(1u32.checked_shl(length)? - 1)),
         Op::IOr | Op::IXor => Some(u32::MAX.unbounded_shr((of(0) | of(1)).leading_zeros())),
-        Op::Input => workgroup.and_then(|size| last_thread(size, Port::of(inst))),
+        Op::Input => interface.and_then(|it| last_thread(it, Port::of(inst))),
+        Op::Insert => {
+            let field = of(1).min(low_bits(inst.imm.into())).unbounded_shl(inst.mods.into());
+            Some(u32::MAX.unbounded_shr((of(0) | field).leading_zeros()))
+        }
         Op::CountOnes => Some(32),
         Op::LaneId => Some(31),
         _ => None,

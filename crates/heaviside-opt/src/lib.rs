@@ -9,17 +9,21 @@
 
 mod builder;
 mod copy;
+mod extent;
 pub mod known;
 mod liveness;
 mod passes;
 pub mod paths;
+mod ranges;
 mod rewrite;
 mod simplify;
 
 pub use builder::{Builder, Operand, Variable};
 pub use copy::{Copier, CopyBuffers};
+pub use extent::Extent;
 pub use liveness::Liveness;
 pub use passes::control::ControlRewrites;
+pub use passes::narrow::Narrowing;
 pub use passes::promote::Promotion;
 pub use rewrite::Rewrite;
 

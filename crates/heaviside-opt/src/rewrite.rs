@@ -11,6 +11,8 @@ heaviside_ir::named_enum! {
         NumberValue "number-value",
         /// Partial products became one multiply.
         XmadMultiply "xmad-multiply",
+        /// A shift or a comparison of two words became one of 64 bits.
+        LongOperation "long-operation",
         /// A truth table became its cheapest formula.
         Lop3Formula "lop3-formula",
         /// A range reduction was left to the function that it feeds.
@@ -21,12 +23,36 @@ heaviside_ir::named_enum! {
         Interpolation "interpolation",
         /// A predicated write became a select.
         PredicatedSelect "predicated-select",
+        /// A guarded fetch got an `if`.
+        GuardedFetch "guarded-fetch",
+        /// An operation was made again inside the `if` that needs it.
+        SinkOperand "sink-operand",
+        /// A select on the condition of a branch was settled on its edges.
+        SelectOnEdge "select-on-edge",
+        /// A conversion to an integer lost a guard that its operand cannot reach.
+        BoundedConversion "bounded-conversion",
+        /// The division of a cube's coordinates by the longest was left to the host.
+        CubeDirection "cube-direction",
+        /// A power of two lost the test that only settles the sign of a zero exponent.
+        SignlessExponent "signless-exponent",
+        /// A small whole power became products.
+        WholePower "whole-power",
+        /// A doubling and a difference became one multiply-add.
+        FuseDoubling "fuse-doubling",
+        /// A choice between a difference and zero, by the sign of the difference, became a maximum.
+        Ramp "ramp",
         /// A global access became a storage buffer access.
         TrackStorage "track-storage",
         /// A handle in a register was traced to constant buffers.
         TrackHandle "track-handle",
         /// A word of local memory became a value.
         PromoteLocal "promote-local",
+        /// A stretch of local memory became an array of its own.
+        LocalArray "local-array",
+        /// The range of its operands settled a test, a clamp or a mask.
+        KnownRange "known-range",
+        /// A shift that divides each term of a sum became a sum.
+        ExactShift "exact-shift",
         /// A condition's value was known inside one of its arms.
         KnownCondition "known-condition",
         /// A phi of true and false became the condition or its inverse.

@@ -23,6 +23,15 @@ struct Buffer {
     /// How many rows may be read.
     rows: u32,
     indexed: bool,
+    /// The latest rows that were loaded at a run-time index.
+    recent: [LoadedRow; 2],
+}
+
+/// The ids of a row's index, of the block that loads it and of the view, and that of the vector.
+#[derive(Clone, Copy, Debug, Default)]
+struct LoadedRow {
+    key: [Id; 3],
+    words: Id,
 }
 
 impl ConstantBuffers {
@@ -73,6 +82,19 @@ impl Sweep<'_> {
         (self.asm.op(Spv::Load, ty, [pointer]), form)
     }
 
+    /// A row at a run-time index. Its words are mostly wanted together, and a driver has less to do
+    /// with one load, from which it drops what is not used, than with four that it must merge.
+    fn shared_row(&mut self, demand: Demand, index: u8, row: Id) -> (Id, Form) {
+        let (view, form) = self.view(index, demand);
+        let (key, recent) = ([row, self.flow.block, view], self.cbufs.0[usize::from(index)].recent);
+        if let Some(loaded) = recent.iter().find(|loaded| loaded.key == key) {
+            return (loaded.words, form);
+        }
+        let (words, _) = self.load_row(demand, index, row);
+        self.cbufs.0[usize::from(index)].recent = [LoadedRow { key, words }, recent[0]];
+        (words, form)
+    }
+
     pub fn cbuf_row(&mut self, value: Value, inst: &Inst) -> Result<(), Error> {
         let demands = &self.demands[value.index() + 1..][..4];
         let live = demands.iter().filter(|demand| !demand.is_empty()).count();
@@ -104,17 +126,17 @@ impl Sweep<'_> {
         let [row, component, _] = inst.args;
         self.note_row(inst.mods, self.function.constant(row).map(|row| row as u32))?;
         let known = self.function.constant(component);
-        let selects =
-            known.is_none() && self.profile.quirks.contains(Quirks::NO_DYNAMIC_COMPONENTS);
         let row = self.int(row);
-        let component = match known {
-            Some(4..) => self.asm.uint(0),
-            _ => self.int(component),
-        };
-        let (mut id, form) = if selects {
-            self.chosen_word(self.demand(value), inst.mods, row, component)
+        let demand = self.demand(value);
+        let (mut id, form) = if let Some(component) = known {
+            let (words, form) = self.shared_row(demand, inst.mods, row);
+            (self.asm.extract(form.word(), words, component as usize % 4), form)
+        } else if self.profile.quirks.contains(Quirks::NO_DYNAMIC_COMPONENTS) {
+            let component = self.int(component);
+            self.chosen_word(demand, inst.mods, row, component)
         } else {
-            self.load_word(self.demand(value), inst.mods, row, component)
+            let component = self.int(component);
+            self.load_word(demand, inst.mods, row, component)
         };
         if self.profile.quirks.contains(Quirks::UNBOUNDED_UNIFORM_READS) {
             let rows = self.asm.uint(self.profile.uniform_bytes / ROW_BYTES);
@@ -142,7 +164,7 @@ impl Sweep<'_> {
     pub fn declare_cbufs(&mut self, bindings: &mut Bindings) {
         let used = (0..).zip(&self.cbufs.0).filter(|(_, buffer)| buffer.rows != 0);
         self.reflection.constant_buffers.reserve_exact(used.clone().count());
-        for (index, &Buffer { views, rows, indexed }) in used {
+        for (index, &Buffer { views, rows, indexed, .. }) in used {
             let binding = bindings.take_constant_buffer(index);
             for form in [Form::Int, Form::Float].into_iter().filter(|&form| views.get(form) != 0) {
                 let array = self.asm.array(vector(form.word(), 4), rows);

@@ -1,8 +1,10 @@
 //! The operations that are one SPIR-V instruction with the same operands.
 
 use heaviside_ir::{
-    Demand, FloatMode, Inst, Op, Operands, Output, Properties, Ty, Usage, Value, ops_where,
+    Demand, FloatMode, Inst, Interface, Op, Operands, Output, Properties, Ty, Usage, Value,
+    ops_where,
 };
+use heaviside_types::HostProfile;
 use spirv::{Decoration, GlslStd450Op as Glsl, Op as Spv};
 
 use crate::assembler::Id;
@@ -88,6 +90,24 @@ const fn target(op: Op, fuses: bool) -> Option<Target> {
 const MAX_WORDS: usize = 8;
 const DECORATION_WORDS: usize = 3;
 
+/// The operations that each forbid contraction, for want of a mode that does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Decorated {
+    Nothing,
+    Doubles,
+    AllFloats,
+}
+
+impl Decorated {
+    pub const fn of(profile: &HostProfile, interface: &Interface) -> Self {
+        match (profile.protects_all_floats(), interface.relaxed) {
+            (true, _) => Self::Nothing,
+            (false, true) => Self::Doubles,
+            (false, false) => Self::AllFloats,
+        }
+    }
+}
+
 /// All that the sweep needs to write a direct operation. Each reads its operands in one form.
 #[derive(Clone, Copy)]
 #[repr(align(32))]
@@ -129,7 +149,7 @@ impl Row {
         decoration_words: 0,
     };
 
-    const fn new(op: Op, fuses: bool, decorates: bool) -> Self {
+    const fn new(op: Op, fuses: bool, decorated: Decorated) -> Self {
         let (Some(target), Operands::Typed(operands), Output::Typed(result)) =
             (target(op, fuses), op.operands(), op.output())
         else {
@@ -144,6 +164,11 @@ impl Row {
             Target::Core(Spv::FAdd | Spv::FSub | Spv::FMul | Spv::FmaKHR)
                 | Target::Extended(Glsl::Fma)
         );
+        let decorates = match decorated {
+            Decorated::Nothing => false,
+            Decorated::Doubles => matches!(result, Ty::F64),
+            Decorated::AllFloats => true,
+        };
         Self {
             opening: [head(opcode, words), type_id(result)],
             extended: [GLSL, extended],
@@ -159,20 +184,22 @@ impl Row {
         }
     }
 
-    /// The row of each operation, on a host with a multiply-add that is sure to be fused or not, and
-    /// with decorations or a mode against contraction.
-    pub fn table(fuses: bool, decorates: bool) -> &'static Rows {
-        const fn table(fuses: bool, decorates: bool) -> Rows {
+    /// The row of each operation, with a multiply-add that is sure to be fused or not.
+    pub fn table(fuses: bool, decorated: Decorated) -> &'static Rows {
+        const fn table(fuses: bool, decorated: Decorated) -> Rows {
             let (mut rows, mut index) = ([Row::NONE; _], 0);
             while index < rows.len() {
-                rows[index] = Row::new(Op::ALL[index], fuses, decorates);
+                rows[index] = Row::new(Op::ALL[index], fuses, decorated);
                 index += 1;
             }
             rows
         }
-        static TABLES: [[Rows; 2]; 2] =
-            [[table(false, false), table(false, true)], [table(true, false), table(true, true)]];
-        &TABLES[usize::from(fuses)][usize::from(decorates)]
+        const fn tables(decorated: Decorated) -> [Rows; 2] {
+            [table(false, decorated), table(true, decorated)]
+        }
+        static TABLES: [[Rows; 2]; 3] =
+            [tables(Decorated::Nothing), tables(Decorated::Doubles), tables(Decorated::AllFloats)];
+        &TABLES[decorated as usize][usize::from(fuses)]
     }
 
     pub fn is_direct(&self) -> bool {

@@ -4,7 +4,9 @@ use heaviside_ir::{DenormalMode, OutputPrimitive};
 use heaviside_types::{
     DenormalControl, Differences, Error, Features, Stage, TessDomain, TessSpacing, Topology, Traits,
 };
-use spirv::{AddressingModel, ExecutionMode as Mode, ExecutionModel, MemoryModel, Op as Spv};
+use spirv::{
+    AddressingModel, ExecutionMode as Mode, ExecutionModel, FPFastMathMode, MemoryModel, Op as Spv,
+};
 
 use crate::assembler::{MAX_WORDS, within_limit};
 use crate::capabilities::Need;
@@ -14,6 +16,14 @@ use crate::unsupported;
 
 /// The words of `OpEntryPoint` before its variables.
 const ENTRY_POINT_WORDS: usize = 5;
+
+/// What the host may do to the arithmetic of a relaxed module. NaNs and infinities stay: a module that
+/// disowns them is undefined when one arrives, and saturating one is everyday practice.
+const RELAXED: FPFastMathMode = FPFastMathMode::NSZ
+    .union(FPFastMathMode::ALLOW_RECIP)
+    .union(FPFastMathMode::ALLOW_CONTRACT)
+    .union(FPFastMathMode::ALLOW_REASSOC)
+    .union(FPFastMathMode::ALLOW_TRANSFORM);
 
 impl Sweep<'_> {
     pub fn write_entry_point(&mut self) -> Result<(), Error> {
@@ -128,10 +138,17 @@ impl Sweep<'_> {
             (self.numbers.doubles, DOUBLE, 64, Features::PRESERVE_SPECIALS_64),
         ];
         for (_, ty, bits, preserves) in widths.into_iter().filter(|width| width.0) {
-            if !self.decorates_floats {
+            let mut liberties = FPFastMathMode::NONE;
+            if self.interface.relaxed && ty == FLOAT {
+                liberties = RELAXED;
+                self.reflection.differences |=
+                    Differences::REASSOCIATION | Differences::SPECIAL_FLOATS;
+            }
+            if self.profile.protects_all_floats() {
                 self.asm.need(Need::FloatControls2);
                 self.reflection.features |= preserves;
-                let operands = [MAIN, Mode::FPFastMathDefault as u32, ty, self.asm.uint(0)];
+                let operands =
+                    [MAIN, Mode::FPFastMathDefault as u32, ty, self.asm.uint(liberties.bits())];
                 self.asm.modes.put(Spv::ExecutionModeId, operands);
             } else if self.profile.has(preserves) {
                 self.asm.need(Need::SignedZeroInfNanPreserve);

@@ -14,7 +14,7 @@
 
 use heaviside_ir::{Inst, Op, Value};
 use heaviside_types::{Error, Quirks, Traits};
-use spirv::Op as Spv;
+use spirv::{LoopControl, Op as Spv};
 
 use crate::assembler::{Id, within_limit};
 use crate::malformed;
@@ -24,6 +24,10 @@ use crate::sweep::Sweep;
 
 const MAX_DEPTH: usize = 1023;
 const MAX_CASES: usize = 16_383;
+/// The guest's compiler chose to keep each loop that is left. A driver may still unroll one of about a
+/// hundred instructions; in a longer one the counter costs little, and each copy is much to compile.
+const MAX_UNROLLED_WORDS: usize = 500;
+
 const LABEL_WORDS: usize = 2;
 const BRANCH_WORDS: usize = 2;
 const SELECTION_MERGE_WORDS: usize = 3;
@@ -82,6 +86,8 @@ struct Loop {
     header: Id,
     continuing: Id,
     merge: Id,
+    /// The offset of its loop control.
+    control: usize,
     first_break: usize,
     first_continue: usize,
     in_body: bool,
@@ -353,6 +359,7 @@ impl Sweep<'_> {
         self.header_phis(value, entry, continuing)?;
         let enters = self.has_spare_exits().then(|| self.unfoldable_truth());
         self.asm.code.put(Spv::LoopMerge, [merge, continuing, 0]);
+        let control = self.asm.code.end() - 1;
         match enters {
             Some(enters) => self.asm.code.put(Spv::BranchConditional, [enters, body, merge]),
             None => self.asm.code.put(Spv::Branch, [body]),
@@ -360,7 +367,8 @@ impl Sweep<'_> {
         self.label(body);
         let first_break = self.flow.edges(Join::Break).len();
         let first_continue = self.flow.edges(Join::Continue).len();
-        let open = Loop { header, continuing, merge, first_break, first_continue, in_body: true };
+        let open =
+            Loop { header, continuing, merge, control, first_break, first_continue, in_body: true };
         self.flow.loops.push(open);
         self.flow.open(Construct::Loop)
     }
@@ -387,6 +395,11 @@ impl Sweep<'_> {
         let inner = self.flow.loops.pop().filter(|inner| !inner.in_body).ok_or_else(unbalanced)?;
         self.flush_position();
         self.asm.code.put(Spv::Branch, [inner.header]);
+        // Unrolling can turn the indices of a thread's array into constants, and the array into registers.
+        let is_long = self.asm.code.end() - inner.control > MAX_UNROLLED_WORDS;
+        if is_long && self.memory.latest_private_access < inner.control {
+            self.asm.code[inner.control] = LoopControl::DONT_UNROLL.bits();
+        }
         if self.has_spare_exits() && self.flow.edges(Join::Break).len() > inner.first_break {
             self.label(inner.merge);
             return self.phis_with_spare_exit(end, inner.first_break, inner.header);

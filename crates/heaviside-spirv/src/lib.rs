@@ -23,6 +23,7 @@ mod bindings;
 mod builtins;
 mod capabilities;
 mod cbuf;
+mod coherence;
 mod direct;
 mod entry;
 mod feedback;
@@ -58,6 +59,7 @@ pub struct Writer {
     ports: ports::Ports,
     cbufs: cbuf::ConstantBuffers,
     memory: memory::Memory,
+    coherence: coherence::Coherence,
     textures: textures::Textures,
     routines: routines::Routines,
 }

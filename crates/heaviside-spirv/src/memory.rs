@@ -1,10 +1,11 @@
 //! Loads, stores and atomics.
 //!
 //! A storage buffer has a variable for each type of element through which it is reached, all on one
-//! binding. Shared, local and scratch memory are arrays of words.
+//! binding. Shared, local and scratch memory are arrays of words, and a thread's other arrays have
+//! rows of one to four.
 
 use arrayvec::ArrayVec;
-use heaviside_ir::{Access, AtomicOp, Inst, Interface, Space, Value, Width};
+use heaviside_ir::{Access, AtomicOp, Inst, Interface, Module, Space, Value, Width};
 use heaviside_types::{
     Differences, Error, Features, Quirks, ResourceKind, Stage, StorageBuffer, Traits,
 };
@@ -36,6 +37,10 @@ pub struct Memory {
     buffers: Vec<Buffer>,
     /// The variables of shared, local and scratch memory.
     arrays: [Id; 3],
+    /// Those of the module's arrays, or 0.
+    local_arrays: Vec<Id>,
+    /// Where in the code the latest access to one of those, or to local memory, lies.
+    pub latest_private_access: usize,
     /// The specialization constants for the lengths of the first two, or 0.
     pub lengths: [Id; 2],
 }
@@ -50,10 +55,13 @@ struct Buffer {
 }
 
 impl Memory {
-    pub fn reset(&mut self, buffer_count: usize) {
-        let Self { buffers, arrays, lengths } = self;
+    pub fn reset(&mut self, module: &Module) {
+        let Self { buffers, arrays, local_arrays, latest_private_access, lengths } = self;
+        *latest_private_access = 0;
+        local_arrays.clear();
+        local_arrays.resize(module.arrays.len(), 0);
         buffers.clear();
-        buffers.resize(buffer_count, Buffer::default());
+        buffers.resize(module.buffers.len(), Buffer::default());
         *arrays = [0; 3];
         *lengths = [0; 2];
     }
@@ -100,6 +108,9 @@ impl Sweep<'_> {
         writes: bool,
     ) -> Result<Id, Error> {
         let index = self.int(operands[0]);
+        if matches!(access.space, Space::Local | Space::Array) {
+            self.memory.latest_private_access = self.asm.code.end();
+        }
         match access.space {
             Space::Storage => {
                 let Some(buffer) = self.memory.buffers.get_mut(usize::from(access.buffer.0)) else {
@@ -131,6 +142,20 @@ impl Sweep<'_> {
             Space::Shared | Space::Local | Space::Scratch if ty == UINT => {
                 let (class, variable) = self.word_array(access.space)?;
                 Ok(self.asm.element(class, UINT, [variable, index]))
+            }
+            Space::Array => {
+                let place = usize::from(access.buffer.0);
+                let array = self.module.arrays.get(place).ok_or_else(|| not_lowered(access))?;
+                if self.memory.local_arrays[place] == 0 {
+                    let (variable, rows) = (self.asm.id(), self.asm.array(ty, array.rows));
+                    self.asm.variable(variable, StorageClass::Private, rows);
+                    self.memory.local_arrays[place] = variable;
+                }
+                Ok(self.asm.element(
+                    StorageClass::Private,
+                    ty,
+                    [self.memory.local_arrays[place], index],
+                ))
             }
             _ => Err(not_lowered(access)),
         }
@@ -228,7 +253,9 @@ impl Sweep<'_> {
     pub fn atomic(&mut self, value: Value, inst: &Inst) -> Result<(), Error> {
         let (access, operands) = (Access::of(inst), self.function.list(inst));
         let ty = match access.width {
-            _ if access.space == Space::Local => return Err(not_lowered(access)),
+            _ if matches!(access.space, Space::Local | Space::Array) => {
+                return Err(not_lowered(access));
+            }
             Width::B32 => UINT,
             Width::B64 => {
                 self.asm.need(Need::Int64);
@@ -286,11 +313,11 @@ impl Sweep<'_> {
     }
 
     pub fn declare_buffers(&mut self, bindings: &mut Bindings) {
-        let buffers = self.memory.buffers.iter().zip(&self.module.buffers);
-        let used = buffers.filter(|(buffer, _)| buffer.used);
+        let buffers = self.memory.buffers.iter().zip(&self.module.buffers).enumerate();
+        let used = buffers.filter(|(_, (buffer, _))| buffer.used);
         self.reflection.storage_buffers.reserve_exact(used.clone().count());
         let mut blocks = [0; VIEWS.len()];
-        for (buffer, &source) in used {
+        for (number, (buffer, &source)) in used {
             let binding = bindings.take(ResourceKind::StorageBuffer, 1);
             for (place, &view) in buffer.views.iter().enumerate().filter(|(_, view)| **view != 0) {
                 if blocks[place] == 0 {
@@ -305,7 +332,7 @@ impl Sweep<'_> {
                 if !buffer.written {
                     self.asm.decorate(view, Decoration::NonWritable, []);
                 }
-                if buffer.volatile || self.interface.coherent {
+                if buffer.volatile || self.coherence.has_buffer(number) {
                     self.asm.decorate(view, Decoration::Coherent, []);
                 }
             }

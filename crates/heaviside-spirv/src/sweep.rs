@@ -10,7 +10,8 @@ use crate::assembler::Assembler;
 use crate::bindings::Bindings;
 use crate::capabilities::Need;
 use crate::cbuf::ConstantBuffers;
-use crate::direct::{Numbers, Row, is_direct};
+use crate::coherence::Coherence;
+use crate::direct::{Decorated, Numbers, Row, is_direct};
 use crate::flow::Flow;
 use crate::limits::Occupancy;
 use crate::memory::Memory;
@@ -33,8 +34,6 @@ pub struct Sweep<'a> {
     pub layout: &'a BindingLayout,
     pub runtime: Runtime,
     pub numbers: Numbers,
-    /// Whether each float operation forbids contraction, for want of a mode that does.
-    pub decorates_floats: bool,
     /// Whether it matters which threads run together.
     pub convergent: bool,
     pub occupancy: Occupancy,
@@ -46,6 +45,7 @@ pub struct Sweep<'a> {
     pub ports: &'a mut Ports,
     pub cbufs: &'a mut ConstantBuffers,
     pub memory: &'a mut Memory,
+    pub coherence: &'a Coherence,
     pub textures: &'a mut Textures,
     pub routines: &'a mut Routines,
 }
@@ -58,7 +58,7 @@ impl<'a> Sweep<'a> {
         profile: &'a HostProfile,
         layout: &'a BindingLayout,
     ) -> Self {
-        let Writer { asm, ids, flow, ports, cbufs, memory, textures, routines } = writer;
+        let Writer { asm, ids, flow, ports, cbufs, memory, coherence, textures, routines } = writer;
         let Module { function, interface, .. } = module;
         asm.reset(profile.spirv);
         if ids.len() < function.insts().len() {
@@ -70,7 +70,8 @@ impl<'a> Sweep<'a> {
         flow.reset();
         ports.reset();
         cbufs.reset();
-        memory.reset(module.buffers.len());
+        memory.reset(module);
+        coherence.analyze(module, usage);
         textures.reset(module.textures.len());
         routines.reset();
         let mut reflection = Reflection::new(interface.stage);
@@ -86,7 +87,6 @@ impl<'a> Sweep<'a> {
             layout,
             runtime: Runtime::default(),
             numbers: Numbers::of(usage),
-            decorates_floats: !profile.protects_all_floats(),
             convergent: false,
             occupancy: Occupancy::default(),
             reflection,
@@ -96,6 +96,7 @@ impl<'a> Sweep<'a> {
             ports,
             cbufs,
             memory,
+            coherence,
             textures,
             routines,
         }
@@ -143,7 +144,10 @@ impl<'a> Sweep<'a> {
     pub fn body(&mut self, first: usize) -> Result<usize, Error> {
         let insts = self.function.insts();
         let demands = &self.demands[..insts.len()];
-        let rows = Row::table(self.profile.has(Features::FUSED_FMA), self.decorates_floats);
+        let rows = Row::table(
+            self.profile.has(Features::FUSED_FMA),
+            Decorated::of(self.profile, self.interface),
+        );
         let mut index = first;
         while index < insts.len() {
             let (value, inst, demand) = (Value::new(index), &insts[index], demands[index]);

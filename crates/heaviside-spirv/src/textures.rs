@@ -241,7 +241,8 @@ impl Sweep<'_> {
     }
 
     fn bind_textures(&mut self, bindings: &mut Bindings, kinds: &[ResourceKind]) {
-        for (entry, texture) in self.textures.entries.iter().zip(&self.module.textures) {
+        let textures = self.textures.entries.iter().zip(&self.module.textures);
+        for (number, (entry, texture)) in textures.enumerate() {
             if entry.image == 0 || !kinds.contains(&texture.resource_kind()) {
                 continue;
             }
@@ -256,7 +257,7 @@ impl Sweep<'_> {
                     (Decoration::Aliased, true),
                     (Decoration::NonReadable, !entry.read),
                     (Decoration::NonWritable, !entry.written),
-                    (Decoration::Coherent, self.interface.coherent),
+                    (Decoration::Coherent, self.coherence.has_image(number)),
                 ];
                 for (decoration, _) in decorations.into_iter().filter(|(_, applies)| *applies) {
                     self.asm.decorate(variable, decoration, []);

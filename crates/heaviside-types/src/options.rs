@@ -1,6 +1,6 @@
 //! The choices that a frontend makes for itself.
 
-use crate::{BindingLayout, RuntimeValue};
+use crate::{BindingLayout, RuntimeValue, Stage};
 
 coded_enum! {
     /// How closely floats follow the guest.
@@ -11,6 +11,19 @@ coded_enum! {
         Native = 0 "native",
         /// Those are emulated too, at a cost in size and speed.
         Exact = 1 "exact",
+        /// As `Native`, but fragment and compute stages give up exactness for speed: the host may
+        /// contract and reorder their arithmetic, and guards against rare operands go. The result
+        /// lists each liberty. Whatever may place geometry stays as at `Native`.
+        Fast = 2 "fast",
+    }
+}
+
+impl Precision {
+    /// Whether a stage may give up exactness. Any output of a stage before the rasterizer may become a
+    /// position, and a fragment's depth is part of one.
+    #[doc(hidden)]
+    pub fn relaxes(self, stage: Stage, writes_depth: bool) -> bool {
+        self == Self::Fast && (stage == Stage::Compute || stage == Stage::Fragment && !writes_depth)
     }
 }
 

@@ -332,6 +332,12 @@ bitflags::bitflags! {
         const SPIN_WAIT = 1 << 22;
         /// With its built-ins, the stage has more components than the host's limits promise to carry.
         const CROWDED_INTERFACE = 1 << 23;
+        /// The host may fuse, reorder and factor 32-bit float arithmetic, which changes its rounding.
+        const REASSOCIATION = 1 << 24;
+        /// A NaN, or a float beyond an integer type's range, may convert to any integer.
+        const UNSATURATED_INTEGERS = 1 << 25;
+        /// A load past the end of shared or local memory gives some word within it, and not zero.
+        const CLAMPED_LOADS = 1 << 26;
         /// An array or a pool is shorter than the guest's, and a later element gives its last.
         const CUT_ARRAY = 1 << 27;
         /// An address could not be traced. Unless it lies within the stated size of a descriptor whose

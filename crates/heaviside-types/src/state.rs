@@ -140,6 +140,9 @@ coded_enum! {
         /// [`resolution_scaling`](crate::Options::resolution_scaling) for a frontend that scales only
         /// some draws.
         Scaled = 18 "scaled",
+        /// Each address in the stage's descriptors of buffers is a multiple of 16, as nearly
+        /// all are. A driver can then merge neighbouring accesses.
+        AlignedStorage = 19 "aligned_storage",
     }
 }
 

@@ -77,7 +77,7 @@ impl Generator {
     }
 
     /// Counts down, and sets `P6` if `also` holds and there is another round.
-    fn count_down(counter: &str, also: &str) -> String {
+    pub(super) fn count_down(counter: &str, also: &str) -> String {
         format!("IADD32I {counter}, {counter}, -1; ISETP.GE.AND P6, PT, {counter}, RZ, {also}")
     }
 

@@ -14,6 +14,7 @@
 
 mod access;
 mod control;
+mod idioms;
 mod reschedule;
 mod tables;
 
@@ -81,10 +82,20 @@ struct Generator {
     budget: u32,
     has_warps: bool,
     has_locks: bool,
+    has_idioms: bool,
 }
 
 impl Program {
     pub fn generate(seed: u64) -> Self {
+        Self::new(seed, false)
+    }
+
+    /// A program of which half is shapes that the optimizer looks for.
+    pub fn of_idioms(seed: u64) -> Self {
+        Self::new(seed, true)
+    }
+
+    fn new(seed: u64, has_idioms: bool) -> Self {
         let mut rng = Rng::with_seed(seed);
         let workgroup = WORKGROUPS[rng.usize(..WORKGROUPS.len())];
         let threads = workgroup.iter().product::<u32>() as usize;
@@ -98,6 +109,7 @@ impl Program {
             budget: rng.u32(4..48),
             has_warps: rng.bool(),
             has_locks: rng.u8(..4) == 0,
+            has_idioms,
             rng,
         };
         generator.main();
@@ -134,6 +146,8 @@ impl Program {
         let stage = &mut case.stages[0];
         build::set_constants(stage, TABLE_BUFFER, 0, &table);
         build::set_constants(stage, OPERAND_BUFFER, 0, &self.operands);
+        // Another buffer, which is never used, decides whether all are known to be aligned.
+        build::describe_storage(stage, 1, u64::from(self.operands[0] & 4), 0);
         stage.workgroup = Some(self.workgroup);
         stage.shared_memory = MAX_THREADS * (PRIVATE_BYTES + MAILBOX_BYTES);
         stage.local_memory = PRIVATE_BYTES;
@@ -242,6 +256,9 @@ STG.E.128 [R22], R0; STG.E.128 [R22+16], R4; STG.E.128 [R22+32], R8; EXIT"
         self.budget = budget;
         let nests = scope.depth < MAX_DEPTH;
         let inner = Scope { depth: scope.depth + 1, is_whole: false, ..scope };
+        if self.has_idioms && self.rng.bool() {
+            return self.idiom(inner, nests);
+        }
         match self.rng.u8(..39) {
             0..3 if nests => self.choice(inner),
             3..5 if nests => self.repetition(inner, scope.is_whole),

@@ -31,6 +31,8 @@ fn main() {
         bench_counts_distinct_stages_and_fails_with_one,
         replay_answers_each_request,
         replay_checks_a_file,
+        replay_times_each_case,
+        fast_precision_leaves_vertex_stages_as_they_are,
         replay_saves_pictures,
     ];
     run_trials(plain.into_iter().chain(bad_input::trials()))
@@ -258,6 +260,47 @@ fn replay_checks_a_file() -> Outcome {
     assert_eq!((run.status, &*run.out), (Some(1), report));
     let run = heaviside!("replay", cases, "--only", "^s", "--host", "baseline", "--specialize");
     assert_eq!((run.status, &*run.out), (Some(0), "1 passed, 0 failed\n"));
+    Ok(())
+}
+
+fn replay_times_each_case() -> Outcome {
+    device()?;
+    let cases = fixture_path("cases/scenes.jsonl.gz");
+    let gpu_time = |size: &str| -> Outcome<f64> {
+        let run = heaviside!("replay", cases, "--only", "toon/showcase", "--time", "--size", size);
+        assert_eq!(run.status, Some(0), "{}", run.out);
+        let row =
+            run.out.lines().find(|line| line.ends_with("scenes/toon/showcase")).expect("a row");
+        let times: Vec<f64> = row.split_whitespace().map_while(|cell| cell.parse().ok()).collect();
+        assert!(times.len() == 3 && times.iter().all(|&time| time > 0.0), "{row}");
+        Ok(times[2])
+    };
+    assert!(gpu_time("1024x1024")? > gpu_time("8x8")?);
+    let run = heaviside!("replay", cases, "--time", "--size", "1080p");
+    assert!(run.status == Some(2) && run.errors.contains("such as 1920x1080"), "{}", run.errors);
+    Ok(())
+}
+
+fn fast_precision_leaves_vertex_stages_as_they_are() -> Outcome {
+    let (cases, folder) = (fixture_path("cases/scenes.jsonl.gz"), tempdir()?);
+    let modules = |precision: &str| -> Outcome<[Vec<u8>; 2]> {
+        let out = folder.path().join(precision);
+        let run = heaviside!(
+            "compile",
+            cases,
+            "--only",
+            "toon/showcase",
+            "--precision",
+            precision,
+            "-o",
+            out
+        );
+        assert_eq!(run.status, Some(0), "{}", run.errors);
+        let read = |stage| fs::read(out.join(format!("scenes.toon.showcase.{stage}.spv")));
+        Ok([read("vertex")?, read("fragment")?])
+    };
+    let (native, fast) = (modules("native")?, modules("fast")?);
+    assert!(native[0] == fast[0] && native[1] != fast[1]);
     Ok(())
 }
 

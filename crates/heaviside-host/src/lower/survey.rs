@@ -138,7 +138,10 @@ fn request_denormal_modes(cx: &mut Context, usage: &Usage, uses_doubles: bool) -
     // Flushing by hand is cheap and sure, and keeping by hand is dear.
     let prefers_keeping = cx.options.precision == Precision::Exact
         && profile.denormals.contains(DenormalControl::PRESERVE_32);
-    if keeping > flushing || (prefers_keeping && flushing > 0) {
+    if interface.relaxed && keeping > 0 {
+        // To keep denormals, a driver scales the operand and the result of each transcendental.
+        request(&mut interface.denormals_32, DenormalMode::Flush, DenormalControl::FLUSH_32);
+    } else if keeping > flushing || (prefers_keeping && flushing > 0) {
         request(&mut interface.denormals_32, DenormalMode::Preserve, DenormalControl::PRESERVE_32);
     } else if flushing > 0 {
         request(&mut interface.denormals_32, DenormalMode::Flush, DenormalControl::FLUSH_32);

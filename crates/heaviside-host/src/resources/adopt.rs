@@ -34,7 +34,7 @@ impl Context<'_, '_> {
     fn has_access(&self, op: Op, access: Access) -> bool {
         let (place, width) = (place(access, [Value::NONE; 2]), access.width);
         match op {
-            _ if access.space == Space::Global => true,
+            _ if matches!(access.space, Space::Global | Space::Array) => true,
             Op::Atomic if !access.atomic.is_native() => false,
             Op::Atomic => width == Width::B32 || self.has_wide_atomics(Cell::Memory(place)),
             Op::Load if width < Width::B32 => false,

@@ -8,8 +8,8 @@
 //!                                      v5 = select v2, v4, 0
 //! ```
 //!
-//! An access whose address proves it in range has no test. The host's array ends with the last word
-//! that some access can reach.
+//! An access whose address proves it in range has no test, and those to one aligned vector share one.
+//! The host's array ends with the last word that some access can reach.
 
 use arrayvec::ArrayVec;
 use heaviside_ir::{Access, Op, PortKind, Space, Value, Width};
@@ -25,6 +25,9 @@ const MAX_BYTES: u32 = 1 << 24;
 /// Shared memory is cut to a multiple of the widest access, so that one test still serves.
 const CUT_WORDS: u32 = Width::B128.words() as u32;
 
+/// The size of a matrix.
+const MAX_GROUP_WORDS: u32 = 16;
+
 /// The words of shared memory that a host has room for beside `own_words` of the translator's.
 pub(crate) fn cut_shared_words(profile: &HostProfile, own_words: u32) -> u32 {
     (profile.shared_memory_bytes / 4).saturating_sub(own_words) / CUT_WORDS * CUT_WORDS
@@ -38,6 +41,15 @@ pub(super) struct Bound {
     length: Value,
     /// Whether the length is a multiple of the access, which then lies all inside or all outside.
     is_aligned: bool,
+}
+
+/// Aligned words that share one test, whichever of them an access takes.
+#[derive(Clone, Copy, Debug)]
+struct Group {
+    start: Value,
+    words: u32,
+    /// Where in it the access begins.
+    offset: u32,
 }
 
 impl Context<'_, '_> {
@@ -99,8 +111,15 @@ impl Context<'_, '_> {
                 words.extend((0..count).map(|_| Value::ZERO));
                 continue;
             }
-            let (fits, last) = (self.b.ult(first, bound.length), self.b.isub(bound.length, count));
-            let first = self.b.umin(first, last);
+            let group = self.group(bound, first, count);
+            let (mut fits, last) =
+                (self.fits(bound, group), self.b.isub(bound.length, group.words));
+            if self.b.module().interface.relaxed && fits != Value::TRUE {
+                self.b.report(Differences::CLAMPED_LOADS);
+                fits = Value::TRUE;
+            }
+            let start = self.b.umin(group.start, last);
+            let first = self.b.iadd(start, group.offset);
             for number in 0..count {
                 let index = self.b.iadd(first, number);
                 let load =
@@ -128,7 +147,8 @@ impl Context<'_, '_> {
         }
         let mut words = words.iter().copied();
         for (first, count) in self.runs(bound, place, width) {
-            let fits = self.b.ult(first, bound.length);
+            let group = self.group(bound, first, count);
+            let fits = self.fits(bound, group);
             self.b.when(fits, |b| {
                 for (number, word) in (0..count).zip(&mut words) {
                     let index = b.iadd(first, number);
@@ -163,6 +183,19 @@ impl Context<'_, '_> {
         let words = width.words() as u32;
         let count = if bound.is_aligned { words } else { 1 };
         (0..words / count).map(|run| (self.word_index(place, width, run), count)).collect()
+    }
+
+    /// The largest group around a run of `count` words that lies all inside or all outside.
+    fn group(&mut self, bound: Bound, first: Value, count: u32) -> Group {
+        let (base, addend) = known::split_addend(self.b.function(), first);
+        let bits = [base, bound.length].map(|it| known::trailing_zeros(self.b.function(), it));
+        let words = count.max(1 << bits[0].min(bits[1]).min(MAX_GROUP_WORDS.ilog2()));
+        let offset = addend % words / count * count;
+        Group { start: self.b.iadd(base, addend.wrapping_sub(offset)), words, offset }
+    }
+
+    fn fits(&mut self, bound: Bound, group: Group) -> Value {
+        self.b.ult(group.start, bound.length)
     }
 
     fn word_index(&mut self, place: Place, width: Width, word: u32) -> Value {

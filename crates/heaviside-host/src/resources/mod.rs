@@ -24,4 +24,5 @@ pub(crate) use handle::{Origin, trace_through_joins};
 pub(crate) use memory::Place;
 pub use memory::{Location, Offset};
 pub(crate) use storage::{AddressWord, Descriptors, MAX_TRACED, masked_word};
+pub(crate) use texture::LatestView;
 pub use texture::Texel;

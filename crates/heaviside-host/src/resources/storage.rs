@@ -14,7 +14,7 @@ use arrayvec::ArrayVec;
 use heaviside_ir::{BufferId, Function, Op, Space, Value};
 use heaviside_opt::{Rewrite, known};
 use heaviside_types::page_table::ADDRESS_BITS;
-use heaviside_types::{CbufSlot, GuestDriver, StorageSource};
+use heaviside_types::{CbufSlot, GuestDriver, StorageSource, Switch};
 
 use super::Place;
 use crate::Context;
@@ -167,13 +167,16 @@ impl Context<'_, '_> {
         self.b.note(Rewrite::TrackStorage);
         let (buffer, descriptor) =
             (self.buffer(source), source.slot().expect("it is a guest's buffer"));
+        let is_aligned = matches!(source, StorageSource::Descriptor(_))
+            && self.env.switch(Switch::AlignedStorage);
+        let alignment = if is_aligned { 16 } else { 1 };
         let b = &mut *self.b;
         let base = b.cbuf(descriptor);
         let (low, outer) = known::split_addend(b.function(), low);
         let distance = b.isub(low, base);
         let (distance, inner) = known::split_addend(b.function(), distance);
         // The guest's base is less aligned than the host's binding, which starts before it.
-        let lead = b.iand(base, self.profile.storage_granule() - 1);
+        let lead = b.iand(base, self.profile.storage_granule() - alignment);
         let addend = addend.wrapping_add(outer).wrapping_add(inner);
         Place::Indexed { space: Space::Storage, buffer, base: b.iadd(distance, lead), addend }
     }

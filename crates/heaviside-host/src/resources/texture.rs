@@ -74,6 +74,18 @@ pub(super) struct View {
     pub(super) is_rectangle: Value,
 }
 
+/// The one view of the latest sample of a single texture. A filter takes many samples in a row.
+#[derive(Debug, Default)]
+pub(crate) struct LatestView(Option<(Sampling, View)>);
+
+/// All that decides which view a sample goes through.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+struct Sampling {
+    recipe: HandleRecipe,
+    expected: Option<TextureType>,
+    compares: bool,
+}
+
 impl Context<'_, '_> {
     /// Makes an access whose target is a guest handle.
     pub fn image(&mut self, access: ImageAccess) -> Texel {
@@ -105,6 +117,18 @@ impl Context<'_, '_> {
             }
             origin => origin,
         };
+        let sampling = match origin {
+            Origin::Fixed(recipe) if access.op == ImageOp::Sample => {
+                Some(Sampling { recipe, expected, compares: access.reference.is_some() })
+            }
+            _ => None,
+        };
+        if let Some((latest, view)) = self.scratch.latest_view.0
+            && sampling == Some(latest)
+        {
+            self.b.note(Rewrite::TrackHandle);
+            return self.filter(ImageAccess { target: view.target, ..access }, view);
+        }
         let mut descriptors = self.descriptors(origin, handle, access.op);
         if let Some(index) = descriptors.index.filter(|_| !access.op.is_update()) {
             descriptors.entry = self.table_entry(&descriptors.handles, index);
@@ -136,6 +160,10 @@ impl Context<'_, '_> {
                     sampler: descriptors.sampler,
                 };
                 let view = View { target, texture_type, usage, scale_mark, is_rectangle };
+                if let Some(sampling) = sampling {
+                    let is_only = combined.is_none() && descriptors.index.is_none();
+                    self.scratch.latest_view.0 = is_only.then_some((sampling, view));
+                }
                 let mut texel =
                     self.through_view(ImageAccess { target, ..access.clone() }, view, raw, clamp);
                 if let Some(own_type) = own_type {

@@ -67,14 +67,20 @@ impl Context<'_, '_> {
 
     /// The index among the generics of the one that brings an attribute.
     pub(super) fn carrier_of_input(&mut self, attribute: Attribute) -> Result<u8, Error> {
-        if self.env.previous_stage_known() {
+        let (vector, component) = (attribute.index() / 4, attribute.index() % 4);
+        if let Some((latest, first)) = self.scratch.latest_carrier
+            && latest == vector
+        {
+            return Ok(first + component);
+        }
+        let index = if self.env.previous_stage_known() {
             carrier::index(&mut |attribute| self.env.previous_writes(attribute), attribute)
         } else {
-            carrier::index(
-                &mut |attribute| self.scratch.guest.inputs.contains(attribute),
-                attribute,
-            )
-        }
+            let inputs = self.scratch.guest.inputs;
+            carrier::index(&mut |attribute| inputs.contains(attribute), attribute)
+        }?;
+        self.scratch.latest_carrier = Some((vector, index - component));
+        Ok(index)
     }
 
     pub(super) fn default_value(&mut self, attribute: Attribute) -> Value {

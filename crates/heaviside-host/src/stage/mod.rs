@@ -25,6 +25,8 @@ pub struct GuestStage {
     pub inputs: AttributeMask,
     /// Those that it writes.
     pub outputs: AttributeMask,
+    /// Whether it gives a fragment its depth.
+    pub writes_depth: bool,
     /// The first of the variables that hold the outputs until a vertex is complete, one for each attribute.
     pub output_variables: Variable,
     /// Whether the fragment has been discarded, where the host learns of that only at the end.
@@ -37,6 +39,7 @@ impl Default for GuestStage {
             stage: Stage::Compute,
             inputs: AttributeMask::NONE,
             outputs: AttributeMask::NONE,
+            writes_depth: false,
             output_variables: Variable::FIRST,
             discarded: Variable::FIRST,
         }

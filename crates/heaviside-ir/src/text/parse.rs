@@ -354,6 +354,8 @@ fn modifiers(
             }
             if line.peek().is_some_and(|token| token.starts_with("buf")) {
                 access.buffer = BufferId(line.numbered("buf")?);
+            } else if line.peek().is_some_and(|token| token.starts_with("array")) {
+                (access.space, access.buffer) = (Space::Array, BufferId(line.numbered("array")?));
             } else {
                 access.space = line.name(&Space::ALL[1..], Space::name)?;
             }

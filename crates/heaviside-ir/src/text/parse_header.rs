@@ -6,7 +6,7 @@ use heaviside_types::{
 };
 
 use super::tokens::{Parsed, Tokens};
-use crate::{DenormalMode, Module, OutputPrimitive};
+use crate::{DenormalMode, LocalArray, Module, OutputPrimitive, Width};
 
 pub(super) fn directive(module: &mut Module, name: &str, line: &mut Tokens<'_>) -> Parsed<()> {
     macro_rules! one_of {
@@ -41,9 +41,14 @@ pub(super) fn directive(module: &mut Module, name: &str, line: &mut Tokens<'_>) 
         "early_depth_test" => interface.early_depth_test = true,
         "dual_source" => interface.dual_source = true,
         "coherent" => interface.coherent = true,
+        "relaxed" => interface.relaxed = true,
         "buffer" => {
             line.expect(&format!("buf{}", module.buffers.len()))?;
             module.buffers.push(source(line)?);
+        }
+        "array" => {
+            line.expect(&format!("array{}", module.arrays.len()))?;
+            module.arrays.push(LocalArray { row: one_of!(Width), rows: line.number()? });
         }
         "texture" => {
             line.expect(&format!("tex{}", module.textures.len()))?;

@@ -191,6 +191,7 @@ impl<'a> Printer<'a> {
             }
             Op::Load | Op::Store | Op::Atomic => match Access::of(inst) {
                 Access { space: Space::Storage, buffer, .. } => vec![format!("buf{}", buffer.0)],
+                Access { space: Space::Array, buffer, .. } => vec![format!("array{}", buffer.0)],
                 Access { space, .. } => vec![space.name().into()],
             },
             _ => Vec::new(),

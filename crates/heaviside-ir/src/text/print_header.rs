@@ -21,6 +21,9 @@ pub(super) fn header(f: &mut Formatter<'_>, module: &Module) -> fmt::Result {
             other => writeln!(f, "{other:?}")?,
         }
     }
+    for (number, array) in module.arrays.iter().enumerate() {
+        writeln!(f, ".array array{number}, {}, {}", array.row.name(), array.rows)?;
+    }
     for (number, entry) in module.textures.iter().enumerate() {
         write!(f, ".texture tex{number}, ")?;
         texture(f, entry)?;
@@ -74,6 +77,7 @@ fn interface(f: &mut Formatter<'_>, interface: &Interface) -> fmt::Result {
         ("early_depth_test", interface.early_depth_test),
         ("dual_source", interface.dual_source),
         ("coherent", interface.coherent),
+        ("relaxed", interface.relaxed),
     ];
     switches.iter().filter(|(_, on)| *on).try_for_each(|(name, _)| writeln!(f, ".{name}"))
 }

@@ -143,6 +143,11 @@ impl<'a> Checker<'a> {
             space != Space::Storage || usize::from(buffer.0) < self.module.buffers.len(),
             "there is no such storage buffer",
         )?;
+        let array = self.module.arrays.get(usize::from(buffer.0));
+        rule(
+            space != Space::Array || array.is_some_and(|array| array.row == width),
+            "there is no such array with rows of that width",
+        )?;
         let of_workgroup = matches!(space, Space::Shared | Space::Scratch);
         rule(
             !of_workgroup || self.stage == Stage::Compute,
@@ -150,7 +155,7 @@ impl<'a> Checker<'a> {
         )?;
         let data = match inst.op {
             _ if (of_workgroup || space == Space::Local) && width != Width::B32 => None,
-            Op::Atomic if space == Space::Local => None,
+            Op::Atomic if matches!(space, Space::Local | Space::Array) => None,
             Op::Atomic if space == Space::Scratch && !atomic.is_native() => None,
             Op::Atomic => atomic.data_words(width),
             Op::Load => Some(0),

@@ -4,7 +4,7 @@ use heaviside_types::{CbufSlot, Stage};
 
 use super::Check;
 use crate::fit::rule;
-use crate::{Module, Port, PortKind};
+use crate::{Module, Port, PortKind, Width};
 
 pub(super) fn exists(port: Port) -> bool {
     u16::from(port.index) < port.kind.count()
@@ -20,6 +20,9 @@ pub(super) fn check(module: &Module) -> Check {
         if let Some(slot) = source.slot() {
             rule(slot.buffer < CbufSlot::BUFFERS, "there is no such constant buffer")?;
         }
+    }
+    for array in &module.arrays {
+        rule(array.row >= Width::B32 && array.rows > 0, "an array has no whole word")?;
     }
     for (place, &(port, slot)) in module.feedback.iter().enumerate() {
         let feeds_rasterizer = PortKind::Layer.is_output_of(stage);

@@ -19,7 +19,8 @@
 //! - Modifiers are in range, and zero if the operation has none. A constant fits its size.
 //! - The stage can run each operation, and has each port. Exactly the per-vertex ports name a vertex.
 //!   No two kinds of port share a component of a location.
-//! - A memory access has the operands and a width that its space takes, and its buffer exists.
+//! - A memory access has the operands and a width that its space takes, and its buffer or array
+//!   exists. An array has at least one row, of whole words.
 //! - An image access [fits](crate::ImageAccess::fits) its texture, which exists. One to a guest
 //!   handle has the operands for the type that it expects.
 //! - Workgroup sizes are not zero. Captured and passed-through ports exist.

@@ -34,7 +34,7 @@ impl Acts {
         use Opcode::*;
         match opcode.effect() {
             Effect::Votes => Self::VOTES,
-            Effect::ReadsLanes => Self::READS_LANES.union(Self::COMPUTES),
+            Effect::ReadsLanes | Effect::Samples => Self::READS_LANES.union(Self::COMPUTES),
             Effect::Waits => Self::BARRIER,
             Effect::Loads | Effect::LoadsGlobal => Self::LOADS,
             Effect::Stores => Self::STORES,
@@ -45,7 +45,7 @@ impl Acts {
             _ if matches!(opcode, Mov | Lop | Iset | Isetp | Psetp | S2r | Cctl | Depbar | Nop) => {
                 Self::empty()
             }
-            Effect::Pure | Effect::Private | Effect::Outputs => Self::COMPUTES,
+            Effect::Pure | Effect::Fetches | Effect::Private | Effect::Outputs => Self::COMPUTES,
         }
     }
 

@@ -158,7 +158,7 @@ impl<'a, 'e> Lifter<'a, 'e> {
                 if !taken {
                     condition = self.b.not(condition);
                 }
-                self.b.begin_if(condition);
+                self.b.begin_branch(condition);
             }
             Step::IfSelector { labels, inside } => {
                 let condition = self.selects(labels, inside);

@@ -34,11 +34,8 @@ impl Lifter<'_, '_> {
 
     #[inline(never)]
     fn write_select(&mut self, predication: Predication, variable: Variable, value: Value) {
-        let old = self.b.get(variable);
-        let (then, otherwise) = if predication.holds { (value, old) } else { (old, value) };
-        let merged = self.b.select(predication.condition, then, otherwise);
+        self.b.set_if(predication.condition, predication.holds, variable, value);
         self.b.note(Rewrite::PredicatedSelect);
-        self.b.set(variable, merged);
     }
 
     #[inline]
@@ -48,7 +45,10 @@ impl Lifter<'_, '_> {
 
     /// A register as every lane holds it, whether or not that lane passes the guard.
     pub(crate) fn reg_of_all_lanes(&self, reg: Reg) -> Value {
-        self.b.get(variables::register(reg))
+        match self.guarding {
+            Guarding::If(_) => self.reg(reg),
+            Guarding::None | Guarding::Selects(_) => self.b.get(variables::register(reg)),
+        }
     }
 
     #[inline(always)]

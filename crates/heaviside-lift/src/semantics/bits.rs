@@ -3,6 +3,7 @@
 use heaviside_ir::{Op, Value};
 use heaviside_isa::modifiers::{FunnelType, PermuteMode, ShiftChain};
 use heaviside_isa::views;
+use heaviside_opt::Rewrite;
 
 use crate::fault::Lifted;
 use crate::lifter::Lifter;
@@ -78,6 +79,27 @@ impl Lifter<'_, '_> {
         [word, next, self.b.iand(count, 31)]
     }
 
+    /// Whether a funnel shift is shorter as one of 64 bits. By a constant it is two plain ones.
+    fn is_long_shift(&self, kind: FunnelType, count: Value) -> bool {
+        self.b.optimizes() && kind != FunnelType::U32 && self.b.as_word(count).is_none()
+    }
+
+    /// Shifts a low and a high word, by a count that wraps at 64 or else shifts everything out.
+    fn long_shift(
+        &mut self,
+        op: Op,
+        [low, high]: [Value; 2],
+        count: Value,
+        wrap: bool,
+    ) -> [Value; 2] {
+        self.b.note(Rewrite::LongOperation);
+        let limited = if wrap { self.b.iand(count, 63) } else { self.b.umin(count, 63) };
+        let long = self.b.pack(low, high);
+        let shifted = self.b.op(op, [long, limited]);
+        let within = if wrap || op == Op::LSShr { Value::TRUE } else { self.b.ult(count, 64) };
+        self.b.unpack(shifted).map(|word| self.b.select(within, word, 0))
+    }
+
     pub(super) fn shl(&mut self, i: views::Shl) {
         let count = self.source(i.b());
         let result = self.shift(Op::Shl, self.reg(i.a()), count, i.w());
@@ -96,8 +118,12 @@ impl Lifter<'_, '_> {
 
     pub(super) fn shf_l(&mut self, i: views::ShfL) -> Lifted {
         let (words, count) = ([self.reg(i.c()), self.reg(i.a()), Value::ZERO], self.source(i.b()));
-        let [high, low, count] = self.funnel_window(words, count, i.kind()?, i.w());
-        let result = self.funnel_left(high, low, count);
+        let result = if self.is_long_shift(i.kind()?, count) {
+            self.long_shift(Op::LShl, [words[1], words[0]], count, i.w())[1]
+        } else {
+            let [high, low, count] = self.funnel_window(words, count, i.kind()?, i.w());
+            self.funnel_left(high, low, count)
+        };
         self.finish_chained(i.d(), i.cc(), continues(i.chain()), result);
         Ok(())
     }
@@ -110,6 +136,9 @@ impl Lifter<'_, '_> {
                 if i.w() && kind != FunnelType::U32 { self.b.iand(count, 63) } else { count };
             let op = if kind == FunnelType::S64 { Op::SShr } else { Op::UShr };
             self.shift(op, high, count, i.w() && kind == FunnelType::U32)
+        } else if self.is_long_shift(kind, count) {
+            let op = if kind == FunnelType::S64 { Op::LSShr } else { Op::LUShr };
+            self.long_shift(op, [self.reg(i.a()), high], count, i.w())[0]
         } else {
             let [low, high, count] =
                 self.funnel_window([self.reg(i.a()), high, fill], count, kind, i.w());

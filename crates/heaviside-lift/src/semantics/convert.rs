@@ -3,6 +3,8 @@
 use heaviside_ir::{Comparison, FloatMode, Op, Rounding, Value};
 use heaviside_isa::modifiers::{Byte, ConvertRounding, FloatType, IntType};
 use heaviside_isa::{Reg, Source, views};
+use heaviside_opt::{Extent, Rewrite};
+use heaviside_types::Differences;
 
 use super::flags::FlagSource;
 use super::float::{ANY_DENORMALS, Format, direction, flushing};
@@ -78,56 +80,87 @@ impl Lifter<'_, '_> {
         Ok(())
     }
 
-    /// ```text
-    /// x = round(b);  x >= highest + 1 ? highest : convert(max(x, lowest))
-    /// ```
-    ///
-    /// The maximum takes a NaN to the lowest value, which is what several types want.
     pub(super) fn f2i(&mut self, i: views::F2i) -> Lifted {
         let (to, from) = (i.to(), i.from()?);
-        let (format, is_long) = (format_of(from), to.bits() == 64);
+        let round = format_of(from).round;
         let value = self.float_operand(i.b(), from, i.high(), i.abs_b(), i.neg_b());
         let rounded = match direction(i.rounding() as u8) {
             Rounding::Zero => value,
-            Rounding::Nearest => self.b.float_op(format.round, ANY_DENORMALS, [value]),
-            directed => self.b.float_op(
-                format.round,
-                FloatMode::new(directed, i.ftz() && from == FloatType::F32),
-                [value],
-            ),
+            Rounding::Nearest => self.b.float_op(round, ANY_DENORMALS, [value]),
+            directed => {
+                let mode = FloatMode::new(directed, i.ftz() && from == FloatType::F32);
+                self.b.float_op(round, mode, [value])
+            }
         };
-        let (lowest, highest) = limits(to.bits(), to.is_signed());
-        let constant = |this: &mut Self, n: i128| {
-            if is_long { this.b.long(n as u64) } else { this.b.word(n as u32) }
-        };
-
-        let [floor, beyond] = [lowest, highest + 1].map(|n| self.float_constant(format, n as f64));
-        let raised = self.b.float_op(format.max, ANY_DENORMALS, [rounded, floor]);
-        let ops = match (from == FloatType::F64, is_long) {
-            (false, false) => [Op::FToU, Op::FToS],
-            (false, true) => [Op::FToLU, Op::FToLS],
-            (true, false) => [Op::DToU, Op::DToS],
-            (true, true) => [Op::DToLU, Op::DToLS],
-        };
-        let converted = self.b.op(ops[usize::from(to.is_signed())], [raised]);
-        let at_least = Comparison::GREATER | Comparison::EQUAL;
-        let too_large = self.b.compare(format.compare, ANY_DENORMALS, at_least, rounded, beyond);
-        let highest = constant(self, highest);
-        let mut result = self.b.select(too_large, highest, converted);
-
-        let has_top_bit = is_long || to.bits() == 32 && from == FloatType::F64;
-        let for_nan = constant(self, if has_top_bit { 1 << (to.bits() - 1) } else { 0 });
-        if has_top_bit != to.is_signed() {
-            let is_nan =
-                self.b.compare(format.compare, ANY_DENORMALS, Comparison::UNORDERED, value, value);
-            result = self.b.select(is_nan, for_nan, result);
-        }
-        if is_long {
+        let result = self.saturated_integer(rounded, format_of(from), to);
+        if to.bits() == 64 {
             self.finish_long(i.d(), i.cc(), result);
         } else {
             self.finish(i.d(), i.cc(), result);
         }
         Ok(())
+    }
+
+    /// ```text
+    /// x >= highest + 1 ? highest : convert(max(x, lowest))
+    /// ```
+    ///
+    /// The maximum takes a NaN to the lowest value, which is what several types want. Each guard is
+    /// left out if `x` cannot reach it.
+    fn saturated_integer(&mut self, x: Value, format: Format, to: IntType) -> Value {
+        let (is_double, is_long) = (format == Format::DOUBLE, to.bits() == 64);
+        let (lowest, highest) = limits(to.bits(), to.is_signed());
+        let has_top_bit = is_long || to.bits() == 32 && is_double;
+        let nan_is_lowest = has_top_bit == to.is_signed();
+
+        let extent = if is_double { Extent::ANY } else { self.b.extent(x) };
+        let raises = extent.low <= (lowest - 1) as f64 || extent.may_be_nan && nan_is_lowest;
+        let mut guards =
+            [raises, extent.high >= (highest + 1) as f64, extent.may_be_nan && !nan_is_lowest];
+        if !(guards[0] && guards[1] && extent.may_be_nan) {
+            self.b.note(Rewrite::BoundedConversion);
+        }
+        // Programs count on the ends of narrow types, and on an unsigned zero, as on a clamp.
+        if self.is_relaxed() && to.bits() >= 32 {
+            let kept = [raises && !to.is_signed(), false, false];
+            if std::mem::replace(&mut guards, kept) != kept {
+                self.b.report(Differences::UNSATURATED_INTEGERS);
+            }
+        }
+        let [raises, lowers, tests_nan] = guards;
+
+        let mut within = x;
+        if raises {
+            let floor = self.float_constant(format, lowest as f64);
+            within = self.b.float_op(format.max, ANY_DENORMALS, [within, floor]);
+        }
+        let has_float_ceiling = to.bits() <= f32::MANTISSA_DIGITS;
+        if lowers && has_float_ceiling {
+            let ceiling = self.float_constant(format, highest as f64);
+            within = self.b.float_op(format.min, ANY_DENORMALS, [within, ceiling]);
+        }
+        let ops = match (is_double, is_long) {
+            (false, false) => [Op::FToU, Op::FToS],
+            (false, true) => [Op::FToLU, Op::FToLS],
+            (true, false) => [Op::DToU, Op::DToS],
+            (true, true) => [Op::DToLU, Op::DToLS],
+        };
+        let mut result = self.b.op(ops[usize::from(to.is_signed())], [within]);
+
+        let mut replace = |this: &mut Self, test: Comparison, other: Value, number: i128| {
+            let applies = this.b.compare(format.compare, ANY_DENORMALS, test, x, other);
+            let number =
+                if is_long { this.b.long(number as u64) } else { this.b.word(number as u32) };
+            result = this.b.select(applies, number, result);
+        };
+        if lowers && !has_float_ceiling {
+            let beyond = self.float_constant(format, (highest + 1) as f64);
+            replace(self, Comparison::GREATER | Comparison::EQUAL, beyond, highest);
+        }
+        if tests_nan {
+            replace(self, Comparison::UNORDERED, x, i128::from(has_top_bit) << (to.bits() - 1));
+        }
+        result
     }
 
     fn finish_long(&mut self, d: Reg, cc: bool, result: Value) {

@@ -4,6 +4,7 @@ use heaviside_ir::{Comparison, FloatMode, Op, Rounding, Value};
 use heaviside_isa::modifiers::{self, Denormals, FloatCompare, Function, Scale};
 use heaviside_isa::{Reg, Source, views};
 use heaviside_opt::Rewrite;
+use heaviside_types::Differences;
 
 use super::flags::FlagSource;
 use crate::fault::Lifted;
@@ -107,6 +108,16 @@ impl Lifter<'_, '_> {
         self.b.fadd(mode, a, b)
     }
 
+    /// The sum of `a` and `-b`, mostly without a negation that would only be taken back.
+    fn float_difference(&mut self, mode: FloatMode, a: Value, b: Value) -> Value {
+        let is_move = self.b.as_word(a) == Some((-0f32).to_bits());
+        if !is_move && !matches!(self.b.inst(b).op, Op::Const | Op::FNeg) && self.b.optimizes() {
+            return self.b.difference(mode, a, b);
+        }
+        let negated = self.b.fneg(b);
+        self.float_sum(mode, a, negated)
+    }
+
     /// `a * b`, or `a * b + c`. With `FMZ`, a zero factor makes the product +0.
     #[inline(always)]
     pub(super) fn float_product(
@@ -116,7 +127,9 @@ impl Lifter<'_, '_> {
         mut factors: [Value; 2],
         c: Option<Value>,
     ) -> Value {
-        if denormals == Denormals::Fmz {
+        if denormals == Denormals::Fmz && self.is_relaxed() {
+            self.b.report(Differences::SPECIAL_FLOATS);
+        } else if denormals == Denormals::Fmz {
             let test = flushing(mode.has(FloatMode::FLUSH));
             let [a, b] = factors.map(|factor| self.b.fcmp(test, Comparison::EQUAL, factor, 0.0));
             let vanishes = self.b.or(a, b);
@@ -130,6 +143,11 @@ impl Lifter<'_, '_> {
             Some(c) => self.b.ffma(mode, factors[0], factors[1], c),
             None => self.b.fmul(mode, factors[0], factors[1]),
         }
+    }
+
+    /// Whether the stage may give up exactness for speed.
+    pub(super) fn is_relaxed(&self) -> bool {
+        self.b.module().interface.relaxed
     }
 
     /// The minimum where `min` holds, else the maximum.
@@ -148,8 +166,14 @@ impl Lifter<'_, '_> {
 
     #[inline(always)]
     pub(super) fn fadd(&mut self, i: views::Fadd) {
-        let (mode, [a, b]) = (float_mode(i.rounding(), i.ftz()), signed_operands!(self.single(i)));
-        let sum = self.float_sum(mode, a, b);
+        let (mode, negates_a) = (float_mode(i.rounding(), i.ftz()), i.neg_a());
+        let a = self.single(Source::Reg(i.a()), i.abs_a(), negates_a && i.neg_b());
+        let b = self.single(i.b(), i.abs_b(), false);
+        let sum = match (negates_a, i.neg_b()) {
+            (false, false) => self.float_sum(mode, a, b),
+            (true, false) => self.float_difference(mode, b, a),
+            (_, true) => self.float_difference(mode, a, b),
+        };
         let result = self.saturated(mode, i.sat(), sum);
         self.finish_single(i.d(), i.cc(), result);
     }

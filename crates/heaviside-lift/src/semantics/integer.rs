@@ -3,6 +3,7 @@
 use heaviside_ir::{Op, Value};
 use heaviside_isa::modifiers::{IntCompare, SpecialPart, WidePart, XmadAddend};
 use heaviside_isa::views;
+use heaviside_opt::Rewrite;
 
 use super::flags::{Flag, FlagSource};
 use crate::fault::Lifted;
@@ -173,6 +174,14 @@ impl Lifter<'_, '_> {
         }
         let carry = self.flag(Flag::Carry);
         let less = |this: &mut Self| {
+            // The carry of a plain subtraction is `b <= a`, of the low words.
+            if this.b.optimizes()
+                && let Some([low_b, low_a, _]) = this.b.matches(carry, Op::ULe)
+            {
+                this.b.note(Rewrite::LongOperation);
+                let operands = [this.b.pack(low_a, a), this.b.pack(low_b, b)];
+                return this.b.op(if signed { Op::LSLt } else { Op::LULt }, operands);
+            }
             this.choose(carry, |this, carry| {
                 this.compare_words(
                     a,

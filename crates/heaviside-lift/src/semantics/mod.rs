@@ -7,6 +7,7 @@ mod arithmetic;
 mod attribute;
 mod bits;
 mod convert;
+mod coordinates;
 mod double;
 mod flags;
 mod float;
@@ -27,6 +28,7 @@ mod wide;
 pub(crate) use flags::Flags;
 pub(crate) use half::ReplacedNans;
 pub(crate) use quad::Quad;
+pub(crate) use texture::{is_implicit_level, is_implicit_sample};
 pub(crate) use usual::Classified;
 
 use heaviside_isa::modifiers::LoadCache;

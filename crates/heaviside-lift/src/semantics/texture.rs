@@ -64,6 +64,17 @@ const fn texture_type(shape: TextureShape) -> TextureType {
     }
 }
 
+/// Whether a `TEX` takes its level from the derivatives of its coordinates.
+pub(crate) const fn is_implicit_level(level: LevelMode) -> bool {
+    matches!(level, LevelMode::Implicit | LevelMode::Bias | LevelMode::BiasAverage)
+}
+
+/// Whether a `TEXS` does.
+pub(crate) const fn is_implicit_sample(mode: ScalarSample) -> bool {
+    use ScalarSample::*;
+    matches!(mode, D2 | D2Compare | Array | D3 | Cube)
+}
+
 fn guest_access(op: ImageOp, handle: Value, expected: Option<TextureType>) -> ImageAccess {
     ImageAccess::new(op, ImageTarget::Guest { handle, expected, raw: None, clamp: false })
 }
@@ -72,8 +83,7 @@ impl Lifter<'_, '_> {
     pub(super) fn tex(&mut self, i: views::Tex) -> Lifted {
         let (shape, level) = (texture_type(i.shape()?), i.level()?);
         refuse_if(i.dc() && shape == TextureType::D3, "a volume has no depth comparison")?;
-        let all_lanes =
-            matches!(level, LevelMode::Implicit | LevelMode::Bias | LevelMode::BiasAverage);
+        let all_lanes = is_implicit_level(level);
         let (a, b) = (&mut Cursor::at(i.a(), all_lanes), &mut Cursor::at(i.b(), all_lanes));
         let mut access =
             guest_access(ImageOp::Sample, self.handle(i.bindless(), i.slot(), b), Some(shape));
@@ -106,7 +116,7 @@ impl Lifter<'_, '_> {
             Cube | CubeLevel => TextureType::Cube,
             _ => TextureType::D2,
         };
-        let is_implicit = matches!(mode, D2 | D2Compare | Array | D3 | Cube);
+        let is_implicit = is_implicit_sample(mode);
         let has_level = matches!(mode, D2Level | D2LevelCompare | CubeLevel);
         let compares =
             matches!(mode, D2Compare | D2LevelCompare | D2ZeroCompare | ArrayZeroCompare);
@@ -173,7 +183,7 @@ impl Lifter<'_, '_> {
             self.offsets(&mut access, shape, operands, NIBBLES)?;
         }
         access.sample = shape.is_multisample().then(|| self.take(operands));
-        let texel = self.context().image(access);
+        let texel = self.fetch(access);
         self.set_scalar(texel, [i.d(), i.second()], i.mask()?, i.full());
         Ok(())
     }
@@ -220,7 +230,7 @@ impl Lifter<'_, '_> {
             self.offsets(&mut access, shape, operands, GATHER_BYTES)?;
         }
         access.reference = i.dc().then(|| self.take(operands));
-        let texel = self.context().image(access);
+        let texel = self.fetch(access);
         self.set_scalar(texel, [i.d(), i.second()], 0xf, !i.f16());
         Ok(())
     }
@@ -355,7 +365,8 @@ impl Lifter<'_, '_> {
         }
         if let Some(word) = first.filter(|_| shape.is_array()) {
             let layer = self.b.uextract(word, 0, LAYER_BITS);
-            access.coords.push(if access.op.is_filtered() { self.b.u_to_f(layer) } else { layer });
+            let layer = if access.op.is_filtered() { self.float_layer(word, layer) } else { layer };
+            access.coords.push(layer);
         }
     }
 
@@ -398,16 +409,19 @@ impl Lifter<'_, '_> {
     }
 
     /// Makes an access that may take derivatives. `.NDV` takes them in any stage.
-    fn filter(&mut self, access: ImageAccess, shape: TextureType, ndv: bool) -> Texel {
+    fn filter(&mut self, mut access: ImageAccess, shape: TextureType, ndv: bool) -> Texel {
         let lacks_quad = self.quad.is_awake || ndv && self.stage != Stage::Fragment;
         if lacks_quad && access.is_convergent() {
             return self.access_across_quad(access, shape.coordinates());
         }
-        self.context().image(access)
+        if shape.is_cube() {
+            self.undo_cube_projection(&mut access.coords[..3]);
+        }
+        self.fetch(access)
     }
 
     fn finish_vector(&mut self, access: ImageAccess, d: Reg, mask: u32, missing: Pred) {
-        let texel = self.context().image(ImageAccess { sparse: missing != Pred::TRUE, ..access });
+        let texel = self.fetch(ImageAccess { sparse: missing != Pred::TRUE, ..access });
         self.set_texel(texel, d, mask, missing);
     }
 

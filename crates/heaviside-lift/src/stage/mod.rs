@@ -27,6 +27,8 @@ pub(crate) fn describe(stage: Stage, programs: &[Program]) -> GuestStage {
         stage,
         inputs: union(|program| program.code.header.inputs()),
         outputs: union(|program| program.code.header.outputs()),
+        writes_depth: stage == Stage::Fragment
+            && programs.iter().any(|program| program.code.header.writes_depth()),
         output_variables: variables::output(Attribute::from_index(0)),
         discarded: variables::discarded(),
     }

@@ -3,6 +3,7 @@
 use heaviside_ir::{Inst, Op, Value};
 
 use super::Builder;
+use super::guarded::Edge;
 use super::loops::LoopMark;
 use super::regions::Region;
 use super::variables::Mark;
@@ -26,7 +27,8 @@ pub(super) struct Frame {
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Kind {
     If {
-        condition: Value,
+        /// The edge into the first arm.
+        edge: Edge,
         arm: Arm,
     },
     Switch {
@@ -85,27 +87,43 @@ impl Builder {
         }
         let (latest, after_join) = self.latest_if;
         self.control_hints += usize::from(latest == condition && self.is_empty_from(after_join));
-        self.push_frame(Kind::If { condition, arm: Arm::Then });
+        let edge = self.edge(condition);
+        self.push_frame(Kind::If { edge, arm: Arm::Then });
         self.open_region(Inst::new(Op::If, [condition]));
+    }
+
+    /// The same for a branch, on whose condition [guarded writes](Self::set_if) may depend.
+    pub fn begin_branch(&mut self, condition: Value) {
+        self.begin_if(condition);
+        if let Kind::If { edge, .. } = self.innermost().kind {
+            self.settle_guarded_writes(edge);
+        }
+    }
+
+    /// The same for an `if` that is not worth a pass to merge it with the one before.
+    pub fn begin_separate_if(&mut self, condition: Value) {
+        self.latest_if.0 = Value::NONE;
+        self.begin_if(condition);
     }
 
     /// Closes that arm, and opens the other.
     pub fn begin_else(&mut self) {
         let frame = self.innermost();
         match frame.kind {
-            Kind::If { condition, .. } => {
+            Kind::If { edge, .. } => {
                 let is_empty = self.is_reachable() && self.is_empty_from(frame.opener.result(0));
                 self.close_arm(frame);
                 if is_empty && self.optimize {
                     self.note(Rewrite::InvertEmptyIf);
                     self.module.function.erase(frame.opener);
-                    let inverse = self.not(condition);
+                    let inverse = self.not(edge.holds);
                     let opener = self.open_region(Inst::new(Op::If, [inverse]));
-                    self.replace_frame(Kind::If { condition, arm: Arm::InvertedElse }, opener);
+                    self.replace_frame(Kind::If { edge, arm: Arm::InvertedElse }, opener);
                 } else {
                     self.open_region(Inst::new(Op::Else, []));
-                    self.replace_frame(Kind::If { condition, arm: Arm::Else }, frame.opener);
+                    self.replace_frame(Kind::If { edge, arm: Arm::Else }, frame.opener);
                 }
+                self.settle_guarded_writes(edge.other());
             }
             Kind::Decided { choice, .. } => self.begin_decided_arm(choice == 0),
             _ => {}
@@ -115,7 +133,7 @@ impl Builder {
     /// Closes the innermost `if`.
     pub fn end_if(&mut self) {
         let frame = self.innermost();
-        let Kind::If { arm, .. } = frame.kind else {
+        let Kind::If { edge, arm } = frame.kind else {
             if let Kind::Decided { choice: 0, state: Decision::Pending } = frame.kind {
                 self.begin_decided_arm(true);
             }
@@ -130,7 +148,12 @@ impl Builder {
             self.variables.save_arm(frame.mark);
         }
         let tested = self.inst(frame.opener).args[0];
-        self.end_construct(frame, Some(tested), arm == Arm::InvertedElse);
+        let is_inverted = arm == Arm::InvertedElse;
+        let first = if is_inverted { edge.inverted(tested) } else { edge };
+        self.end_construct(frame, Some(first), is_inverted);
+        if arm == Arm::Then && edges == 0 {
+            self.settle_guarded_writes(edge.other());
+        }
         self.latest_if = (tested, self.function().next_value());
     }
 
@@ -237,10 +260,8 @@ impl Builder {
         let near = &self.frames[self.frames.len().saturating_sub(FACT_DEPTH)..];
         let mut related = near.iter().rev().filter(|frame| frame.subject == subject);
         let known = related.find_map(|frame| match frame.kind {
-            Kind::If { condition: tested, arm } if tested == condition => Some(arm == Arm::Then),
-            Kind::If { condition: tested, arm }
-                if are_inverse(self.function(), tested, condition) =>
-            {
+            Kind::If { edge, arm } if edge.holds == condition => Some(arm == Arm::Then),
+            Kind::If { edge, arm } if are_inverse(self.function(), edge.holds, condition) => {
                 Some(arm != Arm::Then)
             }
             _ => None,
@@ -296,7 +317,7 @@ impl Builder {
             outer: self.regions.current(),
             mark: self.variables.mark(),
             subject: match kind {
-                Kind::If { condition, .. } => Some(self.subject(condition)),
+                Kind::If { edge, .. } => Some(self.subject(edge.holds)),
                 _ => None,
             },
         });
@@ -330,13 +351,13 @@ impl Builder {
         self.close_region(frame);
     }
 
-    fn end_construct(&mut self, frame: Frame, condition: Option<Value>, swapped: bool) {
+    fn end_construct(&mut self, frame: Frame, first: Option<Edge>, swapped: bool) {
         self.frames.pop();
         self.module.function.push(Inst::new(Op::End, []));
         if self.variables.edges(frame.mark) == 0 {
             self.suspend();
         } else {
-            self.join(frame.mark, frame.opener, condition, swapped);
+            self.join(frame.mark, frame.opener, first, swapped);
         }
     }
 

@@ -1,6 +1,7 @@
 //! The builder, which simplifies code as it is made.
 
 mod control;
+mod guarded;
 mod loops;
 mod numbering;
 mod ops;
@@ -16,6 +17,7 @@ use heaviside_types::{Differences, Stage};
 
 use crate::Rewrite;
 use control::Frame;
+use guarded::GuardedWrites;
 use loops::LoopEdges;
 use numbering::Numbering;
 pub use ops::Operand;
@@ -53,6 +55,7 @@ pub struct Builder {
     numbering: Numbering,
     recent: Recent,
     variables: Variables,
+    guarded_writes: GuardedWrites,
     frames: Vec<Frame>,
     loop_edges: LoopEdges,
     /// Where the code that cannot run began, while the builder is in such code.
@@ -61,6 +64,9 @@ pub struct Builder {
     pub(crate) optimize: bool,
     /// Whether to fill in [`Function::origins`]. A reset leaves this as it is.
     pub keeps_origins: bool,
+    /// Whether a minimum or a maximum is one instruction, in which a NaN is sure to lose to a number.
+    /// A reset leaves this as it is.
+    pub has_exact_extremes: bool,
     /// How many rewrites are under way, each inside the last.
     pub(crate) rewrite_depth: u8,
     /// How many `if`s have a shape that the control flow pass improves.
@@ -81,11 +87,13 @@ impl Default for Builder {
             numbering: Numbering::default(),
             recent: Recent::EMPTY,
             variables: Variables::default(),
+            guarded_writes: GuardedWrites::EMPTY,
             frames: Vec::new(),
             loop_edges: LoopEdges::default(),
             unreachable_from: None,
             optimize: true,
             keeps_origins: false,
+            has_exact_extremes: false,
             rewrite_depth: 0,
             control_hints: 0,
             latest_if: (Value::NONE, Value::NONE),
@@ -115,11 +123,13 @@ impl Builder {
             numbering,
             recent,
             variables,
+            guarded_writes,
             frames,
             loop_edges,
             unreachable_from,
             optimize: _,
             keeps_origins: _,
+            has_exact_extremes: _,
             rewrite_depth,
             control_hints,
             latest_if,
@@ -132,6 +142,7 @@ impl Builder {
         numbering.reset(expected_size);
         *recent = Recent::EMPTY;
         variables.clear();
+        *guarded_writes = GuardedWrites::EMPTY;
         frames.clear();
         loop_edges.clear();
         *unreachable_from = None;

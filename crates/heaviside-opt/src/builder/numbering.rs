@@ -131,6 +131,12 @@ impl Builder {
         self.numbering.find_or_expect(&self.module.function, inst, is_visible)
     }
 
+    /// An instruction that is equal to a pure one, whether or not it is visible.
+    pub(super) fn find(&mut self, inst: &Inst) -> Option<Value> {
+        let mut values = self.numbering.bucket(hash(inst))?.map(Entry::value).into_iter();
+        values.find(|&value| words(&self.module.function[value]) == words(inst))
+    }
+
     /// The one value of a constant.
     #[inline(always)]
     pub(super) fn intern(&mut self, constant: Inst) -> Value {

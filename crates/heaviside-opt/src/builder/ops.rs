@@ -1,6 +1,6 @@
 //! A method for each common operation.
 
-use heaviside_ir::{Comparison, FloatMode, Inst, Op, Port, Size, Value};
+use heaviside_ir::{Comparison, FloatMode, Inst, Op, Port, Properties, Size, Value};
 
 use super::Builder;
 use crate::known;
@@ -212,6 +212,17 @@ impl Builder {
             let rest = number.wrapping_sub(addend);
             rest <= bound && rest.trailing_zeros() >= zeros
         }
+    }
+
+    /// Whether `value` is sure to be the same in all threads.
+    pub fn is_uniform(&self, value: Value) -> bool {
+        known::is_uniform(self.function(), value)
+    }
+
+    /// Makes a pure operation again in the current region, so that a driver need not run it outside.
+    pub fn repeat(&mut self, inst: Inst) -> Value {
+        debug_assert!(inst.op.is(Properties::PURE) && inst.size().is_some());
+        self.module.function.push(inst)
     }
 
     /// [`Op::Unpack`]: the low and the high word.

@@ -7,6 +7,7 @@
 use heaviside_ir::{Inst, Op, Value};
 
 use super::Builder;
+use super::guarded::Edge;
 use super::regions::Region;
 
 /// A place that holds a value, and can be assigned.
@@ -43,6 +44,7 @@ pub(super) struct Variables {
     /// Where each of those arms ends in `saved`.
     arm_ends: Vec<usize>,
     join: Join,
+    pairs: Vec<Pair>,
 }
 
 /// The buffers of one join.
@@ -52,8 +54,14 @@ struct Join {
     variables: Vec<(Variable, Value)>,
     /// For each of them, a row of its values by edge.
     rows: Vec<Value>,
-    /// Those that get a select of two values, and no phi.
-    selects: Vec<(Variable, Value, Value)>,
+}
+
+/// A variable that an arm of an `if` wrote.
+#[derive(Clone, Copy, Debug)]
+struct Pair {
+    variable: Variable,
+    before: Value,
+    by_edge: [Value; 2],
 }
 
 /// The lengths of the stacks when a construct opened.
@@ -66,7 +74,7 @@ pub(super) struct Mark {
 
 impl Variables {
     pub(super) fn clear(&mut self) {
-        let Self { slots, log, saved, arm_ends, join: _ } = self;
+        let Self { slots, log, saved, arm_ends, join: _, pairs: _ } = self;
         slots.clear();
         log.clear();
         saved.clear();
@@ -109,13 +117,11 @@ impl Variables {
     }
 
     /// Takes the saved arms off the stack, and fills `join` from them.
-    #[inline(always)]
     fn tabulate(&mut self, mark: Mark, edges: usize, join: &mut Join) {
         let (slots, mut start) = (self.slots.as_mut_slice(), mark.saved);
-        let Join { variables, rows, selects } = join;
+        let Join { variables, rows } = join;
         variables.clear();
         rows.clear();
-        selects.clear();
         // Until the join assigns it, the slot of a variable that has a row holds that row's start.
         for (edge, &end) in self.arm_ends[mark.arms..].iter().enumerate() {
             for &(variable, value) in &self.saved[start..end] {
@@ -130,6 +136,30 @@ impl Variables {
             }
             start = end;
         }
+        self.drop_arms(mark);
+    }
+
+    /// The same for the two arms of an `if`, which nearly all joins are.
+    fn pair_up(&mut self, mark: Mark, pairs: &mut Vec<Pair>) {
+        let slots = self.slots.as_mut_slice();
+        let arms = self.saved[mark.saved..].split_at(self.arm_ends[mark.arms] - mark.saved);
+        pairs.clear();
+        for (edge, arm) in [(0, arms.0), (1, arms.1)] {
+            for &(variable, value) in arm {
+                let slot = &mut slots[variable.0 as usize].value;
+                if let Some(place) = slot.index().checked_sub(ROW_TAG) {
+                    pairs[place].by_edge[edge] = value;
+                    continue;
+                }
+                let before = std::mem::replace(slot, Value::new(ROW_TAG + pairs.len()));
+                let by_edge = if edge == 0 { [value, before] } else { [before, value] };
+                pairs.push(Pair { variable, before, by_edge });
+            }
+        }
+        self.drop_arms(mark);
+    }
+
+    fn drop_arms(&mut self, mark: Mark) {
         self.saved.truncate(mark.saved);
         self.arm_ends.truncate(mark.arms);
     }
@@ -175,57 +205,50 @@ impl Builder {
     }
 
     /// Gives each variable that some arm wrote its value after the join. Values before `opener` are
-    /// visible there. If two edges were chosen by a `condition`, it picks among visible values.
-    pub(super) fn join(
-        &mut self,
-        mark: Mark,
-        opener: Value,
-        condition: Option<Value>,
-        swapped: bool,
-    ) {
-        // Nearly all joins have two edges, and a copy that knows it has no inner loops.
-        match self.variables.edges(mark) {
-            2 => self.join_edges(2, mark, opener, condition.filter(|_| self.optimize), swapped),
-            edges => self.join_edges(edges, mark, opener, None, swapped),
+    /// visible there. If a condition chose the `first` of two edges, it picks among visible values.
+    pub(super) fn join(&mut self, mark: Mark, opener: Value, first: Option<Edge>, swapped: bool) {
+        let edges = self.variables.edges(mark);
+        if let Some(first) = first.filter(|_| edges == 2 && self.optimize) {
+            return self.join_if(mark, opener, first, swapped);
         }
-    }
-
-    #[inline(always)]
-    fn join_edges(
-        &mut self,
-        edges: usize,
-        mark: Mark,
-        opener: Value,
-        condition: Option<Value>,
-        swapped: bool,
-    ) {
         let mut join = std::mem::take(&mut self.variables.join);
         self.variables.tabulate(mark, edges, &mut join);
-        let Join { variables, rows, selects } = &mut join;
+        let Join { variables, rows } = &mut join;
         for (&(variable, before), operands) in variables.iter().zip(rows.chunks_exact_mut(edges)) {
             self.variables.slots[variable.0 as usize].value = before;
             if swapped {
                 operands.reverse();
             }
-            let is_visible = |value| value != Value::NONE && self.predates(value, opener);
-            match (condition, &*operands) {
-                (Some(_), &[a, b]) if is_visible(a) && is_visible(b) => {
-                    selects.push((variable, a, b));
-                }
-                _ => {
-                    let value = self.merge(operands.iter().copied(), opener);
-                    self.set(variable, value);
-                }
-            }
+            let value = self.merge(operands.iter().copied(), opener);
+            self.set(variable, value);
         }
-        // Selects come after the last phi.
-        if let Some(condition) = condition {
-            for &(variable, a, b) in &*selects {
-                let value = self.select_at_join(condition, a, b);
+        self.variables.join = join;
+    }
+
+    fn join_if(&mut self, mark: Mark, opener: Value, first: Edge, swapped: bool) {
+        let mut pairs = std::mem::take(&mut self.variables.pairs);
+        self.variables.pair_up(mark, &mut pairs);
+        // Selects come after the last phi, so their pairs gather at the front.
+        let mut selects = 0;
+        for place in 0..pairs.len() {
+            let Pair { variable, before, by_edge: [a, b] } = pairs[place];
+            self.variables.slots[variable.0 as usize].value = before;
+            let (a, b) = if swapped { (b, a) } else { (a, b) };
+            let by_edge = [self.on_edge(a, first), self.on_edge(b, first.other())];
+            let is_visible = |value| value != Value::NONE && self.predates(value, opener);
+            if is_visible(by_edge[0]) && is_visible(by_edge[1]) {
+                pairs[selects] = Pair { variable, before, by_edge };
+                selects += 1;
+            } else {
+                let value = self.merge(by_edge.iter().copied(), opener);
                 self.set(variable, value);
             }
         }
-        self.variables.join = join;
+        for &Pair { variable, by_edge: [a, b], .. } in &pairs[..selects] {
+            let value = self.select_at_join(first.holds, a, b);
+            self.set(variable, value);
+        }
+        self.variables.pairs = pairs;
     }
 
     /// The value at a join that is reached with these values: a phi, unless they agree on one that

@@ -49,6 +49,11 @@ impl Builder {
         let [condition, a, b] =
             self.matches(condition, Op::Not).map_or(select.args, |[inverse, ..]| [inverse, b, a]);
         let (a, b) = (self.assuming(a, condition, true), self.assuming(b, condition, false));
+        if self.may_be_ramp(a, b)
+            && let Some(ramp) = self.ramp(condition, a, b)
+        {
+            return Some(ramp);
+        }
         match (a, b) {
             _ if a == b => Some(a),
             (Value::TRUE, _) => Some(self.or(condition, b)),
@@ -71,6 +76,21 @@ impl Builder {
         }
     }
 
+    fn may_be_ramp(&self, a: Value, b: Value) -> bool {
+        self.has_exact_extremes && (a == Value::ZERO) != (b == Value::ZERO)
+    }
+
+    /// Whether [`simplify_select`](Self::simplify_select) surely has nothing to do, for operands that
+    /// are no selects on the condition.
+    #[inline]
+    pub(crate) fn is_settled_select(&mut self, condition: Value, a: Value, b: Value) -> bool {
+        self.inst(a).size() == Some(Size::B32)
+            && a != b
+            && !self.may_be_ramp(a, b)
+            && !matches!(self.inst(condition).op, Op::Const | Op::Not)
+            && self.with_known_value(condition) == condition
+    }
+
     /// The condition and the two constants of a select between 32-bit constants.
     pub fn constant_select(&self, value: Value) -> Option<(Value, u32, u32)> {
         let [condition, a, b] = self.matches(value, Op::Select)?;
@@ -87,6 +107,12 @@ impl Builder {
         let (condition, then, otherwise) = match (self.as_word(a), self.as_word(b)) {
             (_, Some(0)) if op == Op::ULt => return Some(Value::FALSE),
             (Some(0), _) if op == Op::ULe => return Some(Value::TRUE),
+            (_, Some(limit)) if op == Op::ULt && self.upper_bound(a) < limit => {
+                return Some(Value::TRUE);
+            }
+            (Some(limit), _) if op == Op::ULe && self.upper_bound(b) < limit => {
+                return Some(Value::FALSE);
+            }
             (_, Some(limit)) => {
                 let (condition, x, y) = self.constant_select(a)?;
                 (condition, holds(x, limit), holds(y, limit))
@@ -94,6 +120,12 @@ impl Builder {
             (Some(limit), _) => {
                 let (condition, x, y) = self.constant_select(b)?;
                 (condition, holds(limit, x), holds(limit, y))
+            }
+            _ if matches!(op, Op::IEq | Op::INe) => {
+                let ((first, x, y), (second, z, w)) =
+                    (self.constant_select(a)?, self.constant_select(b)?);
+                let differ = ((x, y) == (z, w) && x != y).then(|| self.xor(first, second))?;
+                return Some(if op == Op::INe { differ } else { self.not(differ) });
             }
             _ => return None,
         };

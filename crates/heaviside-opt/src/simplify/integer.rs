@@ -3,12 +3,7 @@
 use heaviside_ir::{Op, Value};
 
 use crate::Builder;
-use crate::known::{self, with_constant};
-
-/// The low `count` bits, for a count of up to 32.
-const fn low_bits(count: u32) -> u32 {
-    ((1u64 << count) - 1) as u32
-}
+use crate::known::{self, low_bits, with_constant};
 
 impl Builder {
     #[inline(always)]
@@ -52,6 +47,14 @@ impl Builder {
         }
     }
 
+    pub(super) fn simplify_inot(&mut self, a: Value) -> Option<Value> {
+        if let Some([original, ..]) = self.matches(a, Op::INot) {
+            return Some(original);
+        }
+        let (condition, then, otherwise) = self.constant_select(a)?;
+        Some(self.select(condition, !then, !otherwise))
+    }
+
     pub(super) fn simplify_ineg(&mut self, a: Value) -> Option<Value> {
         if let Some([original, ..]) = self.matches(a, Op::INeg) {
             return Some(original);
@@ -91,15 +94,34 @@ impl Builder {
                 return Some(self.iand(inst.args[0], earlier & mask));
             }
             Op::UShr => u32::MAX.checked_shr(self.as_word(inst.args[1])?)?,
-            Op::Shl => u32::MAX.checked_shl(self.as_word(inst.args[1])?)?,
-            Op::UExtract => low_bits(self.as_word(inst.args[2])?.min(32)),
+            Op::Shl => self.possible_bits(inst.args[0]).checked_shl(self.as_word(inst.args[1])?)?,
+            Op::Insert if low_bits(inst.imm.into()).unbounded_shl(inst.mods.into()) & mask == 0 => {
+                return Some(self.iand(inst.args[0], mask));
+            }
+            Op::UExtract | Op::Insert | Op::Input => self.possible_bits(a),
+            _ if mask & 1 == 0 => u32::MAX.unbounded_shl(known::trailing_zeros(self.function(), a)),
             _ => return None,
         };
         if kept & mask == 0 { Some(Value::ZERO) } else { (kept & !mask == 0).then_some(a) }
     }
 
     pub(super) fn simplify_umin(&mut self, a: Value, b: Value) -> Option<Value> {
-        (known::upper_bound(self.function(), a) <= self.as_word(b)?).then_some(a)
+        let limit = self.as_word(b)?;
+        if self.upper_bound(a) <= limit {
+            return Some(a);
+        }
+        let [whole, part, _] = self.matches(a, Op::ISub)?;
+        (self.as_word(whole)?.checked_sub(self.upper_bound(part))? >= limit).then_some(b)
+    }
+
+    /// A number that `value`, read as unsigned, does not exceed.
+    pub fn upper_bound(&self, value: Value) -> u32 {
+        known::bound_in(&self.module, value)
+    }
+
+    /// The bits up to the highest that `value` may have.
+    fn possible_bits(&self, value: Value) -> u32 {
+        u32::MAX.unbounded_shr(self.upper_bound(value).leading_zeros())
     }
 
     #[inline(always)]
@@ -123,6 +145,7 @@ impl Builder {
                 Some(self.op(op, [x, total]))
             }
             (Op::UShr, Op::IAnd) => (self.as_word(y)? >> count == 0).then_some(Value::ZERO),
+            (Op::UShr, Op::Input) => (self.upper_bound(a) >> count == 0).then_some(Value::ZERO),
             // Only the inserted field is left, or only what lies below it.
             (Op::UShr, Op::Insert) if u32::from(inst.mods) == count => {
                 (u32::from(inst.imm) == 32 - count).then(|| self.iand(y, u32::MAX >> count))
@@ -145,6 +168,13 @@ impl Builder {
             (Op::UExtract, 32) => Some(self.ushr(a, start)),
             (Op::SExtract, 32) => Some(self.sshr(a, start)),
             (Op::UExtract, _) if start == 0 => Some(self.iand(a, low_bits(length))),
+            (Op::UExtract, _) => {
+                let inst = self.inst(a);
+                let is_field = inst.op == Op::Insert
+                    && u32::from(inst.mods) == start
+                    && u32::from(inst.imm) >= length;
+                is_field.then(|| self.iand(inst.args[1], low_bits(length)))
+            }
             _ => None,
         }
     }

@@ -2,12 +2,13 @@
 //!
 //! A rule looks a fixed depth into operands, and gives a value that is no dearer than the
 //! instruction. Of commuting operands, a constant is put second before any rule looks. Every rule is
-//! exact, except the one that cancels a perspective division.
+//! exact, except those that cancel a perspective division and that multiply a power out.
 
 mod boolean;
 mod float;
 mod integer;
 mod multiply;
+mod power;
 
 use heaviside_ir::{Inst, Op, Properties, Value, evaluate};
 
@@ -64,6 +65,7 @@ impl Builder {
             Op::FMul => self.simplify_fmul(a, b),
             Op::FNeg | Op::DNeg => self.matches(a, inst.op).map(|[original, ..]| original),
             Op::FAbs => self.simplify_fabs(a),
+            Op::FExp2 => self.simplify_exp2(inst),
             Op::Select => self.simplify_select(inst),
             Op::Not => self.simplify_not(a),
             Op::And | Op::Or | Op::Xor => self.simplify_connective(inst.op, a, b),
@@ -74,7 +76,7 @@ impl Builder {
             Op::ISub => self.simplify_isub(a, b),
             Op::INeg => self.simplify_ineg(a),
             Op::IMul | Op::UMulHi | Op::SMulHi => self.simplify_product(inst.op, a, b),
-            Op::INot => self.matches(a, Op::INot).map(|[original, ..]| original),
+            Op::INot => self.simplify_inot(a),
             Op::IAnd | Op::IOr | Op::IXor => self.simplify_bitwise(inst.op, a, b),
             Op::UMin => self.simplify_umin(a, b),
             Op::Shl | Op::UShr | Op::SShr => self.simplify_shift(inst.op, a, b),

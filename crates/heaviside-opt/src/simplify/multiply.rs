@@ -48,7 +48,15 @@ impl Builder {
             return Some(self.word((high << HALF_BITS).wrapping_add(low)));
         }
         let (whole, count) = with_constant(self.function(), high, Op::UShr)?;
-        (count == HALF_BITS && self.is_low_half(low, whole)).then_some(whole)
+        if count == HALF_BITS {
+            return self.is_low_half(low, whole).then_some(whole);
+        }
+        // The whole is a shift too, and has merged with the one that takes its high half.
+        let (shifted, LOW_HALF) = with_constant(self.function(), low, Op::IAnd)? else {
+            return None;
+        };
+        let earlier = with_constant(self.function(), shifted, Op::UShr);
+        (earlier == Some((whole, count.checked_sub(HALF_BITS)?))).then_some(shifted)
     }
 
     fn is_low_half(&self, half: Value, whole: Value) -> bool {

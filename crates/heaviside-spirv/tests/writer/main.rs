@@ -2,6 +2,7 @@
 
 mod coverage;
 mod flow;
+mod hints;
 mod machine;
 mod shape;
 mod support;
@@ -31,6 +32,10 @@ fn main() {
         flow::short_constructs_have_few_blocks,
         flow::random_programs_compute_what_their_ir_does,
         flow::nesting_cases_phis_and_parameters_are_limited,
+        hints::only_what_another_thread_can_see_is_coherent,
+        hints::a_long_loop_is_not_unrolled_unless_it_indexes_an_array,
+        hints::the_words_of_an_indexed_row_share_a_load,
+        hints::a_relaxed_module_frees_its_singles_and_not_its_doubles,
         shape::long_division_is_total,
         shape::a_value_is_cast_once,
         shape::doubles_need_no_long_integers,
