@@ -6,10 +6,12 @@
 mod drivers;
 mod engines;
 mod flow;
+mod halves;
 mod helpers;
 mod hosts;
 mod instruction;
 mod pointers;
+mod presets;
 mod program;
 mod quirks;
 mod random;
@@ -26,8 +28,10 @@ fn main() {
         flow::trials(),
         warps::trials(),
         drivers::trials(),
+        halves::trials(),
         helpers::trials(),
         hosts::trials(),
+        presets::trials(),
         quirks::trials(),
         reports::trials(),
     ];

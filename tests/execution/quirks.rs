@@ -1,6 +1,6 @@
 //! What each quirk changes in a module. A quirk without a row here fails the first test.
 
-use heaviside::{HostProfile, Options, Quirks, Shader, Translator};
+use heaviside::{HostProfile, Options, Precision, Quirks, Shader, Translator};
 use heaviside_isa::header::{Header, ShaderType};
 use heaviside_tests::{Outcome, build, spirv_val, trial, trials};
 use heaviside_vulkan::translate;
@@ -20,6 +20,8 @@ struct Effect {
 enum Source {
     /// Statements of a fragment stage that make the word `r` from the words `a` to `d`.
     Ir(&'static str),
+    /// The statements of a vertex stage, at fast precision.
+    FastVertex(&'static str),
     /// Guest code that leaves a colour in R0.
     Fragment(String),
 }
@@ -129,6 +131,18 @@ fn effects() -> Vec<Effect> {
             |words| words.count_with(Op::Decorate, 1, Decoration::Component as u32),
             [1, 0],
         ),
+        effect(
+            Quirks::SLOW_EXTENDED_PRODUCT,
+            Ir("x = umulhi a, b; r = smulhi x, c"),
+            |words| words.count(Op::UMulExtended) + words.count(Op::SMulExtended),
+            [2, 0],
+        ),
+        effect(
+            Quirks::SLOW_NO_CONTRACTION,
+            Source::FastVertex("x = input varying[0]; y = fmul x, x; output position[0], y"),
+            |words| words.count_with(Op::Decorate, 1, Decoration::NoContraction as u32),
+            [1, 0],
+        ),
     ]
 }
 
@@ -137,15 +151,30 @@ pub fn trials() -> Vec<Trial> {
         let name = effect.quirk.iter_names().map(|(name, _)| name).collect::<String>();
         trial(format!("quirk::{}", name.to_lowercase()), move || effect.check())
     });
-    trials![every_quirk_has_an_effect_that_is_tested, drivers_get_their_own_quirks]
-        .into_iter()
-        .chain(named)
-        .collect()
+    trials![
+        every_quirk_has_an_effect_that_is_tested,
+        drivers_get_their_own_quirks,
+        isolines_are_refused_where_there_are_none
+    ]
+    .into_iter()
+    .chain(named)
+    .collect()
 }
 
 fn every_quirk_has_an_effect_that_is_tested() -> Outcome {
     let tested: Quirks = effects().iter().map(|effect| effect.quirk).collect();
-    assert_eq!(Quirks::all() - tested, Quirks::empty());
+    assert_eq!(Quirks::all() - tested, Quirks::NO_ISOLINES, "only that one leaves no module");
+    Ok(())
+}
+
+fn isolines_are_refused_where_there_are_none() -> Outcome {
+    let mut translator = Translator::new(HostProfile::moltenvk(), Options::default());
+    for (domain, fits) in [("quads", true), ("isolines", false)] {
+        let module =
+            format!(".stage tess_eval\n.domain {domain}\noutput position[0], 1.0").parse()?;
+        let refusal = translator.compile_ir(&module).err().map(|error| error.kind());
+        assert_eq!(refusal, (!fits).then_some(heaviside::ErrorKind::Unsupported));
+    }
     Ok(())
 }
 
@@ -155,7 +184,7 @@ fn drivers_get_their_own_quirks() -> Outcome {
     use heaviside_vulkan::{broken_features, driver_quirks};
     let (nvidia, qualcomm) = (DriverId::NVIDIA_PROPRIETARY, DriverId::QUALCOMM_PROPRIETARY);
     assert!(!driver_quirks(nvidia).contains(Quirks::BROKEN_FLOAT_CONTROLS));
-    assert_eq!(broken_features(nvidia), Features::empty());
+    assert_eq!(broken_features(nvidia), Features::FLOAT16);
 
     let mut profile = with_denormal_modes();
     profile.features = Features::all() - broken_features(qualcomm);
@@ -189,8 +218,16 @@ impl Effect {
 
 impl Source {
     fn translate(&self, profile: HostProfile) -> Outcome<Shader> {
-        let mut translator = Translator::new(profile, Options::default());
+        let mut options = Options::default();
+        if matches!(self, Self::FastVertex(_)) {
+            options.precision = Precision::Fast;
+        }
+        let mut translator = Translator::new(profile, options);
         match self {
+            Self::FastVertex(body) => {
+                let text = format!(".stage vertex;{body}").replace(';', "\n");
+                Ok(translator.compile_ir(&text.parse()?)?)
+            }
             Self::Ir(body) => {
                 let body = body.replace(';', "\n");
                 let text = format!(

@@ -43,11 +43,17 @@ impl Host {
 fn main() {
     let is_tested = |op: &Op| {
         let is_word_operation = types(*op).all(|ty| matches!(ty, Ty::Bool | Ty::I32));
-        (op.is(Properties::FOLDS) && !is_word_operation && *op != Op::Pack)
+        (op.is(Properties::FOLDS)
+            && !is_word_operation
+            && !matches!(op, Op::Pack | Op::HSelect | Op::HShuffle))
             || matches!(op, Op::LUDivRem | Op::UnpackHalves)
     };
     let mut trials = choices::all();
     for op in Op::ALL.iter().copied().filter(is_tested) {
+        if op.needs_halves() {
+            trials.push(trial(format!("{}::Native", op.name()), move || check(op, Host::Native)));
+            continue;
+        }
         let mixes = types(op).any(|ty| ty == Ty::I64) && types(op).any(|ty| ty == Ty::F64);
         let hosts = [Host::Native, Host::Exact, Host::ExactBaseline];
         for host in hosts.into_iter().chain(mixes.then_some(Host::ExactWithoutLongs)) {
@@ -78,7 +84,7 @@ fn types(op: Op) -> impl Iterator<Item = Ty> {
 fn variants(op: Op) -> Vec<(Inst, String)> {
     const COMPARISONS: &str = "lt eq le gt ne ge num nan ltu equ leu gtu neu geu";
     let plain = Inst::new(op, []);
-    let mut variants: Vec<(Inst, String)> = if matches!(op, Op::FCmp | Op::DCmp) {
+    let mut variants: Vec<(Inst, String)> = if matches!(op, Op::FCmp | Op::DCmp | Op::HCmp) {
         COMPARISONS
             .split(' ')
             .zip(1..)
@@ -136,7 +142,7 @@ fn program(op: Op, variants: &[(Inst, String)]) -> String {
                         "w{word} = select r{word}, 1, 0\nstore.b64 buf0, at{word}, w{word}, 0\n"
                     )
                 }
-                Ty::I32 | Ty::F32 => format!("store.b64 buf0, at{word}, r{word}, 0\n"),
+                Ty::I32 | Ty::F32 | Ty::F16x2 => format!("store.b64 buf0, at{word}, r{word}, 0\n"),
                 _ => format!(
                     "l{word}, h{word} = unpack r{word}\nstore.b64 buf0, at{word}, l{word}, h{word}\n"
                 ),
@@ -150,6 +156,9 @@ fn check(op: Op, host: Host) -> Outcome {
     let variants = variants(op);
     let module: Module = program(op, &variants).parse()?;
     let mut translator = host.translator()?;
+    if op.needs_halves() && !translator.profile().has(Features::FLOAT16) {
+        return Err(Stop::Ignored("this driver has no halves".into()));
+    }
     let shader = translator.compile_ir(&module)?;
     assert!(translator.profile().has(shader.reflection().features));
     let differences = shader.reflection().differences;
@@ -263,6 +272,10 @@ impl Comparison<'_> {
             Ty::F64 => f64::from_bits(bits).is_nan(),
             _ => false,
         };
+        if self.ty == Ty::F16x2 {
+            let halves = |word: u64| [word, word >> 16].map(|half| widen_half(half as u16));
+            return halves(self.found) == halves(self.expected);
+        }
         self.found == self.expected || (is_nan(self.found) && is_nan(self.expected))
     }
 

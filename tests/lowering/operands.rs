@@ -54,6 +54,7 @@ impl Random {
         match ty {
             Ty::F32 => self.float(10, 5) << 32 | self.float(23, 8),
             Ty::F64 => self.float(52, 11),
+            Ty::F16x2 => self.float(10, 5) << 16 | self.float(10, 5),
             Ty::I64 => self.integer(64),
             _ => self.integer(32),
         }
@@ -67,6 +68,10 @@ fn edges(ty: Ty) -> Vec<u64> {
     match ty {
         Ty::F32 => singles.iter().flat_map(|&x| [x, -x]).map(|x| x.to_bits().into()).collect(),
         Ty::F64 => doubles.iter().flat_map(|&x| [x, -x]).map(f64::to_bits).collect(),
+        Ty::F16x2 => [0, 1, 0x400, 0x3800, 0x3c00, 0x4100, 0x7bff, 0x7c00, 0x7e00]
+            .iter()
+            .flat_map(|&half| [0x8000, 0x8000_0000].map(|sign| sign | half << 16 | half))
+            .collect(),
         _ => [0u64, 1, 2, 31, 32, 63, 1 << 31, 1 << 32, 1 << 63]
             .iter()
             .flat_map(|&x| [x, !x])

@@ -581,6 +581,8 @@ namespace Heaviside
         public const ulong HEAVISIDE_FEATURE_FRAGMENT_INTERLOCK = (1ul << 27);
         public const ulong HEAVISIDE_FEATURE_GEOMETRY_STAGE = (1ul << 28);
         public const ulong HEAVISIDE_FEATURE_GEOMETRY_POINT_SIZE = (1ul << 29);
+        public const ulong HEAVISIDE_FEATURE_FLOAT16 = (1ul << 30);
+        public const ulong HEAVISIDE_FEATURE_PRESERVE_SPECIALS_16 = (1ul << 31);
         public const ulong HEAVISIDE_QUIRK_SUM_OF_HALVES = (1ul << 0);
         public const ulong HEAVISIDE_QUIRK_UNBOUNDED_UNIFORM_READS = (1ul << 1);
         public const ulong HEAVISIDE_QUIRK_LATE_DEMOTE = (1ul << 2);
@@ -596,9 +598,13 @@ namespace Heaviside
         public const ulong HEAVISIDE_QUIRK_BROKEN_ROUND_EVEN_64 = (1ul << 12);
         public const ulong HEAVISIDE_QUIRK_PHIS_AFTER_LOOPS = (1ul << 13);
         public const ulong HEAVISIDE_QUIRK_VECTOR_VARYINGS = (1ul << 14);
+        public const ulong HEAVISIDE_QUIRK_SLOW_NO_CONTRACTION = (1ul << 15);
+        public const ulong HEAVISIDE_QUIRK_NO_ISOLINES = (1ul << 16);
+        public const ulong HEAVISIDE_QUIRK_SLOW_EXTENDED_PRODUCT = (1ul << 17);
         public const uint HEAVISIDE_DENORMALS_FLUSH_32 = (1u << 0);
         public const uint HEAVISIDE_DENORMALS_PRESERVE_32 = (1u << 1);
         public const uint HEAVISIDE_DENORMALS_PRESERVE_64 = (1u << 2);
+        public const uint HEAVISIDE_DENORMALS_PRESERVE_16 = (1u << 3);
         public const uint HEAVISIDE_TRAIT_PAGE_TABLE = (1u << 0);
         public const uint HEAVISIDE_TRAIT_WRITES_POINTERS = (1u << 1);
         public const uint HEAVISIDE_TRAIT_SUBGROUPS = (1u << 2);
@@ -810,6 +816,12 @@ namespace Heaviside
         public static extern HeavisideStatus heaviside_profile_desktop(HeavisideProfile* profile);
         [DllImport("heaviside", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern HeavisideStatus heaviside_profile_baseline(HeavisideProfile* profile);
+        [DllImport("heaviside", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern HeavisideStatus heaviside_profile_moltenvk(HeavisideProfile* profile);
+        [DllImport("heaviside", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern HeavisideStatus heaviside_profile_adreno(HeavisideProfile* profile);
+        [DllImport("heaviside", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern HeavisideStatus heaviside_profile_mali(HeavisideProfile* profile);
         [DllImport("heaviside", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern byte* heaviside_last_error();
         [DllImport("heaviside", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]

@@ -243,6 +243,8 @@
 #define HEAVISIDE_FEATURE_FRAGMENT_INTERLOCK (UINT64_C(1) << 27)
 #define HEAVISIDE_FEATURE_GEOMETRY_STAGE (UINT64_C(1) << 28)
 #define HEAVISIDE_FEATURE_GEOMETRY_POINT_SIZE (UINT64_C(1) << 29)
+#define HEAVISIDE_FEATURE_FLOAT16 (UINT64_C(1) << 30)
+#define HEAVISIDE_FEATURE_PRESERVE_SPECIALS_16 (UINT64_C(1) << 31)
 
 // The bits of heaviside::Quirks
 #define HEAVISIDE_QUIRK_SUM_OF_HALVES (UINT64_C(1) << 0)
@@ -260,11 +262,15 @@
 #define HEAVISIDE_QUIRK_BROKEN_ROUND_EVEN_64 (UINT64_C(1) << 12)
 #define HEAVISIDE_QUIRK_PHIS_AFTER_LOOPS (UINT64_C(1) << 13)
 #define HEAVISIDE_QUIRK_VECTOR_VARYINGS (UINT64_C(1) << 14)
+#define HEAVISIDE_QUIRK_SLOW_NO_CONTRACTION (UINT64_C(1) << 15)
+#define HEAVISIDE_QUIRK_NO_ISOLINES (UINT64_C(1) << 16)
+#define HEAVISIDE_QUIRK_SLOW_EXTENDED_PRODUCT (UINT64_C(1) << 17)
 
 // The bits of heaviside::DenormalControl
 #define HEAVISIDE_DENORMALS_FLUSH_32 (UINT32_C(1) << 0)
 #define HEAVISIDE_DENORMALS_PRESERVE_32 (UINT32_C(1) << 1)
 #define HEAVISIDE_DENORMALS_PRESERVE_64 (UINT32_C(1) << 2)
+#define HEAVISIDE_DENORMALS_PRESERVE_16 (UINT32_C(1) << 3)
 
 // The bits of heaviside::Traits
 #define HEAVISIDE_TRAIT_PAGE_TABLE (UINT32_C(1) << 0)
@@ -1541,6 +1547,27 @@ enum HeavisideStatus heaviside_profile_desktop(struct HeavisideProfile *profile)
 //
 // `profile` is null or as large as it says.
 enum HeavisideStatus heaviside_profile_baseline(struct HeavisideProfile *profile);
+
+// Fills in the profile of an Apple M1 under MoltenVK.
+//
+// # Safety
+//
+// `profile` is null or as large as it says.
+enum HeavisideStatus heaviside_profile_moltenvk(struct HeavisideProfile *profile);
+
+// Fills in the profile of an Adreno under Qualcomm's driver.
+//
+// # Safety
+//
+// `profile` is null or as large as it says.
+enum HeavisideStatus heaviside_profile_adreno(struct HeavisideProfile *profile);
+
+// Fills in the profile of a Mali-G78 under Arm's driver.
+//
+// # Safety
+//
+// `profile` is null or as large as it says.
+enum HeavisideStatus heaviside_profile_mali(struct HeavisideProfile *profile);
 
 // The text of this thread's latest failure, or "". The library owns it, and it is valid until the
 // thread's next failure.

@@ -224,3 +224,46 @@ pub unsafe extern "C" fn heaviside_profile_baseline(
     // SAFETY: the caller's promise.
     guarded(|| unsafe { sized::write(profile, preset, "profile") })
 }
+
+/// Fills in the profile of an Apple M1 under MoltenVK.
+///
+/// # Safety
+///
+/// `profile` is null or as large as it says.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn heaviside_profile_moltenvk(
+    profile: *mut HeavisideProfile,
+) -> HeavisideStatus {
+    // SAFETY: the caller's promise.
+    guarded(|| unsafe {
+        sized::write(profile, HeavisideProfile::new(&HostProfile::moltenvk()), "profile")
+    })
+}
+
+/// Fills in the profile of an Adreno under Qualcomm's driver.
+///
+/// # Safety
+///
+/// `profile` is null or as large as it says.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn heaviside_profile_adreno(
+    profile: *mut HeavisideProfile,
+) -> HeavisideStatus {
+    // SAFETY: the caller's promise.
+    guarded(|| unsafe {
+        sized::write(profile, HeavisideProfile::new(&HostProfile::adreno()), "profile")
+    })
+}
+
+/// Fills in the profile of a Mali-G78 under Arm's driver.
+///
+/// # Safety
+///
+/// `profile` is null or as large as it says.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn heaviside_profile_mali(profile: *mut HeavisideProfile) -> HeavisideStatus {
+    // SAFETY: the caller's promise.
+    guarded(|| unsafe {
+        sized::write(profile, HeavisideProfile::new(&HostProfile::mali()), "profile")
+    })
+}

@@ -338,6 +338,21 @@ fn an_answer_out_of_range_fails_the_call() {
 }
 
 #[test]
+fn each_preset_of_a_mac_or_phone_is_its_own() {
+    let presets: [(unsafe extern "C" fn(_) -> _, _); _] = [
+        (heaviside_profile_moltenvk, heaviside::HostProfile::moltenvk()),
+        (heaviside_profile_adreno, heaviside::HostProfile::adreno()),
+        (heaviside_profile_mali, heaviside::HostProfile::mali()),
+    ];
+    for (fill, expected) in presets {
+        let mut profile = HeavisideProfile::default();
+        assert_eq!(unsafe { fill(&raw mut profile) }, HeavisideStatus::Ok);
+        assert_eq!(profile.features, expected.features.bits());
+        assert_eq!(profile.samplers, expected.descriptors.samplers);
+    }
+}
+
+#[test]
 fn null_is_refused_everywhere() {
     let statuses = unsafe {
         [

@@ -70,6 +70,12 @@ enum Host {
     Desktop,
     /// The default host, as Vulkan 1.1 with no 8-, 16- or 64-bit types
     Baseline,
+    /// An Apple M1 under MoltenVK
+    Moltenvk,
+    /// An Adreno under Qualcomm's driver
+    Adreno,
+    /// A Mali-G78 under Arm's driver
+    Mali,
     /// This machine's Vulkan device
     Device,
     /// For warm: the profile and options that a frontend has saved in the cache
@@ -106,11 +112,13 @@ pub fn one_of<T: Copy + Send + Sync + 'static>(
 impl TranslationFlags {
     /// The profile for a command that runs nothing. It opens a device only for `--host device`.
     pub fn profile(&self) -> Result<HostProfile> {
-        Ok(self.profile_from(match self.host {
-            Some(Host::Device) => Device::open(Validation::Off)?.profile().clone(),
+        Ok(match self.host {
+            Some(Host::Device) => {
+                self.profile_from(Device::open(Validation::Off)?.profile().clone())
+            }
             Some(Host::Saved) => bail!(ONLY_FOR_WARM),
-            _ => HostProfile::desktop(),
-        }))
+            _ => self.adjusted(self.named_host(HostProfile::desktop())),
+        })
     }
 
     pub fn is_saved(&self) -> bool {
@@ -128,13 +136,27 @@ impl TranslationFlags {
         cache.saved_settings()?.context("no frontend has saved its settings in this cache")
     }
 
-    /// The profile for a command whose default host is `default`.
-    pub fn profile_from(&self, default: HostProfile) -> HostProfile {
-        let mut profile = match self.host {
+    /// The profile for a command that runs on `device`, which stands in for a Mac or a phone.
+    pub fn profile_from(&self, device: HostProfile) -> HostProfile {
+        let host = self.named_host(device.clone());
+        self.adjusted(match self.host {
+            Some(Host::Moltenvk | Host::Adreno | Host::Mali) => host.within(&device),
+            _ => host,
+        })
+    }
+
+    fn named_host(&self, default: HostProfile) -> HostProfile {
+        match self.host {
             Some(Host::Desktop) => HostProfile::desktop(),
             Some(Host::Baseline) => default.to_baseline(),
+            Some(Host::Moltenvk) => HostProfile::moltenvk(),
+            Some(Host::Adreno) => HostProfile::adreno(),
+            Some(Host::Mali) => HostProfile::mali(),
             Some(Host::Device | Host::Saved) | None => default,
-        };
+        }
+    }
+
+    fn adjusted(&self, mut profile: HostProfile) -> HostProfile {
         profile.features -= self.without.iter().copied().collect();
         profile.quirks.extend(self.quirk.iter().copied());
         if let Some(length) = self.longest_array {

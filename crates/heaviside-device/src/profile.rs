@@ -144,16 +144,18 @@ impl Description {
         let has: [u32; CORE.words] = self.words(CORE);
         let first = |group| self.words::<1>(group)[0];
         let extension = |name| u32::from(self.has(name));
-        let [_float16, int8] = self.words(SMALL_TYPES);
+        let [float16, int8] = self.words(SMALL_TYPES);
         let [_, _, _, _, textures, _, images, _, uniform_texels, storage_texels] =
             self.words(INDEXING);
-        let [_, _, _, specials_32, specials_64] = self.words(FLOATS);
+        let [_, _, specials_16, specials_32, specials_64] = self.words(FLOATS);
         let [_, fma_32, fma_64] = self.words(FMA);
         let ([feedback, streams], [_, pixel_interlock]) =
             (self.words(FEEDBACK), self.words(INTERLOCK));
         flags_if!(Features {
             INT8: first(STORAGE_8), int8;
             INT16: first(STORAGE_16), has[core::INT16];
+            FLOAT16: float16;
+            PRESERVE_SPECIALS_16: float16, specials_16, self.has_float_controls();
             INT64: has[core::INT64];
             FLOAT64: has[core::FLOAT64];
             INT64_ATOMICS: first(ATOMICS_64);
@@ -190,12 +192,13 @@ impl Description {
     }
 
     fn denormals(&self) -> DenormalControl {
-        let [independence, _, _, _, _, _, keep_32, keep_64, _, flush_32] = self.words(FLOATS);
+        let [independence, _, _, _, _, keep_16, keep_32, keep_64, _, flush_32] = self.words(FLOATS);
         if independence == NO_INDEPENDENCE || self.has_float_controls() == 0 {
             return DenormalControl::empty();
         }
         flags_if!(DenormalControl {
             FLUSH_32: flush_32;
+            PRESERVE_16: keep_16;
             PRESERVE_32: keep_32;
             PRESERVE_64: keep_64;
         })

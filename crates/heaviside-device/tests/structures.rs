@@ -128,6 +128,8 @@ fn the_structures_of_whole_versions_and_of_extensions_are_read() {
     let mut second = vk::PhysicalDeviceVulkan12Features::default()
         .storage_buffer8_bit_access(true)
         .shader_int8(true)
+        // This driver's halves are broken.
+        .shader_float16(true)
         .shader_buffer_int64_atomics(true)
         .buffer_device_address(true)
         .shader_sampled_image_array_non_uniform_indexing(true)

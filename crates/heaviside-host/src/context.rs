@@ -1,7 +1,9 @@
 //! What building IR for a host and a guest state needs.
 
 use heaviside_opt::Builder;
-use heaviside_types::{HostProfile, Inquiry, Options, PointerSource, Quirks, Stage};
+use heaviside_types::{
+    Features, HostProfile, Inquiry, Options, PointerSource, Precision, Quirks, Stage,
+};
 
 use crate::GuestStage;
 use crate::resources::{LatestView, SpareChoices};
@@ -85,11 +87,18 @@ impl<'e> Context<'_, 'e> {
         self.b.has_exact_extremes = self.profile.protects_all_floats();
         self.b.module_mut().interface.relaxed =
             self.options.precision.relaxes(guest.stage, guest.writes_depth);
+        self.b.module_mut().interface.contracts = self.options.precision == Precision::Fast
+            && self.profile.quirks.contains(Quirks::SLOW_NO_CONTRACTION);
     }
 
     /// Where the raw pointers of the module may come from, once its resources are resolved.
     pub fn pointer_sources(&self) -> &[PointerSource] {
         &self.scratch.pointer_sources
+    }
+
+    /// Whether packed halves are computed as halves. No host promises how it rounds those.
+    pub fn computes_in_halves(&self) -> bool {
+        self.profile.has(Features::FLOAT16) && self.options.precision != Precision::Exact
     }
 
     /// Its parts, for a caller that borrows them one by one.

@@ -1,6 +1,6 @@
 //! The passes that copy the function. Each may rely on those of earlier phases.
 
-use heaviside_ir::{Module, Op, Port, PortKind, Usage};
+use heaviside_ir::{Interface, Module, Op, Port, PortKind, Usage};
 use heaviside_opt::{
     Builder, ControlRewrites, Copier, CopyBuffers, Liveness, Narrowing, Promotion,
 };
@@ -34,9 +34,10 @@ impl Optimizer {
             GuestStage { stage: module.interface.stage, writes_depth, ..GuestStage::default() },
             0,
         );
-        let relaxed = cx.b.module().interface.relaxed;
+        let Interface { relaxed, contracts, .. } = cx.b.module().interface;
         cx.b.module_mut().clone_from(module);
         cx.b.module_mut().interface.relaxed |= relaxed;
+        cx.b.module_mut().interface.contracts |= contracts;
         cx.scratch.routines.follow(&module.function)?;
         self.analyze(cx.b);
         let copier = &mut self.copy.start(cx.b, &self.usage, cx.options.limits.ir_size);

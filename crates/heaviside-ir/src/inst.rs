@@ -87,6 +87,8 @@ pub enum Ty {
     I64,
     /// A 64-bit float.
     F64,
+    /// A word of two halves. Whatever does not know halves takes it for an integer.
+    F16x2,
 }
 
 impl Ty {
@@ -94,7 +96,7 @@ impl Ty {
     pub const fn size(self) -> Size {
         match self {
             Self::Bool => Size::Bool,
-            Self::I32 | Self::F32 => Size::B32,
+            Self::I32 | Self::F32 | Self::F16x2 => Size::B32,
             Self::I64 | Self::F64 => Size::B64,
         }
     }
@@ -255,6 +257,23 @@ impl FloatMode {
     #[must_use]
     pub const fn with(self, bits: u8) -> Self {
         Self(self.0 | bits)
+    }
+}
+
+/// Which halves an [`Op::HShuffle`] takes, low then high. Those of its first operand are 0 and 1, and
+/// those of its second 2 and 3.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct HalfLanes(pub [u8; 2]);
+
+impl HalfLanes {
+    /// Those of an instruction.
+    pub const fn of(inst: &Inst) -> Self {
+        Self([inst.mods % 4, inst.imm as u8 % 4])
+    }
+
+    /// The instruction that takes them.
+    pub const fn inst(self, operands: [Value; 2]) -> Inst {
+        Inst::new(Op::HShuffle, operands).with_mods(self.0[0]).with_imm(self.0[1] as u16)
     }
 }
 

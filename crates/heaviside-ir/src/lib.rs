@@ -76,7 +76,7 @@ mod verify;
 pub use eval::{evaluate, widen_half};
 pub use function::Function;
 pub use image::{ImageAccess, ImageOp, ImageTarget, Level, RawTexel, TextureId};
-pub use inst::{Comparison, FloatMode, Inst, Rounding, Size, Ty, Value};
+pub use inst::{Comparison, FloatMode, HalfLanes, Inst, Rounding, Size, Ty, Value};
 pub use memory::{Access, AtomicOp, BufferId, LocalArray, Space, Width};
 pub use module::{DenormalMode, Geometry, Interface, Module, OutputPrimitive, Tessellation};
 pub use op::{Op, Operands, Output, Properties};

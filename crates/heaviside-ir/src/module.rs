@@ -92,8 +92,10 @@ pub struct Interface {
     pub dual_source: bool,
     /// Whether threads communicate through buffers or images, so that these must be coherent.
     pub coherent: bool,
-    /// Whether the host may contract and reorder 32-bit float arithmetic.
+    /// Whether the host may contract and reorder arithmetic on singles and halves.
     pub relaxed: bool,
+    /// Whether it may, although the translator itself gives nothing up.
+    pub contracts: bool,
     /// The length of the sampler pool.
     pub sampler_pool: u32,
     /// The mode to request for 32-bit denormals. The back end ignores each operation's own.
@@ -132,6 +134,7 @@ impl Default for Interface {
             dual_source: false,
             coherent: false,
             relaxed: false,
+            contracts: false,
             sampler_pool: 0,
             denormals_32: DenormalMode::Host,
             denormals_64: DenormalMode::Host,

@@ -60,7 +60,7 @@ bitflags::bitflags! {
         const UNDERFLOWS = 1 << 9;
         /// It becomes an extended instruction, for which `SignedZeroInfNanPreserve` does not hold.
         const EXTENDED = 1 << 10;
-        /// It converts to or from halves.
+        /// It reads or makes halves.
         const HALVES = 1 << 11;
         /// It rounds to an integer, in any direction that its mode names.
         const INTEGRAL = 1 << 12;
@@ -328,6 +328,29 @@ ops! {
     /// The reciprocal of the square root, likewise.
     DRsq "drsq" (F64) -> F64 PURE FLOAT EXTENDED => FRsq;
 
+    /// The sums of the low and of the high halves. It needs a host with halves, as do the next ten.
+    HAdd "hadd" (F16x2, F16x2) -> F16x2 PURE FOLDS COMMUTES ROUNDS HALVES;
+    /// The products.
+    HMul "hmul" (F16x2, F16x2) -> F16x2 PURE FOLDS COMMUTES ROUNDS HALVES;
+    /// The products plus addends, rounded once.
+    HFma "hfma" (F16x2, F16x2, F16x2) -> F16x2 PURE FOLDS COMMUTES ROUNDS EXTENDED HALVES;
+    /// Flips both signs.
+    HNeg "hneg" (F16x2) -> F16x2 PURE FOLDS HALVES;
+    /// Clears them.
+    HAbs "habs" (F16x2) -> F16x2 PURE FOLDS EXTENDED HALVES;
+    /// Clamps each half, as [`FSat`](Op::FSat).
+    HSat "hsat" (F16x2) -> F16x2 PURE FOLDS EXTENDED HALVES;
+    /// The first operand, with +0 for each half in which one of the other two is a zero.
+    HVanish "hvanish" (F16x2, F16x2, F16x2) -> F16x2 PURE FOLDS HALVES;
+    /// A [`Select`](Op::Select) that need not keep the bits of a NaN.
+    HSelect "hselect" (Bool, F16x2, F16x2) -> F16x2 PURE FOLDS HALVES;
+    /// The two [`HalfLanes`](crate::HalfLanes) in `mods` and `imm`, likewise.
+    HShuffle "hshuffle" (F16x2, F16x2) -> F16x2 PURE FOLDS HALVES;
+    /// Compares the low halves, as [`FCmp`](Op::FCmp).
+    HCmp "hcmp" (F16x2, F16x2) -> Bool PURE FOLDS HALVES;
+    /// Rounds two floats to the nearest halves.
+    HPack "hpack" (F32, F32) -> F16x2 PURE FOLDS ROUNDS HALVES;
+
     /// A wrapping sum.
     LAdd "ladd" (I64, I64) -> I64 PURE FOLDS COMMUTES;
     /// A wrapping difference.
@@ -368,7 +391,7 @@ ops! {
     /// Rounds two floats to halves, and puts the first into the low bits. Denormal halves are made.
     PackHalves "pack_halves" (F32, F32) -> I32 PURE FOLDS FLOAT ROUNDS EXTENDED HALVES;
     /// The low and the high half of a word, as floats.
-    UnpackHalves "unpack_halves" (I32) -> several PURE EXTENDED HALVES;
+    UnpackHalves "unpack_halves" (F16x2) -> several PURE EXTENDED HALVES;
     /// Widens.
     FToD "f_to_d" (F32) -> F64 PURE FOLDS FLOAT;
     /// Narrows.
@@ -514,6 +537,11 @@ impl Op {
     /// Whether it reads or makes one.
     pub const fn involves(self, ty: Ty) -> bool {
         self.reads(ty) || self.makes(ty)
+    }
+
+    /// Whether only a host that computes in halves has it.
+    pub const fn needs_halves(self) -> bool {
+        self.involves(Ty::F16x2) && !matches!(self, Self::UnpackHalves)
     }
 
     /// Whether its result is as accurate as the host makes it.

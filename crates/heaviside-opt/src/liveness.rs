@@ -9,7 +9,7 @@
 
 use std::ops::Range;
 
-use heaviside_ir::{Demand, Function, Inst, Op, Operands, Port, Properties, Usage, Value};
+use heaviside_ir::{Demand, Function, Inst, Op, Operands, Port, Properties, Ty, Usage, Value};
 
 /// The pass, with the buffers that it reuses.
 #[derive(Debug, Default)]
@@ -46,12 +46,18 @@ struct Rule {
     is_simple: bool,
     operands: [Demand; 3],
     is_marker: bool,
+    reads_halves: bool,
 }
 
 const RULES: [Rule; 256] = {
     const NONE: Demand = Demand::empty();
-    let mut rules =
-        [Rule { own: NONE, is_simple: false, operands: [NONE; 3], is_marker: false }; 256];
+    let mut rules = [Rule {
+        own: NONE,
+        is_simple: false,
+        operands: [NONE; 3],
+        is_marker: false,
+        reads_halves: false,
+    }; 256];
     let mut index = 0;
     while index < Op::ALL.len() {
         let op = Op::ALL[index];
@@ -61,7 +67,8 @@ const RULES: [Rule; 256] = {
             rule.own = Demand::LIVE;
         }
         if let (Operands::Typed(types), false) = (op.operands(), rule.is_marker) {
-            rule.is_simple = !matches!(op, Op::Nop);
+            rule.reads_halves = op.reads(Ty::F16x2);
+            rule.is_simple = !matches!(op, Op::Nop) && !rule.reads_halves;
             let mut operand = 0;
             while operand < types.len() {
                 rule.operands[operand] = Demand::of(types[operand]);
@@ -263,6 +270,10 @@ fn for_each_demand(
         _ if rule.is_simple => {
             inst.args.into_iter().zip(rule.operands).for_each(|(arg, wanted)| want(arg, wanted));
         }
+        // Halves that were made as such need not become a word for this.
+        _ if rule.reads_halves => inst.args.into_iter().for_each(|arg| {
+            want(arg, if function[arg].op.makes(Ty::F16x2) { Demand::LIVE } else { Demand::INT })
+        }),
         _ => function.list(inst).iter().for_each(|&operand| want(operand, Demand::INT)),
     }
 }

@@ -1,10 +1,11 @@
 //! The arithmetic that depends on modifiers or on the host, or takes several instructions.
 
 use heaviside_ir::{Comparison, Demand, Inst, Op, Rounding, Size, Value};
-use heaviside_types::Quirks;
+use heaviside_types::{Features, Quirks};
 use spirv::{GlslStd450Op as Glsl, Op as Spv};
 
 use crate::assembler::Id;
+use crate::capabilities::Need;
 use crate::sweep::Sweep;
 use crate::types::{BOOL, DOUBLE, FLOAT, PAIR, SINT, UINT, ULONG, vector};
 use crate::values::{Form, Ids};
@@ -41,9 +42,21 @@ impl Sweep<'_> {
     }
 
     pub fn high_product(&mut self, value: Value, inst: &Inst, op: Spv) {
-        let halves = self.asm.unique(Spv::TypeStruct, &[UINT, UINT]);
-        let product = self.asm.op(op, halves, [self.int(inst.args[0]), self.int(inst.args[1])]);
-        let high = self.asm.extract(UINT, product, 1);
+        let factors = [self.int(inst.args[0]), self.int(inst.args[1])];
+        let (asm, is_slow) =
+            (&mut *self.asm, self.profile.quirks.contains(Quirks::SLOW_EXTENDED_PRODUCT));
+        let high = if is_slow && self.profile.has(Features::INT64) {
+            asm.need(Need::Int64);
+            let widen = if op == Spv::SMulExtended { Spv::SConvert } else { Spv::UConvert };
+            let longs = factors.map(|factor| asm.op(widen, ULONG, [factor]));
+            let product = asm.op(Spv::IMul, ULONG, longs);
+            let words = asm.bitcast(PAIR, product);
+            asm.extract(UINT, words, 1)
+        } else {
+            let words = asm.unique(Spv::TypeStruct, &[UINT, UINT]);
+            let product = asm.op(op, words, factors);
+            asm.extract(UINT, product, 1)
+        };
         self.define(value, Form::Int, high);
     }
 
@@ -86,9 +99,14 @@ impl Sweep<'_> {
     }
 
     pub fn compare(&mut self, value: Value, inst: &Inst) {
-        let (a, b) = (self.float(inst.args[0]), self.float(inst.args[1]));
-        let unordered = inst.comparison().contains(Comparison::UNORDERED);
-        let ordered = usize::from((inst.comparison() - Comparison::UNORDERED).bits());
+        let floats = [self.float(inst.args[0]), self.float(inst.args[1])];
+        self.compare_ids(value, inst.comparison(), floats);
+    }
+
+    #[inline]
+    pub fn compare_ids(&mut self, value: Value, test: Comparison, [a, b]: [Id; 2]) {
+        let unordered = test.contains(Comparison::UNORDERED);
+        let ordered = usize::from((test - Comparison::UNORDERED).bits());
         let id = match COMPARISONS.get(ordered.wrapping_sub(1)) {
             Some(ops) => self.asm.op(ops[usize::from(unordered)], BOOL, [a, b]),
             None if unordered == (ordered != 0) => {
@@ -182,17 +200,5 @@ impl Sweep<'_> {
         let scalar = Form::moved(self.demand(value)).word();
         let words = self.asm.bitcast(vector(scalar, 2), if int != 0 { int } else { float });
         self.extract_results(value, scalar, 2, words);
-    }
-
-    pub fn pack_halves(&mut self, value: Value, inst: &Inst) {
-        let floats = self.compose(FLOAT, &inst.args[..2]);
-        let id = self.asm.glsl(Glsl::PackHalf2x16, UINT, [floats]);
-        self.define(value, Form::Int, id);
-    }
-
-    pub fn unpack_halves(&mut self, value: Value, inst: &Inst) {
-        let floats =
-            self.asm.glsl(Glsl::UnpackHalf2x16, vector(FLOAT, 2), [self.int(inst.args[0])]);
-        self.split(value, FLOAT, 2, floats);
     }
 }

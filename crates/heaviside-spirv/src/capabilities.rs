@@ -51,6 +51,7 @@ needs! {
     StorageBuffer16BitAccess INT16;
     Int64 INT64;
     Int64Atomics INT64_ATOMICS;
+    Float16 FLOAT16;
     Float64 FLOAT64;
     PhysicalStorageBufferAddresses DEVICE_ADDRESSES: ("SPV_KHR_physical_storage_buffer", 5);
 

@@ -100,7 +100,7 @@ pub enum Decorated {
 
 impl Decorated {
     pub const fn of(profile: &HostProfile, interface: &Interface) -> Self {
-        match (profile.protects_all_floats(), interface.relaxed) {
+        match (profile.protects_all_floats(), interface.relaxed || interface.contracts) {
             (true, _) => Self::Nothing,
             (false, true) => Self::Doubles,
             (false, false) => Self::AllFloats,
@@ -130,7 +130,7 @@ pub struct Row {
 pub const fn type_id(ty: Ty) -> Id {
     match ty {
         Ty::Bool => BOOL,
-        Ty::I32 => UINT,
+        Ty::I32 | Ty::F16x2 => UINT,
         Ty::F32 => FLOAT,
         Ty::I64 => ULONG,
         Ty::F64 => DOUBLE,
@@ -241,6 +241,8 @@ pub struct Numbers {
     pub floats: bool,
     /// Some read or make a double.
     pub doubles: bool,
+    /// Some compute in halves.
+    pub halves: bool,
     /// Some read or make a 64-bit integer.
     pub longs: bool,
     /// Some round in a direction that the host cannot.
@@ -252,8 +254,11 @@ impl Numbers {
         let has = |ops| usage.of(ops).any();
         let undirected = ops_where!(|op| op.is(Properties::FLOAT) && !op.is(Properties::INTEGRAL));
         Self {
-            floats: has(ops_where!(|op| op.is(Properties::FLOAT) && op.involves(Ty::F32))),
+            floats: has(ops_where!(
+                |op| op.is(Properties::FLOAT.union(Properties::ROUNDS)) && op.involves(Ty::F32)
+            )),
             doubles: has(ops_where!(|op| op.involves(Ty::F64))),
+            halves: has(ops_where!(|op| op.needs_halves())),
             longs: has(ops_where!(|op| op.involves(Ty::I64))),
             directed_rounding: usage.of(undirected).any_with(FloatMode::ROUNDING),
         }

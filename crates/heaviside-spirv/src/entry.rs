@@ -2,7 +2,8 @@
 
 use heaviside_ir::{DenormalMode, OutputPrimitive};
 use heaviside_types::{
-    DenormalControl, Differences, Error, Features, Stage, TessDomain, TessSpacing, Topology, Traits,
+    DenormalControl, Differences, Error, Features, Quirks, Stage, TessDomain, TessSpacing,
+    Topology, Traits,
 };
 use spirv::{
     AddressingModel, ExecutionMode as Mode, ExecutionModel, FPFastMathMode, MemoryModel, Op as Spv,
@@ -11,7 +12,7 @@ use spirv::{
 use crate::assembler::{MAX_WORDS, within_limit};
 use crate::capabilities::Need;
 use crate::sweep::Sweep;
-use crate::types::{DOUBLE, FLOAT, GLSL, MAIN};
+use crate::types::{DOUBLE, FLOAT, GLSL, HALF, MAIN};
 use crate::unsupported;
 
 /// The words of `OpEntryPoint` before its variables.
@@ -134,12 +135,13 @@ impl Sweep<'_> {
     /// Asks the host to keep signed zeros, infinities and NaNs, in each width that is computed with.
     fn float_modes(&mut self) {
         let widths = [
+            (self.numbers.halves, HALF, 16, Features::PRESERVE_SPECIALS_16),
             (self.numbers.floats, FLOAT, 32, Features::PRESERVE_SPECIALS_32),
             (self.numbers.doubles, DOUBLE, 64, Features::PRESERVE_SPECIALS_64),
         ];
         for (_, ty, bits, preserves) in widths.into_iter().filter(|width| width.0) {
             let mut liberties = FPFastMathMode::NONE;
-            if self.interface.relaxed && ty == FLOAT {
+            if (self.interface.relaxed || self.interface.contracts) && ty != DOUBLE {
                 liberties = RELAXED;
                 self.reflection.differences |=
                     Differences::REASSOCIATION | Differences::SPECIAL_FLOATS;
@@ -185,6 +187,17 @@ impl Sweep<'_> {
             self.asm.need(need);
             self.mode(mode, &[bits]);
         }
+        if self.numbers.halves && self.can_keep_denormal_halves() {
+            self.asm.need(Need::DenormPreserve);
+            self.mode(Mode::DenormPreserve, &[16]);
+        }
         Ok(())
+    }
+
+    /// A host may need halves and doubles to have the same mode.
+    fn can_keep_denormal_halves(&self) -> bool {
+        self.profile.denormals.contains(DenormalControl::PRESERVE_16)
+            && !self.profile.quirks.contains(Quirks::BROKEN_FLOAT_CONTROLS)
+            && (!self.numbers.doubles || self.interface.denormals_64 == DenormalMode::Preserve)
     }
 }

@@ -108,7 +108,7 @@ impl Sweep<'_> {
                 self.ports.output_locations |= bit;
                 last_type = port_type(port.kind);
             }
-            self.occupancy.add(PortKind::Varying, Side::Output, location);
+            self.occupancy.add(PortKind::Varying, Side::Output, location, 1);
             self.locate(copy, location, component);
         }
         Ok(())

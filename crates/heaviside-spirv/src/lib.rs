@@ -28,6 +28,7 @@ mod direct;
 mod entry;
 mod feedback;
 mod flow;
+mod halves;
 mod image;
 mod limits;
 mod memory;
@@ -55,6 +56,7 @@ pub const SOURCE_HASH: u128 = include!(concat!(env!("OUT_DIR"), "/source_hash.rs
 pub struct Writer {
     asm: assembler::Assembler,
     ids: Vec<values::Ids>,
+    halves: Vec<assembler::Id>,
     flow: flow::Flow,
     ports: ports::Ports,
     cbufs: cbuf::ConstantBuffers,

@@ -1,7 +1,9 @@
 //! Refuses a module that exceeds a limit of its host, or that writes memory where the host cannot.
 
 use heaviside_ir::{OutputPrimitive, PortKind};
-use heaviside_types::{Differences, Error, Essentials, FeedbackSlot, Stage, Traits};
+use heaviside_types::{
+    Differences, Error, Essentials, FeedbackSlot, Quirks, Stage, TessDomain, Traits,
+};
 
 use crate::capabilities::require;
 use crate::ports::Side;
@@ -19,15 +21,15 @@ pub struct Occupancy {
 }
 
 impl Occupancy {
-    /// Counts a variable of one component.
+    /// Counts a variable.
     #[inline]
-    pub fn add(&mut self, kind: PortKind, side: Side, location: u32) {
+    pub fn add(&mut self, kind: PortKind, side: Side, location: u32, components: u32) {
         let side = side as usize;
         self.locations[side] = self.locations[side].max(location + 1);
         *match kind {
             PortKind::Patch => &mut self.patch_components,
             _ => &mut self.components[side],
-        } += 1;
+        } += components;
     }
 }
 
@@ -47,6 +49,12 @@ impl Sweep<'_> {
             return self.check_workgroup();
         }
         self.check_essentials()?;
+        if self.stage == Stage::TessEval
+            && self.interface.tessellation.domain == TessDomain::Isolines
+            && self.profile.quirks.contains(Quirks::NO_ISOLINES)
+        {
+            return Err(unsupported("the host cannot tessellate into lines"));
+        }
         self.check_feedback()?;
         let (limits, stage) = (&self.profile.stage_limits, self.stage as usize);
         let Occupancy { locations, components, patch_components } = self.occupancy;

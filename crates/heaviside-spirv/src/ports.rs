@@ -1,7 +1,8 @@
 //! Reads and writes of a stage's inputs and outputs, and the variables of those with a location.
 //!
 //! Each component of a location is a scalar variable, so that an access is one instruction and
-//! stages that are translated apart always agree on the types.
+//! stages that are translated apart always agree on the types. On a host that mishandles those, each
+//! location is a vector of four in every stage.
 
 use heaviside_ir::{Inst, Op, Port, PortKind, Value};
 use heaviside_types::{Attribute, Error, Quirks, Stage};
@@ -25,11 +26,11 @@ const MAX_PATCH_VERTICES: u32 = 32;
 /// those of vertices. So they count down from here, which leaves room for the built-ins above.
 const FIRST_PATCH_LOCATION: u32 = 27;
 
-/// The location and the component of a patch's port. They go in the order of the guest's addresses,
-/// since a host need only have room for 120 of the 122.
-fn patch_place(index: u8) -> (u32, u32) {
-    let count = PortKind::Patch.count();
-    let place = u32::from((u16::from(index) + count - u16::from(Port::PATCH_WRAP)) % count);
+/// The location and the component of a patch's port. Scalars go in the order of the guest's addresses,
+/// since a host need only have room for 120 of the 122. Vectors hold the guest's rows of four.
+fn patch_place(index: u8, is_vector: bool) -> (u32, u32) {
+    let (count, first) = (PortKind::Patch.count(), if is_vector { 0 } else { Port::PATCH_WRAP });
+    let place = u32::from((u16::from(index) + count - u16::from(first)) % count);
     (FIRST_PATCH_LOCATION.checked_sub(place / 4).unwrap_or(place / 4), place % 4)
 }
 
@@ -135,8 +136,8 @@ impl Sweep<'_> {
     /// The variable of a whole location, which is interpolated as the first of its ports to be used.
     fn located_vector(&mut self, port: Port, side: Side) -> Result<Id, Error> {
         let mut first = port.kind.at(port.index & !3);
-        if !is_color(port.kind) {
-            self.check_port(port, side)?;
+        self.check_port(port, side)?;
+        if !is_color(port.kind) && port.kind != PortKind::Patch {
             self.reflect(Attribute::GENERIC.plus(port.index), side);
             let place = self.ports.places[side as usize * COMPONENTS + usize::from(first.index)];
             let declared = self.ports.located.get(usize::from(place).wrapping_sub(1));
@@ -184,7 +185,7 @@ impl Sweep<'_> {
         match port.kind {
             PortKind::Patch => {
                 self.asm.decorate(variable, Decoration::Patch, []);
-                (location, component) = patch_place(port.index);
+                (location, component) = patch_place(port.index, is_vector);
             }
             PortKind::Color | PortKind::SintColor | PortKind::UintColor => {
                 if self.is_blend_source(port) {
@@ -206,7 +207,7 @@ impl Sweep<'_> {
                 }
             }
         }
-        self.occupancy.add(port.kind, side, location);
+        self.occupancy.add(port.kind, side, location, if is_vector { 4 } else { 1 });
         self.locate(variable, location, component);
         Ok(variable)
     }
@@ -239,7 +240,10 @@ impl Sweep<'_> {
             || self.profile.quirks.contains(Quirks::VECTOR_VARYINGS)
                 && matches!(
                     port.kind,
-                    PortKind::Varying | PortKind::FlatVarying | PortKind::LinearVarying
+                    PortKind::Varying
+                        | PortKind::FlatVarying
+                        | PortKind::LinearVarying
+                        | PortKind::Patch
                 )
                 && (self.stage, side) != (Stage::Vertex, Side::Input)
     }

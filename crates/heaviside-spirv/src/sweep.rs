@@ -6,7 +6,7 @@ use heaviside_ir::{
 use heaviside_types::{BindingLayout, Error, Features, HostProfile, Reflection, Stage};
 use spirv::Op as Spv;
 
-use crate::assembler::Assembler;
+use crate::assembler::{Assembler, Id};
 use crate::bindings::Bindings;
 use crate::capabilities::Need;
 use crate::cbuf::ConstantBuffers;
@@ -41,6 +41,8 @@ pub struct Sweep<'a> {
     pub asm: &'a mut Assembler,
     /// By value. Entries are stale until the sweep has passed their definition.
     pub ids: &'a mut [Ids],
+    /// By value likewise, the vectors of those that are made as halves.
+    pub halves: &'a mut Vec<Id>,
     pub flow: &'a mut Flow,
     pub ports: &'a mut Ports,
     pub cbufs: &'a mut ConstantBuffers,
@@ -58,7 +60,8 @@ impl<'a> Sweep<'a> {
         profile: &'a HostProfile,
         layout: &'a BindingLayout,
     ) -> Self {
-        let Writer { asm, ids, flow, ports, cbufs, memory, coherence, textures, routines } = writer;
+        let Writer { asm, ids, halves, flow, ports, cbufs, memory, coherence, textures, routines } =
+            writer;
         let Module { function, interface, .. } = module;
         asm.reset(profile.spirv);
         if ids.len() < function.insts().len() {
@@ -92,6 +95,7 @@ impl<'a> Sweep<'a> {
             reflection,
             asm,
             ids,
+            halves,
             flow,
             ports,
             cbufs,
@@ -111,6 +115,9 @@ impl<'a> Sweep<'a> {
         }
         if self.numbers.longs {
             self.asm.need(Need::Int64);
+        }
+        if self.numbers.halves {
+            self.asm.need(Need::Float16);
         }
         if self.numbers.doubles {
             self.asm.need(Need::Float64);
@@ -217,6 +224,9 @@ impl<'a> Sweep<'a> {
             Op::Unpack => self.unpack(value, inst),
             Op::PackHalves => self.pack_halves(value, inst),
             Op::UnpackHalves => self.unpack_halves(value, inst),
+            Op::HCmp => self.compare_halves(value, inst),
+            Op::HAdd | Op::HMul | Op::HFma | Op::HNeg | Op::HAbs | Op::HSat | Op::HVanish
+            | Op::HSelect | Op::HShuffle | Op::HPack => self.make_halves(value, inst),
 
             Op::CbufWord => self.cbuf_word(value, inst)?,
             Op::Load => self.load(value, inst)?,

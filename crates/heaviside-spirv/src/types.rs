@@ -22,7 +22,10 @@ const BASIC_TYPES: usize = 19;
 pub const GLSL: Id = 19;
 pub const MAIN: Id = 20;
 pub const MAIN_TYPE: Id = 21;
-pub const FIRST_FREE_ID: Id = 22;
+/// Nothing points to these two.
+pub const HALF: Id = 22;
+pub const HALVES: Id = 23;
+pub const FIRST_FREE_ID: Id = 24;
 
 pub const PAIR: Id = vector(UINT, 2);
 
@@ -57,10 +60,11 @@ pub const COMMON: &[u32] = declarations! {
 };
 
 /// The basic types that come with a capability.
-pub fn optional(needs: Needs) -> ArrayVec<u32, 16> {
-    const TYPES: [(Need, &[u32]); 4] = [
+pub fn optional(needs: Needs) -> ArrayVec<u32, 22> {
+    const TYPES: [(Need, &[u32]); 5] = [
         (Need::Int64, declarations! { TypeInt ULONG, 64, 0; }),
         (Need::Float64, declarations! { TypeFloat DOUBLE, 64; }),
+        (Need::Float16, declarations! { TypeFloat HALF, 16; TypeVector HALVES, HALF, 2; }),
         (Need::Int8, declarations! { TypeInt UBYTE, 8, 0; }),
         (Need::Int16, declarations! { TypeInt USHORT, 16, 0; }),
     ];

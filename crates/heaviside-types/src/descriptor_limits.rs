@@ -4,7 +4,7 @@ use crate::{Reflection, ResourceKind, TextureHandles};
 
 /// The descriptors that a stage may have. Arrays and pools are cut until it fits, which the result
 /// reports as [`CUT_ARRAY`](crate::Differences::CUT_ARRAY). A module that still does not is refused.
-/// The presets have [`NONE`](Self::NONE).
+/// The desktop has [`NONE`](Self::NONE).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default))]
 #[non_exhaustive]

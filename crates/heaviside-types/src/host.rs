@@ -70,12 +70,16 @@ bitflags::bitflags! {
         const GEOMETRY_STAGE = 1 << 28;
         /// `shaderTessellationAndGeometryPointSize`.
         const GEOMETRY_POINT_SIZE = 1 << 29;
+        /// `shaderFloat16`, with which packed halves are computed as halves.
+        const FLOAT16 = 1 << 30;
+        /// `shaderSignedZeroInfNanPreserveFloat16`.
+        const PRESERVE_SPECIALS_16 = 1 << 31;
     }
 }
 
 bitflags::bitflags! {
     /// Abilities that nearly every device has, and that the translator cannot work around. The
-    /// presets have them all. A module that needs one which its host lacks is refused.
+    /// desktop has them all. A module that needs one which its host lacks is refused.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
     #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
     pub struct Essentials: u32 {
@@ -128,6 +132,8 @@ bitflags::bitflags! {
         const PRESERVE_32 = 1 << 1;
         /// `shaderDenormPreserveFloat64`.
         const PRESERVE_64 = 1 << 2;
+        /// `shaderDenormPreserveFloat16`.
+        const PRESERVE_16 = 1 << 3;
     }
 }
 
@@ -305,6 +311,8 @@ impl HostProfile {
             | Features::INT64
             | Features::FLOAT64
             | Features::INT64_ATOMICS
+            | Features::FLOAT16
+            | Features::PRESERVE_SPECIALS_16
             | Features::PRESERVE_SPECIALS_64
             | Features::FLOAT_CONTROLS2
             | Features::FUSED_FMA;
@@ -327,6 +335,7 @@ impl HostProfile {
     pub const fn protects_all_floats(&self) -> bool {
         self.has(Features::FLOAT_CONTROLS2.union(Features::PRESERVE_SPECIALS_32))
             && (self.has(Features::PRESERVE_SPECIALS_64) || !self.has(Features::FLOAT64))
+            && (self.has(Features::PRESERVE_SPECIALS_16) || !self.has(Features::FLOAT16))
     }
 
     /// The multiple to which a frontend rounds a storage buffer's guest address down.

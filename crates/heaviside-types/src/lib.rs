@@ -25,6 +25,7 @@ mod guest_state;
 mod handle;
 mod host;
 mod options;
+mod presets;
 mod push_constants;
 mod query;
 mod quirks;

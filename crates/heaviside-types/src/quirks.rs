@@ -10,10 +10,11 @@ const RADV: u32 = 3;
 const NVIDIA: u32 = 4;
 const INTEL_WINDOWS: u32 = 5;
 const ANV: u32 = 6;
-const QUALCOMM: u32 = 8;
+pub(crate) const QUALCOMM: u32 = 8;
+pub(crate) const ARM: u32 = 9;
 const SWIFTSHADER: u32 = 10;
 const LAVAPIPE: u32 = 13;
-const MOLTENVK: u32 = 14;
+pub(crate) const MOLTENVK: u32 = 14;
 const SAMSUNG: u32 = 21;
 
 macro_rules! quirks {
@@ -62,8 +63,17 @@ quirks! {
     /// A lane that has left a loop loses what it loaded there, unless a phi that cannot be removed
     /// passes it on: give each loop a second exit, behind a vote that always holds.
     13 PHIS_AFTER_LOOPS on [SWIFTSHADER];
-    /// `InterpolateAt` functions ignore an input's `Component`: make each location one vector.
-    14 VECTOR_VARYINGS on [SWIFTSHADER];
+    /// `Component` is ignored by `InterpolateAt` functions, or refused in tessellation stages: make
+    /// each location one vector.
+    14 VECTOR_VARYINGS on [SWIFTSHADER, MOLTENVK];
+    /// Each operation that may not be contracted becomes a call that is not optimized: at fast
+    /// precision let every stage contract, and leave it to `Invariant` that positions repeat.
+    15 SLOW_NO_CONTRACTION on [MOLTENVK];
+    /// The tessellator makes no lines: refuse a stage that wants them.
+    16 NO_ISOLINES on [MOLTENVK];
+    /// An extended product becomes a call that is not optimized: multiply 64-bit integers, if the
+    /// host has them.
+    17 SLOW_EXTENDED_PRODUCT on [MOLTENVK];
 }
 
 impl Quirks {
@@ -81,10 +91,13 @@ impl Features {
                 Self::INT64
                     | Self::INT64_ATOMICS
                     | Self::SCALED_VERTEX_FORMATS
+                    | Self::PRESERVE_SPECIALS_16
                     | Self::PRESERVE_SPECIALS_32
                     | Self::PRESERVE_SPECIALS_64
                     | Self::FLOAT_CONTROLS2
             }
+            // Float controls break NVIDIA's code for halves, and halves crash Intel's compiler.
+            NVIDIA | INTEL_WINDOWS => Self::FLOAT16,
             // It crashes when asked for the residency of an ordinary image.
             LAVAPIPE => Self::SPARSE_RESIDENCY,
             _ => Self::empty(),

@@ -1,7 +1,7 @@
 //! The limits of a Vulkan device that a stage's execution modes and interface can exceed.
 
 /// A module that exceeds one of these is refused. One that does so only by its built-ins reports
-/// [`CROWDED_INTERFACE`](crate::Differences::CROWDED_INTERFACE). The presets have [`NONE`](Self::NONE).
+/// [`CROWDED_INTERFACE`](crate::Differences::CROWDED_INTERFACE). The desktop has [`NONE`](Self::NONE).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default))]
 #[non_exhaustive]

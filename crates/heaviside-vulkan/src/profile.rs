@@ -10,7 +10,8 @@ use crate::capabilities::Capabilities;
 ///
 /// Take out of [`features`](HostProfile::features) what you leave disabled. The profile never has
 /// [`DEPTH_CLIP_CONTROL`](Features::DEPTH_CLIP_CONTROL), which is a promise about the frontend's
-/// pipelines: add it if yours keep that promise. [`heaviside_device`] does the same without ash.
+/// pipelines: add it if yours keep that promise. Nor has it [`FLOAT16`](Features::FLOAT16), which
+/// earlier frontends do not enable. [`heaviside_device`] finds that too, and needs no ash.
 ///
 /// # Safety
 ///
@@ -21,7 +22,9 @@ pub unsafe fn host_profile(
     physical: vk::PhysicalDevice,
 ) -> Result<HostProfile, vk::Result> {
     // SAFETY: the caller's promise.
-    Ok(unsafe { Capabilities::query(instance, physical) }?.description().profile())
+    let mut profile = unsafe { Capabilities::query(instance, physical) }?.description().profile();
+    profile.features -= Features::FLOAT16;
+    Ok(profile)
 }
 
 /// The faults that a driver is known for, on all of its GPUs.

@@ -75,6 +75,9 @@ pub(crate) fn has_work(cx: &mut Context, usage: &Usage) -> bool {
         differences.set(Differences::UNFUSED_FMA, may_split && !profile.has(Features::FUSED_FMA));
         differences.set(Differences::HALF_ROUNDING, rounds_halves);
     }
+    if halves.any() {
+        differences |= differences_of_halves(usage);
+    }
     cx.b.report(differences);
 
     let lacks_longs = !profile.has(Features::INT64 | Features::FLOAT64)
@@ -91,6 +94,18 @@ pub(crate) fn has_work(cx: &mut Context, usage: &Usage) -> bool {
     function.iter().any(|(value, inst)| {
         usage.is_live(value) && host.method(function, inst, |_| false).is_some()
     })
+}
+
+/// What arithmetic in halves leaves to the host, at any precision.
+fn differences_of_halves(usage: &Usage) -> Differences {
+    let rounding = ops_where!(|op| op.needs_halves() && op.is(Properties::ROUNDS));
+    let rows = [
+        (Differences::DENORMALS, ops_where!(|op| op.needs_halves())),
+        (Differences::HALF_ROUNDING, rounding),
+        (Differences::UNFUSED_FMA, &[Op::HFma]),
+        (Differences::ZERO_ORDER, &[Op::HSat]),
+    ];
+    rows.into_iter().filter(|(_, ops)| usage.of(ops).any()).map(|row| row.0).collect()
 }
 
 /// Whether a saturation may meet -0, or a minimum or a maximum two zeros.

@@ -31,7 +31,7 @@ pub(super) fn evaluate(inst: &Inst, operands: [u64; 3]) -> Option<u64> {
         Op::DAdd | Op::DMul | Op::DFma | Op::DMin | Op::DMax | Op::DRound => {
             bits(arithmetic(inst.op, operands.map(double), round))
         },
-        Op::PackHalves => {
+        Op::PackHalves | Op::HPack => {
             let half = |word| bits::<Half>(convert(single(word), round));
             half(a) | half(b) << 16
         },
@@ -59,7 +59,7 @@ pub fn widen_half(half: u16) -> u32 {
     bits::<Single>(convert(Half::from_bits(half.into()), Round::NearestTiesToEven)) as u32
 }
 
-fn arithmetic<F: Float>(op: Op, [a, b, c]: [F; 3], round: Round) -> F {
+pub(super) fn arithmetic<F: Float>(op: Op, [a, b, c]: [F; 3], round: Round) -> F {
     match op {
         Op::FAdd | Op::DAdd => a.add_r(b, round).value,
         Op::FSub => a.sub_r(b, round).value,
@@ -90,7 +90,7 @@ fn extreme<F: Float>(a: F, b: F, wanted: Ordering) -> F {
     }
 }
 
-fn compare<F: Float>(a: F, b: F, comparison: Comparison) -> u64 {
+pub(super) fn compare<F: Float>(a: F, b: F, comparison: Comparison) -> u64 {
     let outcome = match a.partial_cmp(&b) {
         Some(Ordering::Less) => Comparison::LESS,
         Some(Ordering::Equal) => Comparison::EQUAL,
@@ -119,7 +119,7 @@ fn flushed(float: Single, mode: FloatMode) -> Single {
 }
 
 /// Every NaN that the guest makes has all bits but the sign set.
-fn bits<F: Float>(float: F) -> u64 {
+pub(super) fn bits<F: Float>(float: F) -> u64 {
     if float.is_nan() { u64::MAX >> (65 - F::BITS) } else { float.to_bits() as u64 }
 }
 

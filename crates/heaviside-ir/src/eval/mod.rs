@@ -1,8 +1,9 @@
 //! The meaning of each operation on constants.
 
 mod float;
+mod halves;
 
-use crate::{Inst, Op};
+use crate::{Inst, Op, Ty};
 
 /// The result of `inst` on operands with these bits, or `None` if it is unspecified or the
 /// operation is not one that [folds](crate::Properties::FOLDS). A bool is 0 or 1.
@@ -77,6 +78,7 @@ pub fn evaluate(inst: &Inst, operands: [u64; 3]) -> Option<u64> {
         Op::LShl => return wide_a.checked_shl(b),
         Op::LUShr => return wide_a.checked_shr(b),
         Op::LSShr => return Some(long_a.checked_shr(b)? as u64),
+        op if op.reads(Ty::F16x2) => return halves::evaluate(inst, operands),
         _ => return float::evaluate(inst, operands),
     };
     Some(word.into())

@@ -226,7 +226,7 @@ impl<'a> Parser<'a> {
         }
         Ok(match inst.op {
             Op::CbufWord if line.peek().is_some() => inst.with_imm(line.number()?),
-            Op::Insert => inst.with_mods(line.number()?).with_imm(line.number()?),
+            Op::Insert | Op::HShuffle => inst.with_mods(line.number()?).with_imm(line.number()?),
             Op::EmitVertex | Op::EndPrimitive | Op::QuadSwap | Op::QuadBroadcast => {
                 inst.with_imm(line.number()?)
             }
@@ -329,7 +329,7 @@ fn modifiers(
     let results = u8::try_from(names).map_err(|_| "there are too many results")?;
     Ok(match op {
         Op::Phi | Op::Select => inst.with_mods(suffixes.among(&SIZES).unwrap_or(Size::B32 as u8)),
-        Op::FCmp | Op::DCmp => {
+        Op::FCmp | Op::DCmp | Op::HCmp => {
             inst.with_imm(suffixes.among(&COMPARISONS).ok_or("a comparison needs a test")?.into())
         }
         Op::Fence => inst.with_imm(suffixes.has("device").into()),

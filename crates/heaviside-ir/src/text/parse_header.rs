@@ -41,6 +41,7 @@ pub(super) fn directive(module: &mut Module, name: &str, line: &mut Tokens<'_>) 
         "early_depth_test" => interface.early_depth_test = true,
         "dual_source" => interface.dual_source = true,
         "coherent" => interface.coherent = true,
+        "contracts" => interface.contracts = true,
         "relaxed" => interface.relaxed = true,
         "buffer" => {
             line.expect(&format!("buf{}", module.buffers.len()))?;

@@ -147,7 +147,9 @@ impl<'a> Printer<'a> {
         let mut words = vec![inst.op.name()];
         match inst.op {
             Op::Case if function.list(inst).is_empty() => words[0] = "default",
-            Op::FCmp | Op::DCmp => words.push(COMPARISONS[usize::from(inst.comparison().bits())]),
+            Op::FCmp | Op::DCmp | Op::HCmp => {
+                words.push(COMPARISONS[usize::from(inst.comparison().bits())])
+            }
             Op::Fence if inst.imm != 0 => words.push("device"),
             Op::Phi | Op::Select | Op::Result => match Size::from_mods(inst.mods) {
                 Size::B32 => {}
@@ -211,7 +213,9 @@ impl<'a> Printer<'a> {
         }
         match inst.op {
             Op::CbufWord if inst.imm != 0 => texts.push(integer(inst.imm.into())),
-            Op::Insert => texts.extend([inst.mods.to_string(), inst.imm.to_string()]),
+            Op::Insert | Op::HShuffle => {
+                texts.extend([inst.mods.to_string(), inst.imm.to_string()])
+            }
             Op::Result | Op::EmitVertex | Op::EndPrimitive | Op::QuadSwap | Op::QuadBroadcast => {
                 texts.push(inst.imm.to_string());
             }

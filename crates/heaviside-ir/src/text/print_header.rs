@@ -78,6 +78,7 @@ fn interface(f: &mut Formatter<'_>, interface: &Interface) -> fmt::Result {
         ("dual_source", interface.dual_source),
         ("coherent", interface.coherent),
         ("relaxed", interface.relaxed),
+        ("contracts", interface.contracts),
     ];
     switches.iter().filter(|(_, on)| *on).try_for_each(|(name, _)| writeln!(f, ".{name}"))
 }

@@ -92,6 +92,8 @@ impl<'a> Checker<'a> {
             Op::Image | Op::ImageUpdate => imm == 0,
             Op::Insert => u32::from(mods) + u32::from(imm) <= 32,
             Op::FCmp | Op::DCmp => float_mode && (1..15).contains(&imm),
+            Op::HCmp => mods == 0 && (1..15).contains(&imm),
+            Op::HShuffle => mods < 4 && imm < 4,
             Op::CbufRow => mods < CbufSlot::BUFFERS && u32::from(imm) < CbufSlot::BUFFER_BYTES / 16,
             Op::CbufWord => mods < CbufSlot::BUFFERS && (imm == 0 || inst.args[2] != Value::NONE),
             Op::Load | Op::Store | Op::Atomic => {

@@ -44,7 +44,7 @@ impl Lifter<'_, '_> {
             FloatType::F64 => self.finish_double(d, cc, value),
             FloatType::F32 => self.finish_single(d, cc, value),
             FloatType::F16 => {
-                let word = self.b.pack_halves(mode, value, 0);
+                let word = self.rounded_halves(mode, [value, Value::ZERO]);
                 if cc {
                     let [rounded, _] = self.b.unpack_halves(word);
                     self.set_flags(FlagSource::Float(Format::SINGLE, rounded));

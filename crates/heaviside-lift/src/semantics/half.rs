@@ -1,4 +1,5 @@
-//! Packed halves, computed as 32-bit floats and rounded to halves after every instruction.
+//! Packed halves, computed as 32-bit floats and rounded to halves after every instruction. Where the
+//! host has halves, an instruction that has no 32-bit operand or result is [a vector](super::half_vector).
 
 use heaviside_ir::{Comparison, FloatMode, Op, Value};
 use heaviside_isa::modifiers::{Denormals, FloatCompare, HalfOutput, HalfSwizzle};
@@ -17,11 +18,11 @@ const SIGNS: u32 = 0x8000_8000;
 
 /// An operand, as the instruction names it.
 #[derive(Clone, Copy)]
-struct Operand {
-    source: Source,
-    swizzle: HalfSwizzle,
-    abs: bool,
-    neg: bool,
+pub(super) struct Operand {
+    pub(super) source: Source,
+    pub(super) swizzle: HalfSwizzle,
+    pub(super) abs: bool,
+    pub(super) neg: bool,
 }
 
 impl Operand {
@@ -47,6 +48,7 @@ macro_rules! half_operands {
 }
 
 /// Where and how a result is written.
+#[derive(Clone, Copy)]
 struct Destination {
     d: Reg,
     output: HalfOutput,
@@ -64,7 +66,7 @@ impl ReplacedNans {
         self.0.clear();
     }
 
-    fn original(&self, word: Value) -> Value {
+    pub(super) fn original(&self, word: Value) -> Value {
         self.0.binary_search_by_key(&word, |it| it.0).map_or(word, |place| self.0[place].1)
     }
 }
@@ -129,7 +131,11 @@ impl Lifter<'_, '_> {
             (Op::Insert, 0, 16, false) | (Op::Insert, 16, 16, true) => (inst.args[1], false),
             _ => (word, high),
         };
-        let word = self.flushed_halves(self.replaced_nans.original(word), flush);
+        let word = match self.context().computes_in_halves() {
+            true => self.vector_of(word),
+            false => self.replaced_nans.original(word),
+        };
+        let word = self.flushed_halves(word, flush);
         self.b.unpack_halves(word)[usize::from(high)]
     }
 
@@ -144,13 +150,40 @@ impl Lifter<'_, '_> {
         self.signed_float(value, operand.abs, operand.neg)
     }
 
-    /// Applies `operation` to those halves that are written.
+    /// Two floats as a word of halves, of which a NaN may be any.
+    pub(super) fn rounded_halves(&mut self, mode: FloatMode, halves: [Value; 2]) -> Value {
+        if !mode.has(FloatMode::ROUNDING) && self.context().computes_in_halves() {
+            return self.b.op(Op::HPack, halves);
+        }
+        self.b.pack_halves(mode, halves[0], halves[1])
+    }
+
+    /// The same, rounded to nearest and with the guest's NaN.
+    pub(super) fn guest_halves(&mut self, halves: [Value; 2]) -> Value {
+        let word = self.rounded_halves(FloatMode::IEEE, halves);
+        if self.b.inst(word).op == Op::HPack { self.with_guest_nans(word) } else { word }
+    }
+
+    /// Whether an instruction with these operands reads them as vectors.
+    fn are_vectors(&mut self, operands: &[Operand]) -> bool {
+        self.context().computes_in_halves() && !operands.iter().any(Operand::is_single)
+    }
+
+    /// Computes those halves that are written, by an operation on singles or by one on vectors.
     fn halfwise<const N: usize>(
         &mut self,
-        Destination { d, output, flush, sat }: Destination,
+        to @ Destination { output, flush, sat, .. }: Destination,
         operands: [Operand; N],
         operation: impl Fn(&mut Self, FloatMode, [Value; N]) -> Value,
+        on_vectors: impl Fn(&mut Self, [Value; N]) -> Value,
     ) {
+        if output != HalfOutput::F32 && self.are_vectors(&operands) {
+            let only = (output != HalfOutput::Pair).then_some(output == HalfOutput::MergeHigh);
+            let vectors = operands.map(|operand| self.vector(operand, only));
+            let result = on_vectors(self, vectors);
+            let result = if sat { self.b.op(Op::HSat, [result]) } else { result };
+            return self.write_halves(to, result, None);
+        }
         let mode = match (operands.iter().any(Operand::is_single), output) {
             (true, _) => flushing(flush),
             (false, HalfOutput::F32) => FloatMode::IEEE,
@@ -164,17 +197,23 @@ impl Lifter<'_, '_> {
         let halves = match output {
             HalfOutput::F32 => {
                 let single = result(false);
-                return self.set_reg(d, single);
+                return self.set_reg(to.d, single);
             }
             HalfOutput::Pair => [result(false), result(true)],
             _ => [result(output == HalfOutput::MergeHigh), Value::ZERO],
         };
-        let packed = self.b.pack_halves(FloatMode::IEEE, halves[0], halves[1]);
+        let packed = self.rounded_halves(FloatMode::IEEE, halves);
+        self.write_halves(to, packed, (output != HalfOutput::Pair).then_some(halves[0]));
+    }
+
+    /// Writes a pair, or merges its low half. That may have been rounded from a `single`.
+    fn write_halves(&mut self, to: Destination, packed: Value, single: Option<Value>) {
+        let Destination { d, output, flush, sat } = to;
         let packed = self.flushed_halves(packed, flush);
-        let packed = match output {
+        let packed = match single {
             _ if sat => packed,
-            HalfOutput::Pair => self.with_guest_nans(packed),
-            _ => self.with_guest_nan(packed, halves[0]),
+            None => self.with_guest_nans(packed),
+            Some(single) => self.with_guest_nan(packed, single),
         };
         let word = match output {
             HalfOutput::MergeLow => self.b.insert(self.reg(d), packed, 0, 16),
@@ -186,16 +225,24 @@ impl Lifter<'_, '_> {
 
     pub(super) fn hadd2(&mut self, i: views::Hadd2) {
         let to = Destination { d: i.d(), output: i.output(), flush: i.ftz(), sat: i.sat() };
-        self.halfwise(to, half_operands!(i), |this, mode, [a, b]| this.float_sum(mode, a, b));
+        self.halfwise(
+            to,
+            half_operands!(i),
+            |this, mode, [a, b]| this.float_sum(mode, a, b),
+            |this, terms| this.b.op(Op::HAdd, terms),
+        );
     }
 
     pub(super) fn hmul2(&mut self, i: views::Hmul2) -> Lifted {
         let denormals = i.denormals()?;
         let flush = denormals != Denormals::Keep;
         let to = Destination { d: i.d(), output: i.output(), flush, sat: i.sat() };
-        self.halfwise(to, half_operands!(i), |this, mode, factors| {
-            this.float_product(mode, denormals, factors, None)
-        });
+        self.halfwise(
+            to,
+            half_operands!(i),
+            |this, mode, factors| this.float_product(mode, denormals, factors, None),
+            |this, factors| this.vector_product(denormals, factors, None),
+        );
         Ok(())
     }
 
@@ -215,6 +262,7 @@ impl Lifter<'_, '_> {
             },
             operands.map(|(source, swizzle, neg)| Operand { source, swizzle, abs: false, neg }),
             |this, mode, [a, b, c]| this.float_product(mode, denormals, [a, b], Some(c)),
+            |this, [a, b, c]| this.vector_product(denormals, [a, b], Some(c)),
         );
         Ok(())
     }
@@ -226,6 +274,12 @@ impl Lifter<'_, '_> {
         compare: FloatCompare,
         flush: bool,
     ) -> [Value; 2] {
+        if self.are_vectors(&operands) {
+            return [false, true].map(|high| {
+                let [a, b] = operands.map(|operand| self.vector(operand, Some(high)));
+                self.b.compare(Op::HCmp, FloatMode::IEEE, comparison(compare), a, b)
+            });
+        }
         let is_narrow = !operands.iter().any(Operand::is_single);
         let mode =
             if is_narrow { FloatMode::IEEE.with(FloatMode::HALVES) } else { flushing(flush) };

@@ -12,6 +12,7 @@ mod double;
 mod flags;
 mod float;
 mod half;
+mod half_vector;
 mod integer;
 mod logic;
 mod memory;

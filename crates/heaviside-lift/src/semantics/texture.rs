@@ -440,11 +440,8 @@ impl Lifter<'_, '_> {
             if is_full {
                 self.set_regs(d, pair);
             } else {
-                let halves = self.b.pack_halves(
-                    FloatMode::IEEE,
-                    pair[0],
-                    pair.get(1).copied().unwrap_or(Value::ZERO),
-                );
+                let halves =
+                    self.guest_halves([pair[0], pair.get(1).copied().unwrap_or(Value::ZERO)]);
                 self.set_reg(d, halves);
             }
         }

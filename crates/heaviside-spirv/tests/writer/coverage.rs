@@ -80,10 +80,13 @@ fn every_operation_in(stage: Stage) -> String {
             // These have tests of their own.
             Op::Nop | Op::Param | Op::Input | Op::LoadOutput | Op::EndInterlock => continue,
             Op::BeginInterlock => vec!["begin_interlock/end_interlock".into()],
-            Op::FCmp | Op::DCmp => suffixed("lt eq le gt ne ge num nan ltu equ leu gtu neu geu"),
+            Op::FCmp | Op::DCmp | Op::HCmp => {
+                suffixed("lt eq le gt ne ge num nan ltu equ leu gtu neu geu")
+            }
             Op::FRound | Op::DRound => suffixed("rn rm rp rz"),
             Op::Fence => vec!["fence".into(), "fence.device".into()],
             Op::Insert => vec!["insert w, x, 4, 8".into()],
+            Op::HShuffle => vec!["hshuffle w, x, 3, 0".into()],
             Op::CbufRow => vec!["cbuf 1, 0xfff0".into()],
             Op::CbufWord => vec!["cbuf_word 2, w, x".into(), "cbuf_word 3, 5, 1".into()],
             Op::Interpolate => ["", ", w, x"].map(|at| format!("{name} varying[6]{at}")).to_vec(),

@@ -49,7 +49,7 @@ pub fn host(spirv: SpirvVersion) -> HostProfile {
 /// One for each version. That of the middle one has every quirk that refuses nothing.
 pub fn hosts() -> [HostProfile; 3] {
     let mut hosts = [SpirvVersion::V1_3, SpirvVersion::V1_5, SpirvVersion::V1_6].map(host);
-    hosts[1].quirks = Quirks::all() - Quirks::NO_DESCRIPTOR_ALIASING;
+    hosts[1].quirks = Quirks::all() - Quirks::NO_DESCRIPTOR_ALIASING - Quirks::NO_ISOLINES;
     hosts
 }
 
