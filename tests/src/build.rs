@@ -49,7 +49,7 @@ pub fn draw(stages: Vec<Program>) -> Case {
     let data = float_bytes(corners.as_flattened());
     let draw = Draw {
         vertices: 3,
-        attributes: vec![VertexAttribute { location: 0, input: VertexInput::Float, data }],
+        attributes: vec![VertexAttribute::new(0, VertexInput::Float, data)],
         targets: vec![Target { kind: NumberKind::Float, clear: [-1.0; 4] }],
         ..Draw::default()
     };

@@ -3,7 +3,7 @@
 use heaviside::{Differences, Features, HostProfile, Traits};
 use heaviside_case::{DepthRange, Draw, Expectation, FeedbackBuffer, Place};
 use heaviside_isa::header::{Header, OutputTopology, ShaderType};
-use heaviside_tests::{Outcome, build, check_case, trials};
+use heaviside_tests::{Outcome, build, trials};
 use libtest_mimic::Trial;
 
 use crate::support::*;
@@ -38,13 +38,13 @@ fn components_are_captured_in_any_order_and_buffer() -> Outcome {
     let mut case = case(&[forwarding_vertex(0x80), showing_fragment(0x80)], draw, first);
     // The next stage still finds the vector that the capture splits.
     case.expect.extend([captured(2, &[4.0, 0.0, 8.0, 9.0]), pixel([1.0, 2.0, 3.0, 4.0])]);
-    check_case(&case)
+    check_both_ways(&case)
 }
 
 fn a_legacy_varying_is_captured() -> Outcome {
     let draw = two_points(vec![capture(1, &[0x284, 0x28c], 2)]);
     let stages = [forwarding_vertex(0x280), red_fragment()];
-    check_case(&case(&stages, draw, captured(1, &[2.0, 4.0, 6.0, 8.0])))
+    check_both_ways(&case(&stages, draw, captured(1, &[2.0, 4.0, 6.0, 8.0])))
 }
 
 fn the_captured_position_is_the_guests() -> Outcome {
@@ -55,7 +55,7 @@ fn the_captured_position_is_the_guests() -> Outcome {
         let draw = Draw { viewport_transform, ..draw };
         let mut case = case(&[plain_vertex(), red_fragment()], draw, captured(0, &position));
         case.expect.push(build::floats(Place::Depth, &[0.25]));
-        check_case(&case)?;
+        check_both_ways(&case)?;
     }
     Ok(())
 }
@@ -65,7 +65,7 @@ fn the_captured_point_size_is_the_programs() -> Outcome {
     for (fixed_point_size, target_scale) in [(false, 1), (true, 1), (false, 2)] {
         let draw = two_points(vec![capture(0, &[0x6c], 2)]);
         let draw = Draw { point_size: 3.0, fixed_point_size, target_scale, ..draw };
-        check_case(&case(&[sized.clone(), red_fragment()], draw, captured(0, &[1.0, 5.0])))?;
+        check_both_ways(&case(&[sized.clone(), red_fragment()], draw, captured(0, &[1.0, 5.0])))?;
     }
     Ok(())
 }
@@ -83,7 +83,7 @@ fn each_stream_fills_its_own_buffer() -> Outcome {
     let stages = [forwarding_vertex(0x80), geometry, red_fragment()];
     let mut case = case(&stages, draw, captured(0, &[1.0, 5.0, 0.0]));
     case.expect.push(captured(1, &[2.0, 3.0, 6.0, 7.0, 0.0]));
-    check_case(&case)
+    check_both_ways(&case)
 }
 
 /// Vulkan captures only the last stage, so a generated one would leave the buffers empty.
@@ -96,5 +96,6 @@ fn feedback_outranks_a_generated_layer_stage() -> Outcome {
     let shaders = translate_for(profile, &case)?;
     assert!(!shaders[0].reflection().traits.contains(Traits::NEEDS_LAYER_STAGE));
     assert!(shaders[0].reflection().differences.contains(Differences::DROPPED_OUTPUT));
-    check_with_and_without(&case, Features::VERTEX_LAYER)
+    check_with_and_without(&case, Features::VERTEX_LAYER)?;
+    check_both_ways(&case)
 }

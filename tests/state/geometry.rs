@@ -3,7 +3,7 @@
 use heaviside::{Attribute, Features, HostProfile, Stage, Translator};
 use heaviside_case::{Case, DepthRange, Draw, DrawTopology, Expectation, Place, Program};
 use heaviside_isa::header::{Header, HeaderBuilder, OutputTopology, PixelInput, ShaderType};
-use heaviside_tests::{Outcome, build, check_case, check_case_with, spirv_val, trials};
+use heaviside_tests::{Outcome, build, check_case_with, spirv_val, trials};
 use libtest_mimic::Trial;
 
 use crate::support::*;
@@ -46,7 +46,8 @@ fn passing(header: HeaderBuilder, address: u16) -> Case {
 }
 
 fn check_passthrough(case: &Case) -> Outcome {
-    check_case_with(case, |profile, _| profile.features -= Features::GEOMETRY_PASSTHROUGH)
+    check_case_with(case, |profile, _| profile.features -= Features::GEOMETRY_PASSTHROUGH)?;
+    check_case_with(case, planning)
 }
 
 fn passthrough_sends_a_primitive_to_its_layer() -> Outcome {
@@ -127,13 +128,15 @@ fn depth_is_halved_once_at_each_emitted_vertex() -> Outcome {
     let (depth_range, point) = (DepthRange::MinusOneToOne, points(&[[0.5, 0.0, -0.5, 1.0]]));
     let draw = Draw { size: [2, 1], depth: true, depth_range, ..point };
     let stages = [plain_vertex(), mirroring(), red_fragment()];
-    check_case(&case(&stages, draw, build::floats(Place::Depth, &[0.25, 0.25])))
+    check_both_ways(&case(&stages, draw, build::floats(Place::Depth, &[0.25, 0.25])))
 }
 
 fn each_emitted_point_has_a_size() -> Outcome {
     let draw = Draw { size: [8, 2], point_size: 2.0, ..points(&[[0.5, 0.0, 0.0, 1.0]]) };
     let expected = grid([8, 2], |x, _| red_if([1.0, 2.0, 5.0, 6.0].contains(&x)));
-    check_pushed_and_baked(&case(&[plain_vertex(), mirroring(), red_fragment()], draw, expected))
+    let case = case(&[plain_vertex(), mirroring(), red_fragment()], draw, expected);
+    check_pushed_and_baked(&case)?;
+    check_case_with(&case, planning)
 }
 
 fn a_split_quad_is_one_primitive() -> Outcome {
@@ -154,8 +157,12 @@ fn a_split_quad_is_one_primitive() -> Outcome {
     let forwarder = program(header.emits(OutputTopology::TriangleStrip, 3), &body);
     for (quads_split, ids) in [(false, [0.0, 1.0, 2.0, 3.0]), (true, [0.0, 0.0, 1.0, 1.0])] {
         let draw = Draw { size: [4, 1], quads_split, ..triangles(&positions) };
-        check_case(&case(&[plain_vertex(), shower.clone()], draw.clone(), reds(&ids)))?;
-        check_case(&case(&[plain_vertex(), forwarder.clone(), shower.clone()], draw, reds(&ids)))?;
+        check_both_ways(&case(&[plain_vertex(), shower.clone()], draw.clone(), reds(&ids)))?;
+        check_both_ways(&case(
+            &[plain_vertex(), forwarder.clone(), shower.clone()],
+            draw,
+            reds(&ids),
+        ))?;
     }
     Ok(())
 }

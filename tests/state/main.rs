@@ -9,6 +9,7 @@ mod geometry;
 mod gradients;
 mod linking;
 mod memory;
+mod plans;
 mod pointers;
 mod resources;
 mod scaling;
@@ -23,6 +24,7 @@ fn main() {
         vertex::trials(),
         feedback::trials(),
         geometry::trials(),
+        plans::trials(),
         fragment::trials(),
         scaling::trials(),
         memory::trials(),

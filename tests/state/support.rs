@@ -1,7 +1,8 @@
 //! The programs, draws and expectations that the tests are put together from.
 
 use heaviside::{
-    BindingLayout, Features, HostProfile, ImageFormat, Shader, TextureType, Translator, VertexInput,
+    BindingLayout, Features, HostProfile, ImageFormat, Options, Shader, TextureType, Translator,
+    VertexInput,
 };
 use heaviside_case::{
     Case, Draw, DrawTopology, Expectation, FeedbackBuffer, Place, Program, Texture, TextureFormat,
@@ -65,7 +66,7 @@ pub fn set(first: u8, values: &[f32]) -> String {
 
 pub fn attribute(location: u8, vertices: &[[f32; 4]]) -> VertexAttribute {
     let data = build::float_bytes(vertices.as_flattened());
-    VertexAttribute { location, input: VertexInput::Float, data }
+    VertexAttribute::new(location, VertexInput::Float, data)
 }
 
 /// A triangle over all of a target of one pixel, at depth 0.5.
@@ -153,6 +154,18 @@ pub fn centered_square(target: u32, side: f32) -> Expectation {
 pub fn check_with_and_without(case: &Case, features: Features) -> Outcome {
     check_case_with(case, |profile, _| profile.features -= features)?;
     check_case(case)
+}
+
+/// A host that runs geometry and feedback as compute.
+pub fn planning(profile: &mut HostProfile, options: &mut Options) {
+    profile.features -= Features::GEOMETRY_STAGE | Features::TRANSFORM_FEEDBACK;
+    options.plans = true;
+}
+
+/// Checks a case on the host's own stages, and as a plan.
+pub fn check_both_ways(case: &Case) -> Outcome {
+    check_case(case)?;
+    check_case_with(case, planning)
 }
 
 /// Checks a case with its run-time values where each preset has them.

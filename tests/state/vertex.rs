@@ -32,7 +32,7 @@ fn scaled_attributes_read_as_floats() -> Outcome {
         (VertexInput::Uscaled, [3.0, 65534.0, 32768.0, 32767.0]),
     ] {
         let mut draw = covering();
-        draw.attributes.push(VertexAttribute { location: 1, input, data: data.clone().into() });
+        draw.attributes.push(VertexAttribute::new(1, input, data.clone().into()));
         let case = case(&[forwarding_vertex(0x80), showing_fragment(0x80)], draw, pixel(color));
         check_with_and_without(&case, Features::SCALED_VERTEX_FORMATS)?;
     }
@@ -43,7 +43,7 @@ fn integer_attributes_keep_their_bits() -> Outcome {
     let bits = [1, 0x7fa0_0001, 0x8000_0000, u32::MAX];
     [VertexInput::Sint, VertexInput::Uint].into_iter().try_for_each(|input| {
         let mut draw = points(&[[0.0, 0.0, 0.0, 1.0]]);
-        draw.attributes.push(VertexAttribute { location: 1, input, data: Bytes::from_words(bits) });
+        draw.attributes.push(VertexAttribute::new(1, input, Bytes::from_words(bits)));
         draw.feedback.push(capture(0, &[0x80, 0x84, 0x88, 0x8c], 1));
         let stages = [forwarding_vertex(0x80), red_fragment()];
         check_case(&case(&stages, draw, build::words(Place::Feedback(0), &bits)))

@@ -37,6 +37,7 @@ namespace Heaviside
         HEAVISIDE_STORAGE_SOURCE_WINDOW_TABLE = 2,
         HEAVISIDE_STORAGE_SOURCE_TEXTURE_TABLE = 3,
         HEAVISIDE_STORAGE_SOURCE_POINTER = 4,
+        HEAVISIDE_STORAGE_SOURCE_PLAN = 5,
     }
 
     public enum HeavisideShape
@@ -282,6 +283,50 @@ namespace Heaviside
         public uint pointers;
         public byte texture_pools;
         public byte texture_choices;
+        public byte plans;
+    }
+
+    public unsafe struct HeavisideAttributeFetch
+    {
+        public uint location;
+        public uint offset;
+        public uint stride;
+        public uint divisor;
+        public uint encoding;
+        public fixed byte first_bits[4];
+        public fixed byte bits[4];
+    }
+
+    public unsafe struct HeavisideDrawCall
+    {
+        public nuint size;
+        public HeavisideAttributeFetch* attributes;
+        public uint attribute_count;
+        public uint connection;
+        public uint vertices;
+        public uint instances;
+        public uint base_vertex;
+        public uint base_instance;
+        public uint draw_index;
+        public uint index_bytes;
+        public uint index_offset;
+        public uint restart_index;
+        public fixed uint feedback_offsets[4];
+        public fixed uint feedback_bytes[4];
+        public byte restarts;
+        public byte last_vertex_provokes;
+    }
+
+    public unsafe struct HeavisideSchedule
+    {
+        public nuint size;
+        public uint scratch_bytes;
+        public uint parameter_bytes;
+        public fixed uint parameters[512];
+        public uint dispatch_count;
+        public fixed uint modules[8];
+        public fixed uint groups_x[8];
+        public fixed uint groups_y[8];
     }
 
     public unsafe struct HeavisideProgress
@@ -339,6 +384,7 @@ namespace Heaviside
         public HeavisideBinding value_buffer;
         public uint pointer_source_count;
         public uint dependency_count;
+        public uint host_stage;
     }
 
     public unsafe struct HeavisideConstantBuffer
@@ -551,6 +597,12 @@ namespace Heaviside
         public const uint HEAVISIDE_VALUE_FRAGMENT_SCALE_COUNT = 12u;
         public const uint HEAVISIDE_POINTERS_PAGE_TABLE = 0u;
         public const uint HEAVISIDE_POINTERS_DESCRIPTORS = 1u;
+        public const uint HEAVISIDE_CONNECTION_LIST = 0u;
+        public const uint HEAVISIDE_CONNECTION_STRIP = 1u;
+        public const uint HEAVISIDE_CONNECTION_FAN = 2u;
+        public const uint HEAVISIDE_ENCODING_FLOAT = 0u;
+        public const uint HEAVISIDE_ENCODING_UNORM = 1u;
+        public const uint HEAVISIDE_ENCODING_SNORM = 2u;
         public const ulong HEAVISIDE_FEATURE_INT8 = (1ul << 0);
         public const ulong HEAVISIDE_FEATURE_INT16 = (1ul << 1);
         public const ulong HEAVISIDE_FEATURE_INT64 = (1ul << 2);
@@ -700,6 +752,12 @@ namespace Heaviside
         public const uint HEAVISIDE_SPECIALIZATION_WORKGROUP_Z = 2u;
         public const uint HEAVISIDE_SPECIALIZATION_SHARED_WORDS = 3u;
         public const uint HEAVISIDE_SPECIALIZATION_LOCAL_WORDS = 4u;
+        public const uint HEAVISIDE_PLAN_PARAMETERS = 0u;
+        public const uint HEAVISIDE_PLAN_SCRATCH = 1u;
+        public const uint HEAVISIDE_PLAN_INDICES = 2u;
+        public const uint HEAVISIDE_PLAN_FEEDBACK_COUNTERS = 3u;
+        public const uint HEAVISIDE_PLAN_FIRST_FEEDBACK = 4u;
+        public const uint HEAVISIDE_PLAN_FIRST_ATTRIBUTE = 8u;
         public const uint HEAVISIDE_UNKNOWN = 4294967295;
         public const uint HEAVISIDE_FOREVER = 4294967295;
         [DllImport("heaviside", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
@@ -764,6 +822,10 @@ namespace Heaviside
         public static extern HeavisideStatus heaviside_pipeline_holds_for(HeavisidePipeline* pipeline, HeavisideStage* stages, nuint count, byte* holds);
         [DllImport("heaviside", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern void heaviside_pipeline_free(HeavisidePipeline* pipeline);
+        [DllImport("heaviside", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern HeavisideStatus heaviside_pipeline_plan(HeavisidePipeline* pipeline, uint* topology);
+        [DllImport("heaviside", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern HeavisideStatus heaviside_pipeline_schedule(HeavisidePipeline* pipeline, HeavisideDrawCall* call, HeavisideSchedule* schedule);
         [DllImport("heaviside", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern HeavisideStatus heaviside_pool_new(HeavisideCache* cache, HeavisideTranslator* translator, nuint threads, delegate* unmanaged[Cdecl]<void*, HeavisideKey*, HeavisidePipeline*, byte> build, void* user, HeavisidePool** pool);
         [DllImport("heaviside", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]

@@ -212,6 +212,16 @@
 #define HEAVISIDE_POINTERS_PAGE_TABLE 0u
 #define HEAVISIDE_POINTERS_DESCRIPTORS 1u
 
+// heaviside::Connection
+#define HEAVISIDE_CONNECTION_LIST 0u
+#define HEAVISIDE_CONNECTION_STRIP 1u
+#define HEAVISIDE_CONNECTION_FAN 2u
+
+// heaviside::Encoding
+#define HEAVISIDE_ENCODING_FLOAT 0u
+#define HEAVISIDE_ENCODING_UNORM 1u
+#define HEAVISIDE_ENCODING_SNORM 2u
+
 // The bits of heaviside::Features
 #define HEAVISIDE_FEATURE_INT8 (UINT64_C(1) << 0)
 #define HEAVISIDE_FEATURE_INT16 (UINT64_C(1) << 1)
@@ -383,6 +393,14 @@
 #define HEAVISIDE_SPECIALIZATION_SHARED_WORDS 3u
 #define HEAVISIDE_SPECIALIZATION_LOCAL_WORDS 4u
 
+// heaviside::PlanBuffer
+#define HEAVISIDE_PLAN_PARAMETERS 0u
+#define HEAVISIDE_PLAN_SCRATCH 1u
+#define HEAVISIDE_PLAN_INDICES 2u
+#define HEAVISIDE_PLAN_FEEDBACK_COUNTERS 3u
+#define HEAVISIDE_PLAN_FIRST_FEEDBACK 4u
+#define HEAVISIDE_PLAN_FIRST_ATTRIBUTE 8u
+
 // Stands for a texture type, a format or a buffer that is not known.
 #define HEAVISIDE_UNKNOWN 4294967295
 
@@ -444,6 +462,8 @@ typedef enum HeavisideStorageSource {
     // With `HEAVISIDE_POINTERS_DESCRIPTORS`, the memory from a 64-bit address in a constant buffer. No
     // size follows that: bind as for a descriptor, and as much as is mapped.
     HEAVISIDE_STORAGE_SOURCE_POINTER = 4,
+    // A buffer of a plan.
+    HEAVISIDE_STORAGE_SOURCE_PLAN = 5,
 } HeavisideStorageSource;
 
 // How the handles of a texture's descriptors belong together.
@@ -461,7 +481,8 @@ typedef enum HeavisideShape {
 // A folder of recordings and compiled results. Threads can share one, and processes its folder.
 typedef struct HeavisideCache HeavisideCache;
 
-// The modules of a host's pipeline, in its order: the guest's stages, and any generated ones.
+// The modules of a host's pipeline or of a plan, in the order in which they run: the guest's stages, and
+// any generated ones.
 typedef struct HeavisidePipeline HeavisidePipeline;
 
 // Threads that translate pipelines through a cache, and call you to build each. Any thread may use it.
@@ -859,7 +880,84 @@ typedef struct HeavisideOptions {
     bool texture_pools;
     // Whether you can bind a `HEAVISIDE_SHAPE_CHOICE`. If not, each handle has its own binding.
     bool texture_choices;
+    // Whether you can follow a plan: see `heaviside_pipeline_plan`.
+    bool plans;
 } HeavisideOptions;
+
+// Where the elements of a vertex attribute lie in the buffer that you bind for it.
+typedef struct HeavisideAttributeFetch {
+    // The attribute, from 0 to 31.
+    uint32_t location;
+    // The bytes from the start of the binding to the first element. Nothing need be aligned.
+    uint32_t offset;
+    // The bytes from one element to the next.
+    uint32_t stride;
+    // How many instances share an element, or 0 if each vertex has one.
+    uint32_t divisor;
+    // A `HEAVISIDE_ENCODING_`. It matters only where the program reads floats that are not scaled.
+    uint32_t encoding;
+    // The lowest bit of each component.
+    uint8_t first_bits[4];
+    // The size of each, up to 32. With none it reads 0, or 1 if it is the fourth.
+    uint8_t bits[4];
+} HeavisideAttributeFetch;
+
+// The arguments of a guest's draw. Start from zeros.
+typedef struct HeavisideDrawCall {
+    // The size of this struct.
+    size_t size;
+    // The attributes that are enabled.
+    const struct HeavisideAttributeFetch *attributes;
+    // How many there are.
+    uint32_t attribute_count;
+    // A `HEAVISIDE_CONNECTION_`.
+    uint32_t connection;
+    // The vertices or indices of an instance.
+    uint32_t vertices;
+    // The instances.
+    uint32_t instances;
+    // The number of the first vertex, or what is added to each index.
+    uint32_t base_vertex;
+    // The number of the first instance.
+    uint32_t base_instance;
+    // The draw's number among several.
+    uint32_t draw_index;
+    // The size of an index: 1, 2 or 4, or 0 if there are none.
+    uint32_t index_bytes;
+    // The bytes from the start of their binding to the first: a multiple of their size.
+    uint32_t index_offset;
+    // The index that ends a run of vertices, if `restarts` is set.
+    uint32_t restart_index;
+    // For each feedback buffer, the bytes from the start of its binding: a multiple of four.
+    uint32_t feedback_offsets[4];
+    // How many bytes from there may be filled.
+    uint32_t feedback_bytes[4];
+    // Whether an index restarts.
+    bool restarts;
+    // Whether the graphics pipeline takes flat inputs from a primitive's last vertex.
+    bool last_vertex_provokes;
+} HeavisideDrawCall;
+
+// The commands for one draw: these dispatches, each followed by a barrier, and then one
+// `vkCmdDrawIndirect` from the start of the scratch buffer.
+typedef struct HeavisideSchedule {
+    // The size of this struct.
+    size_t size;
+    // The least size of `HEAVISIDE_PLAN_SCRATCH`.
+    uint32_t scratch_bytes;
+    // How many bytes of `parameters` count.
+    uint32_t parameter_bytes;
+    // What `HEAVISIDE_PLAN_PARAMETERS` must hold.
+    uint32_t parameters[512];
+    // How many dispatches there are.
+    uint32_t dispatch_count;
+    // For each, the index of its module in the pipeline.
+    uint32_t modules[8];
+    // Its workgroups along x.
+    uint32_t groups_x[8];
+    // Those along y. There is one along z.
+    uint32_t groups_y[8];
+} HeavisideSchedule;
 
 // Builds your pipeline from a recording's key and its modules, and says whether it could.
 //
@@ -966,6 +1064,9 @@ typedef struct HeavisideReflection {
     uint32_t pointer_source_count;
     // The items of `heaviside_shader_dependency`.
     uint32_t dependency_count;
+    // The `HEAVISIDE_STAGE_` that runs it. Only in a plan is that not `stage`, which then says whose
+    // constant buffers to bind.
+    uint32_t host_stage;
 } HeavisideReflection;
 
 // A guest constant buffer, to bind as a uniform buffer.
@@ -994,7 +1095,7 @@ typedef struct HeavisideStorageBuffer {
     uint32_t descriptor_buffer;
     // The offset of that descriptor, in bytes.
     uint32_t descriptor_offset;
-    // The number of a window.
+    // The number of a window, or a `HEAVISIDE_PLAN_`.
     uint32_t window;
     // Whether the module may write to it.
     bool written;
@@ -1330,6 +1431,28 @@ enum HeavisideStatus heaviside_pipeline_holds_for(const struct HeavisidePipeline
 
 // Frees a pipeline with its modules. Null is ignored.
 void heaviside_pipeline_free(struct HeavisidePipeline *pipeline);
+
+// Gives the `HEAVISIDE_TOPOLOGY_` whose list a pipeline draws if it is a plan, and otherwise
+// `HEAVISIDE_UNKNOWN`.
+//
+// With `plans` in the options, a pipeline is one where the host lacks a geometry stage, transform
+// feedback, or stores before the rasterizer. Each module whose `host_stage` is compute is then a
+// pipeline by itself, and the others make a graphics pipeline with no vertex attributes.
+//
+// # Safety
+//
+// `topology` is null or writable.
+enum HeavisideStatus heaviside_pipeline_plan(const struct HeavisidePipeline *pipeline,
+                                             uint32_t *topology);
+
+// Fills in the commands for a draw with a plan. One that needs over 4 GiB of scratch is refused.
+//
+// # Safety
+//
+// `call` and `schedule` are null or as large as they say, and `call` has as many attributes.
+enum HeavisideStatus heaviside_pipeline_schedule(const struct HeavisidePipeline *pipeline,
+                                                 const struct HeavisideDrawCall *call,
+                                                 struct HeavisideSchedule *schedule);
 
 // Starts `threads` threads, or with 0 one for each core, that have the settings of `translator`.
 // `build` may be null. You free the pool with `heaviside_pool_free`. A failure gives null.

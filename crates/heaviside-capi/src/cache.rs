@@ -161,7 +161,7 @@ pub unsafe extern "C" fn heaviside_cache_prepare(
                 cache.batches().push(batch);
                 prepared
             })?;
-            Ok(HeavisidePipeline::new(prepared.into_pipeline()?))
+            Ok(HeavisidePipeline(prepared.into_pipeline()?))
         })
     }
 }

@@ -62,6 +62,8 @@ pub struct HeavisideOptions {
     pub texture_pools: bool,
     /// Whether you can bind a `HEAVISIDE_SHAPE_CHOICE`. If not, each handle has its own binding.
     pub texture_choices: bool,
+    /// Whether you can follow a plan: see `heaviside_pipeline_plan`.
+    pub plans: bool,
 }
 
 impl HeavisideOptions {
@@ -89,6 +91,7 @@ impl HeavisideOptions {
         options.pointers = valid(Pointers::from_code(self.pointers), "options.pointers")?;
         options.texture_pools = self.texture_pools;
         options.texture_choices = self.texture_choices;
+        options.plans = self.plans;
         Ok(options)
     }
 
@@ -134,6 +137,7 @@ impl HeavisideOptions {
             pointers: options.pointers.code(),
             texture_pools: options.texture_pools,
             texture_choices: options.texture_choices,
+            plans: options.plans,
         }
     }
 }

@@ -18,29 +18,10 @@ pub struct HeavisideStage {
     pub environment: *const HeavisideEnvironment,
 }
 
-/// The modules of a host's pipeline, in its order: the guest's stages, and any generated ones.
+/// The modules of a host's pipeline or of a plan, in the order in which they run: the guest's stages, and
+/// any generated ones.
 #[derive(Debug)]
-pub struct HeavisidePipeline {
-    modules: Vec<HeavisideShader>,
-    /// Those that are not generated.
-    guest_stages: Vec<Stage>,
-}
-
-impl HeavisidePipeline {
-    pub(crate) fn new(pipeline: TranslatedPipeline) -> Self {
-        let guest_stages = pipeline.shaders.iter().map(|it| it.reflection().stage).collect();
-        let modules = pipeline.into_modules().into_iter().map(HeavisideShader).collect();
-        Self { modules, guest_stages }
-    }
-
-    fn holds_for(&self, guest: &GuestPipeline) -> bool {
-        let module = |stage| self.modules.iter().find(|it| it.0.reflection().stage == stage);
-        guest.stages().map(|(stage, _)| stage).eq(self.guest_stages.iter().copied())
-            && guest
-                .stages()
-                .all(|(stage, env)| module(stage).is_some_and(|it| it.0.holds_for(env)))
-    }
-}
+pub struct HeavisidePipeline(pub(crate) TranslatedPipeline);
 
 /// Lends the caller's stages, linked, to `work`.
 ///
@@ -85,7 +66,7 @@ pub unsafe extern "C" fn heaviside_translate_pipeline(
         create(pipeline, "pipeline", || {
             let translator = &mut valid(translator, "translator")?.0;
             let translated = lend_pipeline(stages, count, |it| translator.translate_pipeline(it))??;
-            Ok(HeavisidePipeline::new(translated))
+            Ok(HeavisidePipeline(translated))
         })
     }
 }
@@ -101,7 +82,9 @@ pub unsafe extern "C" fn heaviside_pipeline_module_count(
     count: *mut usize,
 ) -> HeavisideStatus {
     // SAFETY: the caller's promise.
-    guarded(|| unsafe { sized::put(count, valid(pipeline, "pipeline")?.modules.len(), "count") })
+    guarded(|| unsafe {
+        sized::put(count, valid(pipeline, "pipeline")?.0.modules().len(), "count")
+    })
 }
 
 /// Gives a module, which the pipeline owns.
@@ -117,8 +100,8 @@ pub unsafe extern "C" fn heaviside_pipeline_module(
 ) -> HeavisideStatus {
     // SAFETY: the caller's promise.
     guarded(|| unsafe {
-        let module = valid(valid(pipeline, "pipeline")?.modules.get(index), "index")?;
-        sized::put(shader, std::ptr::from_ref(module), "shader")
+        let module = *valid(valid(pipeline, "pipeline")?.0.modules().get(index), "index")?;
+        sized::put(shader, std::ptr::from_ref(module).cast(), "shader")
     })
 }
 
@@ -138,7 +121,7 @@ pub unsafe extern "C" fn heaviside_pipeline_holds_for(
     guarded(|| unsafe {
         sized::put(holds, false, "holds")?;
         let pipeline = valid(pipeline, "pipeline")?;
-        sized::put(holds, lend_pipeline(stages, count, |it| pipeline.holds_for(it))?, "holds")
+        sized::put(holds, lend_pipeline(stages, count, |it| pipeline.0.holds_for(it))?, "holds")
     })
 }
 

@@ -72,7 +72,7 @@ unsafe fn call(
         length: bytes.len(),
         ..HeavisideKey::default()
     });
-    let pipeline = Box::into_raw(Box::new(HeavisidePipeline::new(modules)));
+    let pipeline = Box::into_raw(Box::new(HeavisidePipeline(modules)));
     // SAFETY: the caller's promise, and the key outlives the call.
     let is_built =
         unsafe { build(user.0, key.as_ref().map_or(null(), std::ptr::from_ref), pipeline) };

@@ -75,6 +75,9 @@ pub struct HeavisideReflection {
     pub pointer_source_count: u32,
     /// The items of `heaviside_shader_dependency`.
     pub dependency_count: u32,
+    /// The `HEAVISIDE_STAGE_` that runs it. Only in a plan is that not `stage`, which then says whose
+    /// constant buffers to bind.
+    pub host_stage: u32,
 }
 
 /// A guest constant buffer, to bind as a uniform buffer.
@@ -113,6 +116,8 @@ pub enum HeavisideStorageSource {
     /// With `HEAVISIDE_POINTERS_DESCRIPTORS`, the memory from a 64-bit address in a constant buffer. No
     /// size follows that: bind as for a descriptor, and as much as is mapped.
     Pointer = 4,
+    /// A buffer of a plan.
+    Plan = 5,
 }
 
 /// A storage buffer.
@@ -129,7 +134,7 @@ pub struct HeavisideStorageBuffer {
     pub descriptor_buffer: u32,
     /// The offset of that descriptor, in bytes.
     pub descriptor_offset: u32,
-    /// The number of a window.
+    /// The number of a window, or a `HEAVISIDE_PLAN_`.
     pub window: u32,
     /// Whether the module may write to it.
     pub written: bool,
@@ -260,6 +265,7 @@ pub unsafe extern "C" fn heaviside_shader_reflection(
             value_buffer: module.runtime_buffer.map(|it| it.binding.into()).unwrap_or_default(),
             pointer_source_count: module.pointer_sources.len() as u32,
             dependency_count: shader.map_or(0, |it| it.0.dependencies().iter().len() as u32),
+            host_stage: module.host_stage().code(),
         })
     };
     // SAFETY: the caller's promise.
@@ -310,6 +316,7 @@ pub unsafe extern "C" fn heaviside_shader_storage_buffer(
             StorageSource::Window(window) => (HeavisideStorageSource::Window, no_slot, window),
             StorageSource::WindowTable => (HeavisideStorageSource::WindowTable, no_slot, 0),
             StorageSource::TextureTable => (HeavisideStorageSource::TextureTable, no_slot, 0),
+            StorageSource::Plan(buffer) => (HeavisideStorageSource::Plan, no_slot, buffer.code()),
             _ => return Err(Failure::Internal("a storage source has no counterpart in C")),
         };
         Ok(HeavisideStorageBuffer {

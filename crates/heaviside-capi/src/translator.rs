@@ -15,6 +15,8 @@ pub struct HeavisideTranslator(pub(crate) Translator);
 
 /// A SPIR-V module with its reflection and dependencies. It may outlive its translator.
 #[derive(Debug)]
+// A pipeline lends its shaders as these. The condition keeps the type opaque in the header.
+#[cfg_attr(true, repr(transparent))]
 pub struct HeavisideShader(pub(crate) Shader);
 
 /// Gives the caller a new object, or null.

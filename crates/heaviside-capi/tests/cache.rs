@@ -174,6 +174,105 @@ fn a_pipeline_is_linked_as_in_rust() {
 }
 
 #[test]
+fn a_plan_is_scheduled_as_in_rust() {
+    use heaviside::plan::{Connection, DrawCall, Indices};
+    use heaviside::{Features, HostProfile, ImageFormat, Options, PlanBuffer, Topology};
+
+    let case = fixture_cases()
+        .into_iter()
+        .find(|it| it.program(Stage::Geometry).is_some() && it.stages.len() == 3)
+        .unwrap();
+    let codes = [0, 1, 2].map(|index| case.stages[index].code.to_vec());
+    let guests = codes.each_ref().map(|it| HeavisideEnvironment {
+        user: user(it),
+        code: Some(code),
+        ..Default::default()
+    });
+    let stages = [0, 1, 2]
+        .map(|it| HeavisideStage { stage: case.stages[it].stage.code(), environment: &guests[it] });
+    let mut profile = HeavisideProfile::default();
+    profile.features &= !Features::GEOMETRY_STAGE.bits();
+    let options = HeavisideOptions { plans: true, ..Default::default() };
+    let mut planner = made!(heaviside_translator_new(&profile, &options));
+    let pipeline = made!(heaviside_translate_pipeline(Some(&mut planner), stages.as_ptr(), 3));
+
+    let states =
+        codes.clone().map(|code| GuestState { code: [code, Vec::new()], ..GuestState::default() });
+    let guest = GuestPipeline::link([0, 1, 2].map(|it| (case.stages[it].stage, &states[it] as _)));
+    let (mut profile, mut options) = (HostProfile::default(), Options::default());
+    (profile.features, options.plans) = (profile.features - Features::GEOMETRY_STAGE, true);
+    let expected = Translator::new(profile, options).translate_pipeline(&guest).unwrap();
+    let mut call = DrawCall::default();
+    (call.connection, call.vertices, call.instances, call.base_vertex) =
+        (Connection::Strip, 999, 2, 7);
+    call.indices = Some(Indices { bytes: 2, offset: 6, restart: Some(9) });
+    call.attributes[3] = ImageFormat::Rg16f.into();
+    let plan = expected.plan().unwrap();
+    let wanted = plan.schedule(&call).unwrap();
+
+    let mut fetch = HeavisideAttributeFetch {
+        location: 3,
+        stride: 4,
+        first_bits: [0, 16, 32, 32],
+        bits: [16, 16, 0, 0],
+        ..Default::default()
+    };
+    let call = |fetch: &HeavisideAttributeFetch| HeavisideDrawCall {
+        attributes: fetch,
+        attribute_count: 1,
+        connection: Connection::Strip.code(),
+        vertices: 999,
+        instances: 2,
+        base_vertex: 7,
+        index_bytes: 2,
+        index_offset: 6,
+        restart_index: 9,
+        restarts: true,
+        ..sized!(HeavisideDrawCall)
+    };
+    unsafe {
+        let (mut topology, mut holds, mut shader) = (0, false, null());
+        assert_eq!(heaviside_pipeline_plan(Some(&pipeline), &raw mut topology), Ok);
+        assert_eq!(Topology::from_code(topology), Some(plan.topology()));
+        assert_eq!(
+            heaviside_pipeline_holds_for(Some(&pipeline), stages.as_ptr(), 3, &raw mut holds),
+            Ok
+        );
+        assert!(holds);
+        let mut schedule =
+            HeavisideSchedule { size: size_of::<HeavisideSchedule>(), ..std::mem::zeroed() };
+        assert_eq!(
+            heaviside_pipeline_schedule(Some(&pipeline), &call(&fetch), &raw mut schedule),
+            Ok
+        );
+        assert_eq!(schedule.parameters[..schedule.parameter_bytes as usize / 4], wanted.parameters);
+        assert_eq!((schedule.scratch_bytes, schedule.dispatch_count), (wanted.scratch_bytes, 5));
+        for (turn, dispatch) in wanted.dispatches.iter().enumerate() {
+            assert_eq!([schedule.groups_x[turn], schedule.groups_y[turn], 1], dispatch.groups);
+            let module = schedule.modules[turn] as usize;
+            assert_eq!(heaviside_pipeline_module(Some(&pipeline), module, &raw mut shader), Ok);
+            let (mut words, mut count) = (null(), 0);
+            assert_eq!(heaviside_shader_spirv(shader.as_ref(), &raw mut words, &raw mut count), Ok);
+            assert_eq!(
+                std::slice::from_raw_parts(words, count),
+                expected.module(dispatch.step).unwrap().spirv()
+            );
+        }
+        let mut buffer = sized!(HeavisideStorageBuffer);
+        assert_eq!(heaviside_shader_storage_buffer(shader.as_ref(), 0, &raw mut buffer), Ok);
+        assert_eq!(
+            (buffer.source, buffer.window),
+            (HeavisideStorageSource::Plan, PlanBuffer::Parameters.code())
+        );
+        fetch.location = 32;
+        assert_eq!(
+            heaviside_pipeline_schedule(Some(&pipeline), &call(&fetch), &raw mut schedule),
+            InvalidArgument
+        );
+    }
+}
+
+#[test]
 fn an_import_keeps_the_keys_and_reports_what_it_lacks() {
     type Messages = Mutex<Vec<(HeavisideMessage, String)>>;
     extern "C" fn report(user: *mut c_void, kind: HeavisideMessage, text: *const c_char) {

@@ -210,6 +210,7 @@ unsafe fn compare(shader: Option<&HeavisideShader>, expected: &Shader) {
             assert_eq!(heaviside_shader_storage_buffer(shader, index, &mut seen), Ok);
             let slot = CbufSlot::new(seen.descriptor_buffer as u8, seen.descriptor_offset as u16);
             let source = match seen.source {
+                HeavisideStorageSource::Plan => panic!("a lone stage is part of no plan"),
                 HeavisideStorageSource::Descriptor => StorageSource::Descriptor(slot),
                 HeavisideStorageSource::Pointer => StorageSource::Pointer(slot),
                 HeavisideStorageSource::Window => StorageSource::Window(seen.window),

@@ -1,6 +1,9 @@
 //! The fixed-function state of a graphics case.
 
-use heaviside::{CompareFunction, NumberKind, TessDomain, TessSpacing, Topology, VertexInput};
+use heaviside::plan::Connection;
+use heaviside::{
+    CompareFunction, ImageFormat, NumberKind, TessDomain, TessSpacing, Topology, VertexInput,
+};
 use serde::{Deserialize, Serialize};
 
 use crate::Bytes;
@@ -13,8 +16,14 @@ pub struct Draw {
     pub topology: DrawTopology,
     /// Whether each two triangles stand for one of the guest's quads.
     pub quads_split: bool,
-    /// The vertices of an instance.
+    /// Whether a primitive's last vertex gives its flat values, and not its first.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub last_vertex_provokes: bool,
+    /// The vertices of an instance, or its indices.
     pub vertices: u32,
+    /// The indices, to each of which `base_vertex` is added.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub indices: Option<Indices>,
     /// The instances.
     pub instances: u32,
     /// The number of the first vertex, which also indexes the attributes.
@@ -78,7 +87,9 @@ impl Default for Draw {
         Self {
             topology: DrawTopology::Triangles,
             quads_split: false,
+            last_vertex_provokes: false,
             vertices: 0,
+            indices: None,
             instances: 1,
             base_vertex: 0,
             base_instance: 0,
@@ -132,9 +143,15 @@ impl Draw {
         match self.topology {
             DrawTopology::Points => Topology::Points,
             DrawTopology::Lines | DrawTopology::LineStrip => Topology::Lines,
-            DrawTopology::Triangles | DrawTopology::TriangleStrip => Topology::Triangles,
-            DrawTopology::LinesAdjacency => Topology::LinesAdjacency,
-            DrawTopology::TrianglesAdjacency => Topology::TrianglesAdjacency,
+            DrawTopology::Triangles | DrawTopology::TriangleStrip | DrawTopology::TriangleFan => {
+                Topology::Triangles
+            }
+            DrawTopology::LinesAdjacency | DrawTopology::LineStripAdjacency => {
+                Topology::LinesAdjacency
+            }
+            DrawTopology::TrianglesAdjacency | DrawTopology::TriangleStripAdjacency => {
+                Topology::TrianglesAdjacency
+            }
             DrawTopology::Patches => match self.tessellation {
                 Some(Tessellation { domain: TessDomain::Isolines, .. }) => Topology::Lines,
                 _ => Topology::Triangles,
@@ -156,6 +173,58 @@ pub enum DrawTopology {
     LinesAdjacency,
     TrianglesAdjacency,
     Patches,
+    TriangleFan,
+    LineStripAdjacency,
+    TriangleStripAdjacency,
+}
+
+impl DrawTopology {
+    /// Which vertices its primitives share.
+    pub fn connection(self) -> Connection {
+        match self {
+            Self::LineStrip
+            | Self::TriangleStrip
+            | Self::LineStripAdjacency
+            | Self::TriangleStripAdjacency => Connection::Strip,
+            Self::TriangleFan => Connection::Fan,
+            _ => Connection::List,
+        }
+    }
+}
+
+impl From<Topology> for DrawTopology {
+    /// The list of such primitives.
+    fn from(primitives: Topology) -> Self {
+        match primitives {
+            Topology::Points => Self::Points,
+            Topology::Lines => Self::Lines,
+            Topology::LinesAdjacency => Self::LinesAdjacency,
+            Topology::Triangles => Self::Triangles,
+            Topology::TrianglesAdjacency => Self::TrianglesAdjacency,
+        }
+    }
+}
+
+/// The indices of a draw.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Indices {
+    /// The size of one: 1, 2 or 4.
+    pub bytes: u32,
+    /// The index that names no vertex, and starts the topology afresh.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub restart: Option<u32>,
+    /// All of them.
+    pub data: Bytes,
+}
+
+impl Indices {
+    /// Each index, or `None` for a restart.
+    pub fn iter(&self) -> impl Iterator<Item = Option<u32>> + '_ {
+        let number =
+            |bytes: &[u8]| bytes.iter().rfold(0, |high, &byte| high << 8 | u32::from(byte));
+        let numbers = self.data.chunks_exact(self.bytes.max(1) as usize).map(number);
+        numbers.map(|index| (Some(index) != self.restart).then_some(index))
+    }
 }
 
 /// The range of clip-space z, over w.
@@ -173,22 +242,43 @@ pub enum DepthRange {
 pub struct VertexAttribute {
     /// Its number, 0 to 31.
     pub location: u8,
-    /// Its format.
+    /// What the program reads.
     #[serde(rename = "type")]
     pub input: VertexInput,
-    /// Four components for each vertex.
+    /// The format of an element, if it is not four components at their widest.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub format: Option<ImageFormat>,
+    /// Whether each instance has an element, and not each vertex.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub per_instance: bool,
+    /// The elements.
     #[serde(default)]
     pub data: Bytes,
 }
 
 impl VertexAttribute {
-    /// The bytes for each vertex. Components have 32 bits, except that no host scales more than 16.
+    /// An attribute with four components for each vertex.
+    pub fn new(location: u8, input: VertexInput, data: Bytes) -> Self {
+        Self { location, input, format: None, per_instance: false, data }
+    }
+
+    /// The format of an element, unless it is disabled. Components have 32 bits at their widest, except
+    /// that no host scales more than 16. A scaled attribute has the format of its integers.
+    pub fn element(&self) -> Option<ImageFormat> {
+        let widest = match self.input {
+            VertexInput::Float => ImageFormat::Rgba32f,
+            VertexInput::Sint => ImageFormat::Rgba32i,
+            VertexInput::Uint => ImageFormat::Rgba32ui,
+            VertexInput::Sscaled => ImageFormat::Rgba16i,
+            VertexInput::Uscaled => ImageFormat::Rgba16ui,
+            _ => return None,
+        };
+        Some(self.format.unwrap_or(widest))
+    }
+
+    /// The bytes of an element.
     pub fn stride(&self) -> u32 {
-        match self.input {
-            VertexInput::Disabled => 0,
-            VertexInput::Sscaled | VertexInput::Uscaled => 8,
-            _ => 16,
-        }
+        self.element().map_or(0, ImageFormat::bytes)
     }
 }
 

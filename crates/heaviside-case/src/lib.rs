@@ -31,7 +31,7 @@ mod validate;
 
 pub use case::{Case, MemoryRange, Program};
 pub use draw::{
-    AlphaTest, DepthRange, Draw, DrawTopology, FeedbackBuffer, Target, Tessellation,
+    AlphaTest, DepthRange, Draw, DrawTopology, FeedbackBuffer, Indices, Target, Tessellation,
     VertexAttribute,
 };
 pub use encoding::Bytes;

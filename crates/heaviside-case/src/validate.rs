@@ -5,9 +5,11 @@
 use std::collections::HashSet;
 use std::hash::Hash;
 
-use heaviside::{CbufSlot, Handle, Stage, TextureType};
+use heaviside::{CbufSlot, Handle, ImageFormat, Stage, TextureType};
 
-use crate::{Case, Draw, DrawTopology, MemoryRange, Place, Program, Texture, TextureFormat};
+use crate::{
+    Case, Draw, DrawTopology, MemoryRange, Place, Program, Texture, TextureFormat, VertexAttribute,
+};
 
 /// The most that a runner allocates or reports for a size that the case only states.
 const MAX_STATED_BYTES: u64 = 256 << 20;
@@ -196,16 +198,43 @@ impl Draw {
             || (1..=32).contains(&self.patch_vertices) && self.tessellation.is_some();
         require!(patches, "patches need `tessellation`, and `patch_vertices` from 1 to 32");
 
+        self.validate_vertices()?;
+        self.validate_feedback()
+    }
+
+    fn validate_vertices(&self) -> Verdict {
+        let mut vertices = u64::from(self.vertices);
+        if let Some(indices) = &self.indices {
+            require!([1, 2, 4].contains(&indices.bytes), "an index has 1, 2 or 4 bytes");
+            let enough = indices.data.len() as u64 >= vertices * u64::from(indices.bytes);
+            require!(enough, "there are fewer than {vertices} indices");
+            let used = indices.iter().take(self.vertices as usize).flatten();
+            vertices = used.max().map_or(0, |last| u64::from(last) + 1);
+        }
         let locations = self.attributes.iter().map(|attribute| attribute.location);
         require!(distinct(locations), "two attributes share a location");
         for attribute in &self.attributes {
             let location = attribute.location;
             require!(location < 32, "there is no attribute {location}");
-            let vertices = u64::from(self.base_vertex) + u64::from(self.vertices);
-            let enough = attribute.data.len() as u64 >= vertices * u64::from(attribute.stride());
-            require!(enough, "attribute {location} has too little data for {vertices} vertices");
+            let widest =
+                VertexAttribute::new(location, attribute.input, Default::default()).element();
+            let fits = |format: ImageFormat| {
+                let within = |(own, most)| own <= most;
+                widest.is_some_and(|it| {
+                    it.kind() == format.kind()
+                        && format.bits().into_iter().zip(it.bits()).all(within)
+                })
+            };
+            let fits = attribute.format.is_none_or(fits);
+            require!(fits, "attribute {location} has a format that does not fit its type");
+            let (count, what) = match attribute.per_instance {
+                true => (u64::from(self.base_instance) + u64::from(self.instances), "instances"),
+                false => (u64::from(self.base_vertex) + vertices, "vertices"),
+            };
+            let enough = attribute.data.len() as u64 >= count * u64::from(attribute.stride());
+            require!(enough, "attribute {location} has too little data for {count} {what}");
         }
-        self.validate_feedback()
+        Ok(())
     }
 
     fn validate_feedback(&self) -> Verdict {

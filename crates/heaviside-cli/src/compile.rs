@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
 use anyhow::{Context, Result, ensure};
-use heaviside::{Error, GuestPipeline, Shader, Translator};
+use heaviside::{Error, GuestPipeline, Reflection, Shader, Step, Translator};
 
 use crate::input::Inputs;
 use crate::names::FileNames;
@@ -131,7 +131,12 @@ impl Tally {
     ) -> Result<()> {
         match result {
             Ok(shader) => {
-                save(&shader, folder, &format!("{stem}.{}", shader.reflection().stage))?;
+                let Reflection { stage, step, .. } = *shader.reflection();
+                save(
+                    &shader,
+                    folder,
+                    &format!("{stem}.{}", step.map_or(stage.name(), Step::name)),
+                )?;
                 self.translated += 1;
             }
             Err(error) => {

@@ -62,6 +62,10 @@ pub struct TranslationFlags {
     /// Bind each of several handles that code chooses from by itself
     #[arg(long)]
     no_choices: bool,
+    /// Run what the host lacks of geometry, feedback and vertex stores as compute [default: on for replay,
+    /// and for moltenvk, adreno and mali]
+    #[arg(long)]
+    plans: bool,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -183,7 +187,8 @@ impl TranslationFlags {
             Bindings::Yuzu => BindingLayout::yuzu(),
             Bindings::Ryujinx => BindingLayout::ryujinx(),
         };
-        options.pointers = self.pointers;
+        let is_mobile = matches!(self.host, Some(Host::Moltenvk | Host::Adreno | Host::Mali));
+        (options.pointers, options.plans) = (self.pointers, self.plans || is_mobile);
         (options.texture_pools, options.texture_choices) = (!self.no_pools, !self.no_choices);
         Translator::new(profile, options)
     }

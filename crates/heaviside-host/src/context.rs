@@ -2,10 +2,11 @@
 
 use heaviside_opt::Builder;
 use heaviside_types::{
-    Features, HostProfile, Inquiry, Options, PointerSource, Precision, Quirks, Stage,
+    Features, HostProfile, Inquiry, Options, PointerSource, Precision, Quirks, Stage, Step,
 };
 
 use crate::GuestStage;
+use crate::plan::{Layout, Thread};
 use crate::resources::{LatestView, SpareChoices};
 use crate::routine::Routines;
 
@@ -19,6 +20,9 @@ pub fn max_nesting(profile: &HostProfile) -> usize {
 pub struct HostScratch {
     pub(crate) guest: GuestStage,
     pub(crate) routines: Routines,
+    pub(crate) thread: Thread,
+    /// Worked out when a module of a plan first needs it.
+    pub(crate) layout: Option<Layout>,
     pub(crate) spare_choices: SpareChoices,
     pub(crate) pointer_sources: Vec<PointerSource>,
     pub(crate) latest_view: LatestView,
@@ -73,6 +77,8 @@ impl<'e> Context<'_, 'e> {
         let HostScratch {
             guest: current,
             routines,
+            thread,
+            layout,
             spare_choices,
             pointer_sources,
             latest_view,
@@ -82,8 +88,12 @@ impl<'e> Context<'_, 'e> {
         routines.clear();
         pointer_sources.clear();
         (*latest_view, *latest_carrier) = (LatestView::default(), None);
-        *current = guest;
-        self.b.reset(guest.stage, expected_size, self.options.optimize);
+        (*current, *thread, *layout) = (guest, Thread::default(), None);
+        self.b.reset(
+            self.options.step.map_or(guest.stage, Step::host_stage),
+            expected_size,
+            self.options.optimize,
+        );
         self.b.has_exact_extremes = self.profile.protects_all_floats();
         self.b.module_mut().interface.relaxed =
             self.options.precision.relaxes(guest.stage, guest.writes_depth);

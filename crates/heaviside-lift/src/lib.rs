@@ -14,7 +14,7 @@ mod semantics;
 mod stage;
 mod variables;
 
-pub use lifter::{Scratch, lift};
+pub use lifter::{Scratch, declare, lift};
 pub use program::Program;
 
 #[doc(hidden)]

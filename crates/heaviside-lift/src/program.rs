@@ -67,6 +67,11 @@ impl Program {
         self.graph.instructions
     }
 
+    /// Whether it may write global memory or a surface.
+    pub fn stores(&self) -> bool {
+        self.outline.stores()
+    }
+
     /// The control flow graph, in the language of Graphviz.
     pub fn graphviz(&self) -> impl std::fmt::Display {
         self.graph.graphviz(&self.code)

@@ -13,10 +13,11 @@ const SELECTOR: usize = FLAGS + 4;
 const DISCARDED: usize = SELECTOR + 1;
 const BARRIER_COUNT: usize = DISCARDED + 1;
 const BARRIER_VOTE: usize = BARRIER_COUNT + 1;
-const OUTPUTS: usize = BARRIER_VOTE + 1;
+const EMISSION: usize = BARRIER_VOTE + 1;
+const OUTPUTS: usize = EMISSION + heaviside_host::EMISSION_VARIABLES;
 
 /// How many variables a stage has that keeps no outputs in them.
-pub(crate) const WITHOUT_OUTPUTS: usize = OUTPUTS;
+pub(crate) const WITHOUT_OUTPUTS: usize = EMISSION;
 /// How many variables there are.
 pub(crate) const ALL: usize = OUTPUTS + 256;
 
@@ -51,6 +52,11 @@ pub(crate) const fn barrier_count() -> Variable {
 /// Its predicate.
 pub(crate) const fn barrier_vote() -> Variable {
     Variable::FIRST.plus(BARRIER_VOTE)
+}
+
+/// See [`GuestStage::emission`](heaviside_host::GuestStage::emission).
+pub(crate) const fn emission() -> Variable {
+    Variable::FIRST.plus(EMISSION)
 }
 
 /// An attribute that the stage will pass on when it ends or emits a vertex.
@@ -128,7 +134,8 @@ impl WriteSet {
         }
         match (instruction.view(), &layout.outputs) {
             (View::Kil(_), _) => self.insert(DISCARDED),
-            (View::Bar(_), _) => (BARRIER_COUNT..OUTPUTS).for_each(|result| self.insert(result)),
+            (View::Bar(_), _) => (BARRIER_COUNT..EMISSION).for_each(|result| self.insert(result)),
+            (View::Out(_), _) => (EMISSION..OUTPUTS).for_each(|count| self.insert(count)),
             (View::Ast(store), Some(outputs)) => {
                 let mut add =
                     |attribute: Attribute| self.insert(OUTPUTS + usize::from(attribute.index()));

@@ -1,6 +1,6 @@
 //! The choices that a frontend makes for itself.
 
-use crate::{BindingLayout, RuntimeValue, Stage};
+use crate::{BindingLayout, RuntimeValue, Stage, Step};
 
 coded_enum! {
     /// How closely floats follow the guest.
@@ -109,6 +109,12 @@ pub struct Options {
     /// Whether it can bind a [choice](crate::TextureHandles::Choice) of handles as one array. On by
     /// default. Otherwise each has a binding and an access of its own.
     pub texture_choices: bool,
+    /// Whether the frontend can follow a [plan](crate::Plan), where its host lacks a geometry stage,
+    /// transform feedback, or stores in the stages before the rasterizer. Off by default.
+    pub plans: bool,
+    /// The part of a plan that is being translated.
+    #[doc(hidden)]
+    pub step: Option<Step>,
 }
 
 impl Options {
@@ -150,6 +156,8 @@ impl Default for Options {
             pointers: Pointers::PageTable,
             texture_pools: true,
             texture_choices: true,
+            plans: false,
+            step: None,
         }
     }
 }

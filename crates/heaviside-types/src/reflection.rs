@@ -1,8 +1,8 @@
 //! What a frontend must know to run a module.
 
 use crate::{
-    AttributeMask, BindingLayout, CbufSlot, Features, HandleRecipe, ImageFormat, NumberKind,
-    Resource, ResourceKind, RuntimeValue, Stage, TextureType,
+    AttributeMask, BindingLayout, CbufSlot, Features, HandleRecipe, ImageFormat, NumberKind, Plan,
+    PlanBuffer, Resource, ResourceKind, RuntimeValue, Stage, Step, TextureType,
 };
 
 macro_rules! reflected {
@@ -20,7 +20,7 @@ reflected! {
     /// A module's resources, interface and needs. It lists only what the module really uses.
     #[non_exhaustive]
     pub struct Reflection {
-        /// The stage.
+        /// The stage. In a plan, a guest's program may [run in another](Self::host_stage).
         pub stage: Stage,
         /// The bytes of guest code that were read. A frontend hashes and watches these.
         pub code: CodeRange,
@@ -59,6 +59,12 @@ reflected! {
         /// reached through a pointer that was loaded from memory has no entry.
         #[cfg_attr(feature = "serde", serde(default))]
         pub pointer_sources: Vec<PointerSource>,
+        /// Its part in a [`Plan`], if it has one.
+        #[cfg_attr(feature = "serde", serde(default))]
+        pub step: Option<Step>,
+        /// That plan, in the module that [draws](Step::Draw). It is not serialized.
+        #[cfg_attr(feature = "serde", serde(skip))]
+        pub plan: Option<Plan>,
     }
 
     /// A run-time value, where the [layout](crate::RuntimeLayout) has put it.
@@ -164,6 +170,8 @@ reflected! {
         /// [`Pointers::Descriptors`](crate::Pointers::Descriptors). No size follows it: bind as for a
         /// [`Descriptor`](Self::Descriptor), and as much as is mapped.
         Pointer(CbufSlot),
+        /// A buffer of the module's [`Plan`].
+        Plan(PlanBuffer),
     }
 
     /// A descriptor, or an array of them, through which the module reaches guest textures.
@@ -368,7 +376,14 @@ impl Reflection {
             runtime_values: Vec::new(),
             runtime_buffer: None,
             pointer_sources: Vec::new(),
+            step: None,
+            plan: None,
         }
+    }
+
+    /// The stage that runs the module. Its bindings and its scale bits are numbered for this one.
+    pub fn host_stage(&self) -> Stage {
+        self.step.map_or(self.stage, Step::host_stage)
     }
 
     /// The layout for the next stage, whose bindings follow this module's without a gap. `layout` is
@@ -392,7 +407,7 @@ impl Reflection {
     /// Gives each resource the binding that `place` names.
     #[doc(hidden)]
     pub fn rebind(&mut self, mut place: impl FnMut(Resource) -> Binding) {
-        let stage = self.stage;
+        let stage = self.host_stage();
         let mut move_to = |binding: &mut Binding, kind, slot, count| {
             *binding = place(Resource { stage, kind, slot, count, binding: *binding });
         };

@@ -160,7 +160,7 @@ impl From<NumberKind> for NumberKinds {
 }
 
 macro_rules! image_formats {
-    ($($variant:ident = $code:literal $text:literal $kind:ident $bytes:literal,)*) => {
+    ($($variant:ident = $code:literal $text:literal $kind:ident $bits:tt,)*) => {
         coded_enum! {
             /// A format that a storage image can declare, numbered as SPIR-V's `Image Format` is.
             #[non_exhaustive]
@@ -177,54 +177,60 @@ macro_rules! image_formats {
                 }
             }
 
+            /// The size of each channel, from the lowest. One that it lacks has none.
+            pub const fn bits(self) -> [u8; 4] {
+                let (sizes, mut all): (&[u8], _) = (match self { $(Self::$variant => &$bits,)* }, [0; 4]);
+                all.split_at_mut(sizes.len()).0.copy_from_slice(sizes);
+                all
+            }
+
             /// The size of a texel.
             pub const fn bytes(self) -> u32 {
-                match self {
-                    $(Self::$variant => $bytes,)*
-                }
+                let [r, g, b, a] = self.bits();
+                (r + g + b + a) as u32 / 8
             }
         }
     };
 }
 
 image_formats! {
-    Rgba32f = 1 "rgba32f" Float 16,
-    Rgba16f = 2 "rgba16f" Float 8,
-    R32f = 3 "r32f" Float 4,
-    Rgba8 = 4 "rgba8" Float 4,
-    Rgba8Snorm = 5 "rgba8_snorm" Float 4,
-    Rg32f = 6 "rg32f" Float 8,
-    Rg16f = 7 "rg16f" Float 4,
-    R11fG11fB10f = 8 "r11f_g11f_b10f" Float 4,
-    R16f = 9 "r16f" Float 2,
-    Rgba16 = 10 "rgba16" Float 8,
-    Rgb10A2 = 11 "rgb10_a2" Float 4,
-    Rg16 = 12 "rg16" Float 4,
-    Rg8 = 13 "rg8" Float 2,
-    R16 = 14 "r16" Float 2,
-    R8 = 15 "r8" Float 1,
-    Rgba16Snorm = 16 "rgba16_snorm" Float 8,
-    Rg16Snorm = 17 "rg16_snorm" Float 4,
-    Rg8Snorm = 18 "rg8_snorm" Float 2,
-    R16Snorm = 19 "r16_snorm" Float 2,
-    R8Snorm = 20 "r8_snorm" Float 1,
-    Rgba32i = 21 "rgba32i" Sint 16,
-    Rgba16i = 22 "rgba16i" Sint 8,
-    Rgba8i = 23 "rgba8i" Sint 4,
-    R32i = 24 "r32i" Sint 4,
-    Rg32i = 25 "rg32i" Sint 8,
-    Rg16i = 26 "rg16i" Sint 4,
-    Rg8i = 27 "rg8i" Sint 2,
-    R16i = 28 "r16i" Sint 2,
-    R8i = 29 "r8i" Sint 1,
-    Rgba32ui = 30 "rgba32ui" Uint 16,
-    Rgba16ui = 31 "rgba16ui" Uint 8,
-    Rgba8ui = 32 "rgba8ui" Uint 4,
-    R32ui = 33 "r32ui" Uint 4,
-    Rgb10A2ui = 34 "rgb10_a2ui" Uint 4,
-    Rg32ui = 35 "rg32ui" Uint 8,
-    Rg16ui = 36 "rg16ui" Uint 4,
-    Rg8ui = 37 "rg8ui" Uint 2,
-    R16ui = 38 "r16ui" Uint 2,
-    R8ui = 39 "r8ui" Uint 1,
+    Rgba32f = 1 "rgba32f" Float [32; 4],
+    Rgba16f = 2 "rgba16f" Float [16; 4],
+    R32f = 3 "r32f" Float [32; 1],
+    Rgba8 = 4 "rgba8" Float [8; 4],
+    Rgba8Snorm = 5 "rgba8_snorm" Float [8; 4],
+    Rg32f = 6 "rg32f" Float [32; 2],
+    Rg16f = 7 "rg16f" Float [16; 2],
+    R11fG11fB10f = 8 "r11f_g11f_b10f" Float [11, 11, 10],
+    R16f = 9 "r16f" Float [16; 1],
+    Rgba16 = 10 "rgba16" Float [16; 4],
+    Rgb10A2 = 11 "rgb10_a2" Float [10, 10, 10, 2],
+    Rg16 = 12 "rg16" Float [16; 2],
+    Rg8 = 13 "rg8" Float [8; 2],
+    R16 = 14 "r16" Float [16; 1],
+    R8 = 15 "r8" Float [8; 1],
+    Rgba16Snorm = 16 "rgba16_snorm" Float [16; 4],
+    Rg16Snorm = 17 "rg16_snorm" Float [16; 2],
+    Rg8Snorm = 18 "rg8_snorm" Float [8; 2],
+    R16Snorm = 19 "r16_snorm" Float [16; 1],
+    R8Snorm = 20 "r8_snorm" Float [8; 1],
+    Rgba32i = 21 "rgba32i" Sint [32; 4],
+    Rgba16i = 22 "rgba16i" Sint [16; 4],
+    Rgba8i = 23 "rgba8i" Sint [8; 4],
+    R32i = 24 "r32i" Sint [32; 1],
+    Rg32i = 25 "rg32i" Sint [32; 2],
+    Rg16i = 26 "rg16i" Sint [16; 2],
+    Rg8i = 27 "rg8i" Sint [8; 2],
+    R16i = 28 "r16i" Sint [16; 1],
+    R8i = 29 "r8i" Sint [8; 1],
+    Rgba32ui = 30 "rgba32ui" Uint [32; 4],
+    Rgba16ui = 31 "rgba16ui" Uint [16; 4],
+    Rgba8ui = 32 "rgba8ui" Uint [8; 4],
+    R32ui = 33 "r32ui" Uint [32; 1],
+    Rgb10A2ui = 34 "rgb10_a2ui" Uint [10, 10, 10, 2],
+    Rg32ui = 35 "rg32ui" Uint [32; 2],
+    Rg16ui = 36 "rg16ui" Uint [16; 2],
+    Rg8ui = 37 "rg8ui" Uint [8; 2],
+    R16ui = 38 "r16ui" Uint [16; 1],
+    R8ui = 39 "r8ui" Uint [8; 1],
 }

@@ -36,7 +36,9 @@ impl<'d> Buffer<'d> {
             | Usage::STORAGE_BUFFER
             | Usage::UNIFORM_TEXEL_BUFFER
             | Usage::STORAGE_TEXEL_BUFFER
-            | Usage::VERTEX_BUFFER;
+            | Usage::VERTEX_BUFFER
+            | Usage::INDEX_BUFFER
+            | Usage::INDIRECT_BUFFER;
         let mut flags = vk::MemoryAllocateFlags::empty();
         if device.has(Features::DEVICE_ADDRESSES) {
             usage |= Usage::SHADER_DEVICE_ADDRESS;
@@ -61,6 +63,13 @@ impl<'d> Buffer<'d> {
 
     pub fn holding(device: &'d Device, data: &[u8]) -> Result<Self> {
         let mut buffer = Self::zeroed(device, data.len())?;
+        buffer.write(0, data);
+        Ok(buffer)
+    }
+
+    /// The same, padded to whole words: a shader cannot read part of one.
+    pub fn of_words(device: &'d Device, data: &[u8]) -> Result<Self> {
+        let mut buffer = Self::zeroed(device, data.len().next_multiple_of(4))?;
         buffer.write(0, data);
         Ok(buffer)
     }

@@ -123,6 +123,10 @@ chain!(FeatureChain: PhysicalDeviceFeatures2 {
         = NEVER | ext::transform_feedback::NAME,
     depth_clip: vk::PhysicalDeviceDepthClipControlFeaturesEXT<'static>
         = NEVER | ext::depth_clip_control::NAME,
+    provoking: vk::PhysicalDeviceProvokingVertexFeaturesEXT<'static>
+        = NEVER | ext::provoking_vertex::NAME,
+    list_restart: vk::PhysicalDevicePrimitiveTopologyListRestartFeaturesEXT<'static>
+        = NEVER | ext::primitive_topology_list_restart::NAME,
     interlock: vk::PhysicalDeviceFragmentShaderInterlockFeaturesEXT<'static>
         = NEVER | ext::fragment_shader_interlock::NAME,
     float_controls2: vk::PhysicalDeviceShaderFloatControls2FeaturesKHR<'static>

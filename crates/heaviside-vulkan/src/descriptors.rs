@@ -29,14 +29,6 @@ pub(crate) struct Resources<'a> {
 
 impl<'a> Resources<'a> {
     pub fn new(device: &'a Device, profile: &HostProfile, case: &'a Case) -> Result<Self> {
-        let mut constants = PushConstants::default();
-        constants.texture_scale = case.texture_scale as f32;
-        if let Some(draw) = &case.draw {
-            constants.alpha_reference = draw.alpha_test.map_or(0.0, |test| test.reference);
-            constants.point_size = draw.point_size;
-            constants.render_area = draw.size.map(|side| side as f32);
-            constants.target_scale = draw.target_scale as f32;
-        }
         Ok(Self {
             device,
             case,
@@ -45,24 +37,32 @@ impl<'a> Resources<'a> {
             memory: GuestMemory::new(device, &case.memory)?,
             pools: Pools::new(device),
             descriptors: Vec::new(),
-            constants,
+            constants: constants(case),
         })
     }
 
-    /// Adds all that one module uses.
+    /// Forgets the bindings and the scale bits of the pipeline before. Their memory stays.
+    pub fn start_pipeline(&mut self) {
+        self.descriptors.clear();
+        let page_table = self.constants.page_table;
+        self.constants = constants(self.case);
+        self.constants.page_table = page_table;
+    }
+
+    /// Adds all that one module uses, but for the buffers of a plan.
     pub fn add(&mut self, module: &Reflection) -> Result<()> {
         if module.traits.contains(Traits::PAGE_TABLE) && self.constants.page_table == 0 {
             let table = self.buffers.push_mut(self.memory.page_table(self.device)?);
             self.constants.page_table = table.address()?;
         }
-        // A stage that the translator generated has no program, and binds nothing.
+        // A stage that the translator generated has no program, and binds nothing of the guest's.
         let Some(program) = self.case.program(module.stage) else { return Ok(()) };
         for buffer in &module.constant_buffers {
             self.add_constant_buffer(program, buffer)?;
         }
         self.add_storage_buffers(program, module)?;
         for texture in &module.textures {
-            self.add_texture(program, texture)?;
+            self.add_texture(program, module, texture)?;
         }
         if let Some(pool) = module.sampler_pool {
             let entry = |index| {
@@ -129,6 +129,7 @@ impl<'a> Resources<'a> {
                     let table = textures::table(self.case, program, &module.textures);
                     Some(self.buffer(table.len(), &table)?)
                 }
+                StorageSource::Plan(_) => continue,
                 _ => return Err(Error::Misfit("a storage buffer has an unknown source")),
             };
             let info = match mapped {
@@ -144,7 +145,12 @@ impl<'a> Resources<'a> {
         Ok(())
     }
 
-    fn add_texture(&mut self, program: &Program, wanted: &Texture) -> Result<()> {
+    fn add_texture(
+        &mut self,
+        program: &Program,
+        module: &Reflection,
+        wanted: &Texture,
+    ) -> Result<()> {
         let case = self.case;
         let combined = descriptor_type(wanted) == vk::DescriptorType::COMBINED_IMAGE_SAMPLER;
         let (mut elements, mut dummy) = (Vec::new(), None);
@@ -157,7 +163,7 @@ impl<'a> Resources<'a> {
                         let unscalable =
                             Error::Misfit("a scaled texture is needed at its guest size");
                         self.constants
-                            .mark_scaled(program.stage, wanted.scale_bit.ok_or(unscalable)?);
+                            .mark_scaled(module.host_stage(), wanted.scale_bit.ok_or(unscalable)?);
                     }
                     self.pools.view(texture, format, wanted)?
                 }
@@ -173,6 +179,18 @@ impl<'a> Resources<'a> {
         self.descriptors.push((wanted.binding, elements));
         Ok(())
     }
+}
+
+fn constants(case: &Case) -> PushConstants {
+    let mut constants = PushConstants::default();
+    constants.texture_scale = case.texture_scale as f32;
+    if let Some(draw) = &case.draw {
+        constants.alpha_reference = draw.alpha_test.map_or(0.0, |test| test.reference);
+        constants.point_size = draw.point_size;
+        constants.render_area = draw.size.map(|side| side as f32);
+        constants.target_scale = draw.target_scale as f32;
+    }
+    constants
 }
 
 fn read(program: &Program, slot: CbufSlot) -> u32 {

@@ -2,7 +2,7 @@
 
 use ash::vk::{self, FormatFeatureFlags as Use};
 use heaviside::fixed_state::{Blend, Equation, FixedState, Target, VertexAttribute};
-use heaviside::{Features, HostProfile, NumberKind, Reflection, Stage, VertexInput};
+use heaviside::{Features, HostProfile, Reflection, Stage, VertexInput};
 use heaviside_case::{Draw, DrawTopology, TextureFormat};
 
 use crate::error::{Result, need};
@@ -29,10 +29,17 @@ fn written(modules: &[Reflection], target: usize) -> u32 {
 pub(crate) fn of_draw(profile: &HostProfile, modules: &[Reflection], draw: &Draw) -> FixedState {
     use vk::BlendFactor as Factor;
     let attributes = draw.attributes.iter().filter_map(|attribute| {
-        let (format, location) =
-            (vertex_format(profile, attribute.input)?, attribute.location.into());
+        let (format, location) = (vertex_format(profile, attribute)?, attribute.location.into());
         let (format, stride) = (number(format), attribute.stride());
-        Some(VertexAttribute { location, format, buffer: location, stride, ..Default::default() })
+        let is_per_instance = attribute.per_instance;
+        Some(VertexAttribute {
+            location,
+            format,
+            buffer: location,
+            stride,
+            is_per_instance,
+            ..Default::default()
+        })
     });
     let mix = |factors: [Factor; 2]| {
         let [source, destination] = factors.map(|it| it.as_raw().cast_unsigned());
@@ -72,7 +79,8 @@ pub(crate) fn fit(
     let can = |number, wanted| {
         device.format_uses(format(number)).optimal_tiling_features.contains(wanted)
     };
-    if primitive(real.topology) == primitive(state.topology) {
+    let is_planned = modules.iter().any(|module| module.step.is_some());
+    if !is_planned && primitive(real.topology) == primitive(state.topology) {
         state.topology = real.topology;
     }
     if draw.topology == DrawTopology::Patches && real.patch_vertices > 0 {
@@ -122,8 +130,7 @@ fn attributes(
             .attributes
             .iter()
             .find(|it| it.location == u32::from(read.location) && it.format != 0)?;
-        let is_scaled = matches!(read.input, VertexInput::Sscaled | VertexInput::Uscaled);
-        if is_scaled && !profile.has(Features::SCALED_VERTEX_FORMATS) {
+        if is_scaled(read.input) && !profile.has(Features::SCALED_VERTEX_FORMATS) {
             it.format += SCALED_TO_INTEGER;
         }
         let fits =
@@ -136,18 +143,17 @@ fn attributes(
     draw.attributes.iter().map(find).collect()
 }
 
-pub(crate) fn vertex_format(profile: &HostProfile, input: VertexInput) -> Option<vk::Format> {
-    let wide = |kind| formats::color_format(formats::widest(kind));
-    Some(match (input, profile.has(Features::SCALED_VERTEX_FORMATS)) {
-        (VertexInput::Float, _) => wide(NumberKind::Float),
-        (VertexInput::Sint, _) => wide(NumberKind::Sint),
-        (VertexInput::Uint, _) => wide(NumberKind::Uint),
-        (VertexInput::Sscaled, true) => vk::Format::R16G16B16A16_SSCALED,
-        (VertexInput::Uscaled, true) => vk::Format::R16G16B16A16_USCALED,
-        (VertexInput::Sscaled, false) => vk::Format::R16G16B16A16_SINT,
-        (VertexInput::Uscaled, false) => vk::Format::R16G16B16A16_UINT,
-        _ => return None,
-    })
+fn is_scaled(input: VertexInput) -> bool {
+    matches!(input, VertexInput::Sscaled | VertexInput::Uscaled)
+}
+
+pub(crate) fn vertex_format(
+    profile: &HostProfile,
+    attribute: &heaviside_case::VertexAttribute,
+) -> Option<vk::Format> {
+    let stored = formats::color_format(attribute.element()?);
+    let host_scales = is_scaled(attribute.input) && profile.has(Features::SCALED_VERTEX_FORMATS);
+    Some(if host_scales { format(number(stored) - SCALED_TO_INTEGER) } else { stored })
 }
 
 /// The list of the primitives that a topology makes.
@@ -172,5 +178,10 @@ fn topology(topology: DrawTopology) -> vk::PrimitiveTopology {
         DrawTopology::LinesAdjacency => vk::PrimitiveTopology::LINE_LIST_WITH_ADJACENCY,
         DrawTopology::TrianglesAdjacency => vk::PrimitiveTopology::TRIANGLE_LIST_WITH_ADJACENCY,
         DrawTopology::Patches => vk::PrimitiveTopology::PATCH_LIST,
+        DrawTopology::TriangleFan => vk::PrimitiveTopology::TRIANGLE_FAN,
+        DrawTopology::LineStripAdjacency => vk::PrimitiveTopology::LINE_STRIP_WITH_ADJACENCY,
+        DrawTopology::TriangleStripAdjacency => {
+            vk::PrimitiveTopology::TRIANGLE_STRIP_WITH_ADJACENCY
+        }
     }
 }

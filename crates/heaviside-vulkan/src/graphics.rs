@@ -2,6 +2,7 @@
 
 use ash::vk;
 use heaviside::fixed_state::{Equation, FixedState, Target};
+use heaviside::plan::Connection;
 use heaviside::{CompareFunction, Features, HostProfile, Reflection, Stage, Traits};
 use heaviside_case::{DepthRange, Draw, DrawTopology, TextureFormat};
 
@@ -44,15 +45,28 @@ pub(crate) fn check(
     need(viewports <= limits.max_viewports, format_args!("{viewports} viewports"))?;
     let controls_depth = device.capabilities.features.depth_clip.depth_clip_control == vk::TRUE;
     need(!converts_depth(profile, draw) || controls_depth, "depth clip control")?;
+    let features = &device.capabilities.features;
+    let provokes = features.provoking.provoking_vertex_last == vk::TRUE;
+    need(!draw.last_vertex_provokes || provokes, "a last vertex that provokes")?;
+    let restarts_lists = match patches {
+        true => features.list_restart.primitive_topology_patch_list_restart,
+        false => features.list_restart.primitive_topology_list_restart,
+    };
+    let is_list = draw.topology.connection() == Connection::List;
+    need(!restarts(draw) || !is_list || restarts_lists == vk::TRUE, "restarts in lists")?;
     for attribute in &draw.attributes {
         let location = attribute.location;
-        let Some(format) = vertex_format(profile, attribute.input) else { continue };
+        let Some(format) = vertex_format(profile, attribute) else { continue };
         let uses = device.format_uses(format).buffer_features;
         let usable = uses.contains(vk::FormatFeatureFlags::VERTEX_BUFFER)
             && u32::from(location) < limits.max_vertex_input_attributes;
         need(usable, format_args!("a vertex attribute {location} of {format:?}"))?;
     }
     Ok(())
+}
+
+fn restarts(draw: &Draw) -> bool {
+    draw.indices.as_ref().is_some_and(|indices| indices.restart.is_some())
 }
 
 /// Whether the modules leave it to the pipeline to take depth from -1 to 1.
@@ -112,7 +126,8 @@ pub(crate) fn pipeline<'d>(
         .vertex_binding_descriptions(&bindings)
         .vertex_attribute_descriptions(&attributes);
     let assembly = vk::PipelineInputAssemblyStateCreateInfo::default()
-        .topology(vk::PrimitiveTopology::from_raw(state.topology.cast_signed()));
+        .topology(vk::PrimitiveTopology::from_raw(state.topology.cast_signed()))
+        .primitive_restart_enable(restarts(draw));
     let tessellation = vk::PipelineTessellationStateCreateInfo::default()
         .patch_control_points(state.patch_vertices);
     let viewport_count = draw.viewports.len().max(1) as u32;
@@ -127,9 +142,14 @@ pub(crate) fn pipeline<'d>(
     let dynamic = [vk::DynamicState::VIEWPORT, vk::DynamicState::SCISSOR];
     let dynamic = vk::PipelineDynamicStateCreateInfo::default().dynamic_states(&dynamic);
     // A positive area in (column, row) coordinates faces front, and Vulkan calls that clockwise.
-    let rasterization = vk::PipelineRasterizationStateCreateInfo::default()
+    let mut rasterization = vk::PipelineRasterizationStateCreateInfo::default()
         .front_face(vk::FrontFace::CLOCKWISE)
         .line_width(1.0);
+    let mut provoking = vk::PipelineRasterizationProvokingVertexStateCreateInfoEXT::default()
+        .provoking_vertex_mode(vk::ProvokingVertexModeEXT::LAST_VERTEX);
+    if draw.last_vertex_provokes {
+        rasterization = rasterization.push_next(&mut provoking);
+    }
     let multisample = vk::PipelineMultisampleStateCreateInfo::default()
         .rasterization_samples(vk::SampleCountFlags::from_raw(state.samples));
     let depth = vk::PipelineDepthStencilStateCreateInfo::default()

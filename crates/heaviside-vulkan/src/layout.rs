@@ -50,13 +50,19 @@ fn slots(module: &Reflection) -> impl Iterator<Item = Slot> + '_ {
         module.textures.iter().map(|it| (it.binding, descriptor_type(it), it.handles.count()));
     let samplers = module.sampler_pool.map(|it| (it.binding, Type::SAMPLER, it.count));
     let all = constants.chain(storage).chain(textures).chain(samplers);
-    all.map(|(binding, kind, count)| Slot { binding, kind, count, stage: stage_flag(module.stage) })
+    all.map(|(binding, kind, count)| Slot {
+        binding,
+        kind,
+        count,
+        stage: stage_flag(module.host_stage()),
+    })
 }
 
 /// The bindings of a pipeline. Its stages share the buffer of run-time values.
 pub(crate) fn pipeline_slots(modules: &[Reflection]) -> Vec<Slot> {
-    let readers =
-        modules.iter().filter_map(|it| Some((it.runtime_buffer?.binding, stage_flag(it.stage))));
+    let readers = modules
+        .iter()
+        .filter_map(|it| Some((it.runtime_buffer?.binding, stage_flag(it.host_stage()))));
     let shared = readers.reduce(|(binding, all), (_, stage)| (binding, all | stage));
     let shared = shared.map(|(binding, stage)| Slot {
         binding,

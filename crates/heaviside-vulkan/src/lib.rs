@@ -41,6 +41,7 @@ mod memory;
 mod multisample;
 mod owned;
 mod pipeline;
+mod plan;
 mod profile;
 mod replay;
 mod runtime_values;

@@ -9,7 +9,7 @@ use crate::error::{Error, Result, need};
 use crate::formats::stage_flag;
 use crate::layout::{self, Layout};
 use crate::owned::Owned;
-use crate::{Device, fixed_state, graphics};
+use crate::{Device, fixed_state, graphics, plan};
 
 /// The driver's cache of compiled pipelines.
 pub struct PipelineCache<'d>(Owned<'d, vk::PipelineCache>);
@@ -61,7 +61,7 @@ pub struct ComputeSizes {
     pub local_bytes: u32,
 }
 
-/// A compute or graphics pipeline.
+/// A compute or graphics pipeline, or all those of a [plan](heaviside::Plan).
 pub struct Pipeline<'d> {
     pub(crate) handle: Owned<'d, vk::Pipeline>,
     pub(crate) layout: Layout<'d>,
@@ -69,6 +69,8 @@ pub struct Pipeline<'d> {
     pub(crate) pass: Option<(Owned<'d, vk::RenderPass>, Draw)>,
     pub(crate) profile: HostProfile,
     pub(crate) modules: Vec<Reflection>,
+    /// The compute pipelines of its plan, if it has one.
+    pub(crate) steps: Vec<Self>,
 }
 
 impl<'d> Pipeline<'d> {
@@ -103,7 +105,7 @@ impl<'d> Pipeline<'d> {
         cache: Option<&PipelineCache<'_>>,
     ) -> Result<Self> {
         let module = shader.reflection();
-        if module.stage != Stage::Compute {
+        if module.host_stage() != Stage::Compute {
             return Err(Error::Misfit("a dispatch takes a compute module"));
         }
         check_workgroup(device.capabilities.limits(), sizes.workgroup)?;
@@ -118,7 +120,7 @@ impl<'d> Pipeline<'d> {
             }
             let handle = compute_pipeline(&layout, info, cache)?;
             let (profile, modules) = (profile.clone(), vec![module.clone()]);
-            Ok(Self { handle, layout, pass: None, profile, modules })
+            Ok(Self { handle, layout, pass: None, profile, modules, steps: Vec::new() })
         })
     }
 
@@ -143,7 +145,17 @@ impl<'d> Pipeline<'d> {
         state: Option<&FixedState>,
         cache: Option<&PipelineCache<'_>>,
     ) -> Result<Self> {
+        let is_step = |shader: &Shader| {
+            shader.reflection().step.is_some_and(|it| it.host_stage() == Stage::Compute)
+        };
+        let (steps, shaders) =
+            shaders.split_at(shaders.iter().take_while(|it| is_step(it)).count());
+        // A step has its own sizes, and no constants for others.
+        let unused = ComputeSizes { workgroup: [1; 3], shared_bytes: 0, local_bytes: 0 };
+        let steps = steps.iter().map(|step| Self::compute(device, profile, step, unused, cache));
+        let steps = steps.collect::<Result<_>>()?;
         let modules: Vec<_> = shaders.iter().map(|shader| shader.reflection().clone()).collect();
+        let (guests, draw) = (draw, &*plan::hosts_draw(&modules, draw));
         graphics::check(device, profile, &modules, draw)?;
         let state = match state {
             Some(state) => fixed_state::fit(device, profile, &modules, draw, state)?,
@@ -160,8 +172,8 @@ impl<'d> Pipeline<'d> {
                 .layout(*layout.handle)
                 .render_pass(*pass);
             let handle = graphics::pipeline(device, profile, draw, &state, base, cache)?;
-            let (pass, profile) = (Some((pass, draw.clone())), profile.clone());
-            Ok(Self { handle, layout, pass, profile, modules })
+            let (pass, profile) = (Some((pass, guests.clone())), profile.clone());
+            Ok(Self { handle, layout, pass, profile, modules, steps })
         })
     }
 }
@@ -176,7 +188,7 @@ struct StageModule<'d> {
 impl<'d> StageModule<'d> {
     fn new(device: &'d Device, profile: &HostProfile, shader: &Shader) -> Result<Self> {
         let (own, module) = (device.profile(), shader.reflection());
-        let stage = stage_flag(module.stage);
+        let stage = module.host_stage();
         need(profile.spirv <= own.spirv, format_args!("SPIR-V {}", profile.spirv))?;
         let missing = module.features - own.features;
         need(missing == Features::empty(), format_args!("{missing:?}"))?;
@@ -185,21 +197,25 @@ impl<'d> StageModule<'d> {
 
         let mut required = None;
         if module.traits.contains(Traits::SUBGROUPS) {
-            let lanes = match module.stage {
+            let lanes = match stage {
                 Stage::Compute => profile.subgroups.compute_lanes,
                 _ => profile.subgroups.graphics_lanes,
             };
             let info = vk::PipelineShaderStageRequiredSubgroupSizeCreateInfo::default();
-            let can_require = device.description.can_require_lanes(module.stage, lanes);
-            let [counted_on, offered] = [profile, own].map(|it| it.subgroups.lanes(module.stage));
+            let can_require = device.description.can_require_lanes(stage, lanes);
+            let [counted_on, offered] = [profile, own].map(|it| it.subgroups.lanes(stage));
             let fits = counted_on.zip(offered).is_some_and(|(counted_on, offered)| {
                 can_require
                     || counted_on.contains(offered.start()) && counted_on.contains(offered.end())
             });
-            need(fits, format_args!("{lanes}-lane subgroups in the {} stage", module.stage))?;
+            need(fits, format_args!("{lanes}-lane subgroups in the {stage} stage"))?;
             required = can_require.then(|| info.required_subgroup_size(lanes));
         }
-        Ok(Self { stage, module: shader_module(device, shader.spirv())?, lanes: required })
+        Ok(Self {
+            stage: stage_flag(stage),
+            module: shader_module(device, shader.spirv())?,
+            lanes: required,
+        })
     }
 
     fn info(&mut self) -> vk::PipelineShaderStageCreateInfo<'_> {

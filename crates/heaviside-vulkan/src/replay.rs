@@ -10,7 +10,7 @@ use crate::{Device, Pipeline};
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Replay {
-    /// The modules that ran, in stage order.
+    /// The modules that ran, in their order.
     pub shaders: Vec<Shader>,
     /// The bytes of each of the case's [`reads`](Case::reads).
     pub results: Vec<Vec<u8>>,

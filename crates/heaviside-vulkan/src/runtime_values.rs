@@ -25,7 +25,8 @@ impl Block {
 pub(crate) fn block(modules: &[Reflection], values: &PushConstants) -> Result<Vec<u8>> {
     let (mut block, pushed) = (Block::default(), values.to_bytes());
     let bits = |module: &Reflection| {
-        let (row, _) = pushed[PushConstants::scaled_textures(module.stage).into()..].as_chunks();
+        let (row, _) =
+            pushed[PushConstants::scaled_textures(module.host_stage()).into()..].as_chunks();
         u128::from_le_bytes(row[0])
     };
     let is_scaled = |module, bit: Option<u8>| bit.is_some_and(|bit| bits(module) >> bit & 1 != 0);
@@ -67,7 +68,7 @@ pub(crate) fn block(modules: &[Reflection], values: &PushConstants) -> Result<Ve
             RuntimeValue::ImageScaleBits => block.put(at, &marks(ResourceKind::Image)[..2]),
             RuntimeValue::FragmentScaleCount => block.put(at, &[fragment_count as u32]),
             RuntimeValue::TextureScales => {
-                let first = if module.stage == Stage::Vertex { fragment_count } else { 0 };
+                let first = if module.host_stage() == Stage::Vertex { fragment_count } else { 0 };
                 (first..).zip(&module.textures).try_for_each(|(place, texture)| {
                     let scale = if is_scaled(module, texture.scale_bit) {
                         values.texture_scale

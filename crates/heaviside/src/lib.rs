@@ -86,6 +86,7 @@ mod layer_stage;
 pub mod linking;
 mod observer;
 mod pipeline;
+mod planning;
 mod revision;
 mod shader;
 mod translator;
@@ -102,12 +103,12 @@ pub use heaviside_types::{
     CodeLocation, CodePart, CodeRange, CompareFunction, ConstantBuffer, DenormalControl,
     Dependencies, DescriptorKind, DescriptorLimits, Differences, Environment, Error, ErrorKind,
     Essentials, Features, FeedbackSlot, GuestDriver, GuestState, Handle, HandlePart, HandleRecipe,
-    HostProfile, ImageFormat, Limit, Limits, NumberKind, NumberKinds, Options, PlacedValue,
-    PointerSource, Pointers, Precision, PushConstants, Query, Quirks, Reflection, Resource,
-    ResourceKind, RuntimeBuffer, RuntimeLayout, RuntimeValue, SamplerPool, SpirvVersion, Stage,
-    StageLimits, StorageBuffer, StorageSource, Subgroups, Switch, TessDomain, TessSpacing, Texture,
-    TextureFacts, TextureHandles, TextureSource, TextureType, TextureUse, Topology, Traits,
-    VertexInput, page_table, specialization, texture_table,
+    HostProfile, ImageFormat, Limit, Limits, NumberKind, NumberKinds, Options, PlacedValue, Plan,
+    PlanBuffer, PointerSource, Pointers, Precision, PushConstants, Query, Quirks, Reflection,
+    Resource, ResourceKind, RuntimeBuffer, RuntimeLayout, RuntimeValue, SamplerPool, SpirvVersion,
+    Stage, StageLimits, Step, StorageBuffer, StorageSource, Subgroups, Switch, TessDomain,
+    TessSpacing, Texture, TextureFacts, TextureHandles, TextureSource, TextureType, TextureUse,
+    Topology, Traits, VertexInput, page_table, plan, specialization, texture_table,
 };
 pub use observer::Observer;
 pub use pipeline::{GuestPipeline, StageJob, TranslatedPipeline};

@@ -1,6 +1,6 @@
 //! Whole pipelines: stages in, linked modules out.
 
-use heaviside_types::{Environment, Error, HostProfile, Options, Stage, Traits};
+use heaviside_types::{Environment, Error, HostProfile, Options, Plan, Stage, Step, Traits};
 
 use crate::linking::{Linked, link};
 use crate::observer::Watch;
@@ -38,6 +38,14 @@ impl<'a> GuestPipeline<'a> {
         (self.stages.iter().enumerate())
             .map(|(index, &(stage, own))| (stage, self.linked.get(index).map_or(own, |it| it)))
     }
+
+    pub(crate) fn has(&self, stage: Stage) -> bool {
+        self.stages.iter().any(|it| it.0 == stage)
+    }
+
+    pub(crate) fn last_before_rasterizer(&self) -> Option<(Stage, &dyn Environment)> {
+        self.stages().filter(|(stage, _)| !matches!(stage, Stage::Fragment | Stage::Compute)).last()
+    }
 }
 
 /// The modules of a pipeline.
@@ -47,15 +55,32 @@ pub struct TranslatedPipeline {
     /// One for each of the guest's stages.
     pub shaders: Vec<Shader>,
     /// The stages that only the host needs, such as a [layer stage](Translator::layer_stage). They
-    /// bind nothing.
+    /// bind nothing of the guest's.
     pub generated: Vec<Shader>,
 }
 
 impl TranslatedPipeline {
-    /// All modules of the host's pipeline, in its order.
+    /// How to draw, if the modules are not one pipeline. Only with [`Options::plans`].
+    pub fn plan(&self) -> Option<Plan> {
+        self.module(Step::Draw)?.reflection().plan
+    }
+
+    /// The module for a step of its plan.
+    pub fn module(&self, step: Step) -> Option<&Shader> {
+        self.shaders.iter().chain(&self.generated).find(|it| it.reflection().step == Some(step))
+    }
+
+    /// All modules of the host's pipeline or of the plan, in the order in which they run.
+    pub fn modules(&self) -> Vec<&Shader> {
+        let mut modules = Vec::from_iter(self.shaders.iter().chain(&self.generated));
+        modules.sort_by_key(|shader| shader.turn());
+        modules
+    }
+
+    /// The same, by value.
     pub fn into_modules(mut self) -> Vec<Shader> {
         self.shaders.append(&mut self.generated);
-        self.shaders.sort_by_key(|shader| shader.reflection().stage);
+        self.shaders.sort_by_key(Shader::turn);
         self.shaders
     }
 
@@ -66,6 +91,9 @@ impl TranslatedPipeline {
         };
         self.shaders.len() == guest.stages.len()
             && self.shaders.iter().zip(guest.stages()).all(holds)
+            && guest
+                .last_before_rasterizer()
+                .is_none_or(|(_, env)| self.generated.iter().all(|it| it.holds_for(env)))
     }
 }
 
@@ -81,7 +109,16 @@ pub struct StageJob<'a> {
     translator: &'a mut Translator,
 }
 
-impl StageJob<'_> {
+impl<'a> StageJob<'a> {
+    pub(crate) fn new(
+        translator: &'a mut Translator,
+        stage: Stage,
+        environment: &'a dyn Environment,
+        options: &'a Options,
+    ) -> Self {
+        Self { stage, environment, options, translator }
+    }
+
     /// The host.
     pub fn profile(&self) -> &HostProfile {
         self.translator.profile()
@@ -102,7 +139,7 @@ impl Translator {
     /// Translates each stage of a pipeline, and generates those that the host needs besides.
     ///
     /// With a [packed](crate::BindingLayout::packed) layout, each stage is numbered after the one
-    /// before.
+    /// before. With [`Options::plans`], the result may have a [plan](TranslatedPipeline::plan).
     ///
     /// # Errors
     ///
@@ -121,21 +158,35 @@ impl Translator {
         guest: &GuestPipeline,
         mut provide: impl FnMut(StageJob) -> Result<Shader, Error>,
     ) -> Result<TranslatedPipeline, Error> {
+        if self.needs_plan(guest) {
+            return self.translate_plan(guest, provide);
+        }
         let (mut options, mut outcomes) = (self.options().clone(), Vec::new());
         for (stage, environment) in guest.stages() {
-            let outcome =
-                provide(StageJob { stage, environment, options: &options, translator: self });
-            if let Ok(shader) = &outcome
-                && options.bindings == options.bindings.packed()
-            {
-                options.bindings = shader.reflection().next_bindings(options.bindings);
+            let outcome = provide(StageJob::new(self, stage, environment, &options));
+            if let Ok(shader) = &outcome {
+                shader.number_next_stage(&mut options);
             }
             outcomes.push(outcome);
         }
-        let shaders = outcomes.into_iter().collect::<Result<Vec<_>, _>>()?;
+        let shaders = outcomes.into_iter().collect::<Result<Vec<_>, _>>();
+        let shaders = shaders.map_err(|error| self.explain_missing_plan(guest, error))?;
         let generated = (shaders.iter().map(Shader::reflection).zip(guest.stages()))
             .filter(|(module, _)| module.traits.contains(Traits::NEEDS_LAYER_STAGE))
             .map(|(module, (_, env))| self.layer_stage(module, env.topology()));
         Ok(TranslatedPipeline { generated: generated.collect::<Result<_, _>>()?, shaders })
+    }
+}
+
+impl Shader {
+    fn turn(&self) -> (Option<Step>, Stage) {
+        (self.reflection().step, self.reflection().stage)
+    }
+
+    /// In a packed layout, the next stage's bindings follow this one's.
+    pub(crate) fn number_next_stage(&self, options: &mut Options) {
+        if options.bindings == options.bindings.packed() {
+            options.bindings = self.reflection().next_bindings(options.bindings);
+        }
     }
 }

@@ -10,7 +10,7 @@ use heaviside_opt::Builder;
 use heaviside_spirv::Writer;
 use heaviside_types::{
     CodePart, CodeRange, Environment, Error, ErrorKind, GuestState, HostProfile, Inquiry, Options,
-    Query, Stage, Subgroups, Switch, Topology,
+    Query, Stage, Step, Subgroups, Switch, Topology,
 };
 
 use crate::observer::Watch;
@@ -153,16 +153,10 @@ impl Translator {
         let env = &mut Inquiry::new(environment, answers);
         options.resolution_scaling = options.resolution_scaling || env.switch(Switch::Scaled);
         let options = &options;
-        let first = usize::from(stage != Stage::Vertex || !env.switch(Switch::VertexA));
         let (programs, parts) =
-            (&mut programs[first..], &[CodePart::VertexA, CodePart::Main][first..]);
-
-        watch.phase(Phase::Discover, || {
-            programs
-                .iter_mut()
-                .zip(parts)
-                .try_for_each(|(program, &part)| program.discover(env, stage, part, options))
-        })?;
+            watch.phase(Phase::Discover, || discover(programs, env, stage, options))?;
+        let (generated, mut plan) =
+            (options.step.filter(|&step| Step::running(stage) != Some(step)), None);
         watch.phase(Phase::Structure, || {
             programs.iter_mut().for_each(|program| program.structure(max_nesting(profile)));
             Ok(())
@@ -173,7 +167,12 @@ impl Translator {
             let host = &mut Host::new(&profile, host);
             let cx = &mut host.context(builder, env, options);
             watch.ir_phase(Phase::Lift, cx, |cx| {
-                heaviside_lift::lift(cx, stage, programs, lifter)
+                let Some(step) = generated else {
+                    return heaviside_lift::lift(cx, stage, programs, lifter);
+                };
+                heaviside_lift::declare(cx, stage, programs, lifter)?;
+                plan = Some(cx.generate(step)?);
+                Ok(())
             })?;
             let (spirv, reflection) = back_end.run(cx, &profile, &mut watch)?;
             match descriptors::shorter_arrays(&reflection, &profile.descriptors, options)? {
@@ -191,8 +190,20 @@ impl Translator {
             }) = program.bytes();
             code.instructions += program.instructions();
         }
-        reflection.code = code;
+        (reflection.step, reflection.plan) =
+            (options.step, plan.filter(|_| generated == Some(Step::Draw)));
+        if generated.is_none() {
+            (reflection.stage, reflection.code) = (stage, code);
+        }
         Ok(Shader::from_parts(spirv, reflection, answers.iter().copied().collect()))
+    }
+
+    /// Whether a stage may write memory. One that cannot be read is left for its translation to refuse.
+    pub(crate) fn stores(&mut self, stage: Stage, environment: &dyn Environment) -> bool {
+        self.answers.clear();
+        let env = &mut Inquiry::new(environment, &mut self.answers);
+        let found = discover(&mut self.programs, env, stage, &self.options);
+        found.is_ok_and(|(programs, _)| programs.iter().any(Program::stores))
     }
 
     fn compile_watched(&mut self, module: &Module, mut watch: Watch) -> Result<Shader, Error> {
@@ -233,6 +244,21 @@ impl BackEnd {
         reflection.pointer_sources = cx.pointer_sources().to_vec();
         Ok((spirv, reflection))
     }
+}
+
+/// Finds the blocks of a stage's programs, and gives those that it has.
+fn discover<'a>(
+    programs: &'a mut [Program; 2],
+    env: &mut Inquiry,
+    stage: Stage,
+    options: &Options,
+) -> Result<(&'a mut [Program], &'static [CodePart]), Error> {
+    let first = usize::from(stage != Stage::Vertex || !env.switch(Switch::VertexA));
+    let (programs, parts) = (&mut programs[first..], &[CodePart::VertexA, CodePart::Main][first..]);
+    for (program, &part) in programs.iter_mut().zip(parts) {
+        program.discover(env, stage, part, options)?;
+    }
+    Ok((programs, parts))
 }
 
 fn check_profile(profile: &HostProfile) -> Result<(), Error> {

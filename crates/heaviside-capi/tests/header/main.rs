@@ -7,6 +7,7 @@ mod csharp;
 
 use std::path::Path;
 
+use heaviside::plan::{Connection, Encoding};
 use heaviside::*;
 
 fn group(
@@ -55,6 +56,7 @@ fn constants() -> String {
         TextureType "TEXTURE_", ImageFormat "FORMAT_", SpirvVersion "SPIRV_",
         Precision "PRECISION_", DescriptorKind "DESCRIPTOR_", Limit "LIMIT_",
         BindingScheme "SCHEME_", ResourceKind "RESOURCE_", RuntimeValue "VALUE_", Pointers "POINTERS_",
+        Connection "CONNECTION_", Encoding "ENCODING_",
     };
     let flags = flags! {
         Features "FEATURE_", Quirks "QUIRK_", DenormalControl "DENORMALS_", Traits "TRAIT_",
@@ -81,6 +83,14 @@ fn constants() -> String {
         ("SPECIALIZATION_SHARED_WORDS", specialization::SHARED_WORDS),
         ("SPECIALIZATION_LOCAL_WORDS", specialization::LOCAL_WORDS),
     ];
+    let plan_buffers = [
+        ("PLAN_PARAMETERS", PlanBuffer::Parameters),
+        ("PLAN_SCRATCH", PlanBuffer::Scratch),
+        ("PLAN_INDICES", PlanBuffer::Indices),
+        ("PLAN_FEEDBACK_COUNTERS", PlanBuffer::FeedbackCounters),
+        ("PLAN_FIRST_FEEDBACK", PlanBuffer::Feedback(0)),
+        ("PLAN_FIRST_ATTRIBUTE", PlanBuffer::Attribute(0)),
+    ];
     let spaced = |name: &str| {
         name.chars()
             .flat_map(|it| it.is_uppercase().then_some('_').into_iter().chain([it]))
@@ -93,6 +103,7 @@ fn constants() -> String {
         numbers("heaviside::page_table", &table),
         numbers("heaviside::texture_table", &entries),
         numbers("heaviside::specialization", &ids),
+        numbers("heaviside::PlanBuffer", &plan_buffers.map(|(name, it)| (name, it.code()))),
     ];
     codes + &flags + rest.concat().trim_end()
 }

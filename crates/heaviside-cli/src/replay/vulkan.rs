@@ -17,7 +17,8 @@ impl Vulkan {
         let device =
             Device::open(if arguments.validate { Validation::On } else { Validation::Off })?;
         let flags = &arguments.translation;
-        let translator = flags.translator(flags.profile_from(device.profile().clone()));
+        let mut translator = flags.translator(flags.profile_from(device.profile().clone()));
+        translator.options_mut().plans = true;
         Ok(Self { device, translator })
     }
 }

@@ -5,7 +5,7 @@
 
 use anyhow::Result;
 use heaviside::{
-    Attribute, Environment, HostProfile, Shader, Stage, Switch, TessDomain, Topology, Traits,
+    Attribute, Environment, HostProfile, Shader, Stage, Switch, TessDomain, Traits,
     TranslatedPipeline, VertexInput,
 };
 use heaviside_cache::{Cache, RecordedStage, Recording};
@@ -64,10 +64,8 @@ fn draw(stages: &[RecordedStage], shaders: &[Shader]) -> Draw {
     let inputs = shaders[0].reflection().inputs;
     let attributes = (0..32)
         .filter(|&location| inputs.components(Attribute::generic(location, 0)) != 0)
-        .map(|location| VertexAttribute {
-            location,
-            input: vertex.vertex_input(location),
-            data: Bytes::default(),
+        .map(|location| {
+            VertexAttribute::new(location, vertex.vertex_input(location), Bytes::default())
         })
         .filter(|attribute| attribute.input != VertexInput::Disabled);
     let dual_source_blend = fragment.switch(Switch::DualSourceBlend);
@@ -79,11 +77,7 @@ fn draw(stages: &[RecordedStage], shaders: &[Shader]) -> Draw {
             (Some(TessDomain::Isolines), _) => (DrawTopology::Patches, 2),
             (Some(TessDomain::Triangles), _) => (DrawTopology::Patches, 3),
             (Some(TessDomain::Quads), _) => (DrawTopology::Patches, 4),
-            (None, Topology::Points) => (DrawTopology::Points, 0),
-            (None, Topology::Lines) => (DrawTopology::Lines, 0),
-            (None, Topology::LinesAdjacency) => (DrawTopology::LinesAdjacency, 0),
-            (None, Topology::Triangles) => (DrawTopology::Triangles, 0),
-            (None, Topology::TrianglesAdjacency) => (DrawTopology::TrianglesAdjacency, 0),
+            (None, primitives) => (primitives.into(), 0),
         };
     Draw {
         topology,

@@ -181,7 +181,7 @@ impl Context<'_, '_> {
         Place::Indexed { space: Space::Storage, buffer, base: b.iadd(distance, lead), addend }
     }
 
-    pub(super) fn buffer(&mut self, source: StorageSource) -> BufferId {
+    pub(crate) fn buffer(&mut self, source: StorageSource) -> BufferId {
         let buffers = &mut self.b.module_mut().buffers;
         let place = buffers.iter().position(|&known| known == source).unwrap_or_else(|| {
             buffers.push(source);

@@ -19,6 +19,10 @@ impl Context<'_, '_> {
 
     /// Emits the vertex that the outputs hold, ends the strip, or both.
     pub fn emit_to_stream(&mut self, stream: u16, emits: bool, cuts: bool) -> Result<(), Error> {
+        if self.runs_as_compute() {
+            self.emit_to_list(stream.into(), emits, cuts);
+            return Ok(());
+        }
         if !self.has_stream(stream) {
             self.b.report(Differences::DROPPED_OUTPUT);
             return Ok(());
@@ -55,7 +59,7 @@ impl Context<'_, '_> {
 
     /// All that arrives is copied, whether the header lists it or not. The header's list has to do
     /// only when the stage before is unknown.
-    fn passed_attributes(&mut self) -> AttributeMask {
+    pub(crate) fn passed_attributes(&mut self) -> AttributeMask {
         let is_linked = self.env.previous_stage_known();
         let is_copied = |&attribute: &Attribute| {
             let arrives = attribute.within(Attribute::POSITION, 4).is_some()
@@ -74,6 +78,7 @@ impl Context<'_, '_> {
     fn host_passes_through(&mut self, copied: &AttributeMask) -> bool {
         let input = self.b.module().interface.geometry.input;
         self.profile.has(Features::GEOMETRY_PASSTHROUGH)
+            && !self.runs_as_compute()
             && matches!(input, Topology::Lines | Topology::Triangles)
             && !copied.iter().any(carrier::is_legacy)
             && self.position_is_unchanged()

@@ -1,7 +1,10 @@
 //! From the guest's attribute addresses to the host's inputs.
 
 use heaviside_ir::{Op, Port, PortKind, Value};
-use heaviside_types::{Attribute, CbufSlot, Error, Features, Stage, Switch, VertexInput};
+use heaviside_types::plan::layout::Parameter;
+use heaviside_types::{
+    Attribute, CbufSlot, Differences, Error, Features, Stage, Step, Switch, VertexInput,
+};
 
 use super::carrier::{self, LOCATIONS};
 use crate::Context;
@@ -20,7 +23,11 @@ impl Context<'_, '_> {
         {
             return Ok(self.b.input(PortKind::TessCoord.at(axis)));
         }
-        let port = if let Some(component) = attribute.within(Attribute::POSITION, 4) {
+        let position = attribute.within(Attribute::POSITION, 4);
+        if self.runs_as_compute() && (position.is_some() || self.is_supplied(attribute)) {
+            return Ok(self.load_from_record(attribute, vertex));
+        }
+        let port = if let Some(component) = position {
             Some(PortKind::Position.at(component))
         } else if self.is_supplied(attribute) {
             self.vertex_port(attribute, Self::carrier_of_input)?
@@ -88,7 +95,11 @@ impl Context<'_, '_> {
     }
 
     pub(super) fn primitive_id(&mut self) -> Value {
-        let id = self.b.input(PortKind::PrimitiveId);
+        let id = match self.options.step {
+            None => self.b.input(PortKind::PrimitiveId),
+            Some(Step::Fragment) => self.carried_primitive_id(),
+            Some(_) => self.scratch.thread.id,
+        };
         let is_tessellated = matches!(self.guest_stage(), Stage::TessControl | Stage::TessEval);
         if is_tessellated || !self.env.switch(Switch::QuadsSplit) {
             return id;
@@ -100,9 +111,32 @@ impl Context<'_, '_> {
         if is_written { id } else { self.b.ushr(id, 1) }
     }
 
+    /// In a plan the host would count other primitives, so the id comes in a generic.
+    fn carried_primitive_id(&mut self) -> Value {
+        let is_listed = self.scratch.guest.inputs.contains(Attribute::PRIMITIVE_ID);
+        match is_listed.then(|| self.carrier_of_input(Attribute::PRIMITIVE_ID)) {
+            Some(Ok(index)) => self.b.input(PortKind::FlatVarying.at(index)),
+            unfit => {
+                self.b.report(unfit.map_or(Differences::empty(), |_| Differences::DROPPED_OUTPUT));
+                Value::ZERO
+            }
+        }
+    }
+
+    /// The number of a thread among those of its patch or primitive.
+    pub fn invocation_id(&mut self) -> Value {
+        if self.runs_as_compute() {
+            self.scratch.thread.invocation
+        } else {
+            self.b.input(PortKind::InvocationId)
+        }
+    }
+
     fn vertex_input(&mut self, attribute: Attribute) -> Value {
         let Some(index) = attribute.within(Attribute::GENERIC, 4 * LOCATIONS) else {
             return match attribute {
+                Attribute::VERTEX_ID if self.runs_as_compute() => self.scratch.thread.id,
+                Attribute::INSTANCE_ID if self.runs_as_compute() => self.scratch.thread.instance,
                 Attribute::VERTEX_ID => self.b.input(PortKind::VertexIndex),
                 Attribute::INSTANCE_ID => {
                     let (instance, base) =
@@ -115,6 +149,9 @@ impl Context<'_, '_> {
         let converts = !self.profile.has(Features::SCALED_VERTEX_FORMATS);
         let (kind, conversion) = match self.env.vertex_input(index / 4) {
             VertexInput::Disabled => return self.default_value(attribute),
+            input if self.runs_as_compute() => {
+                return self.fetch_attribute(index / 4, index % 4, input);
+            }
             VertexInput::Sint => (PortKind::SintAttribute, None),
             VertexInput::Uint => (PortKind::UintAttribute, None),
             VertexInput::Sscaled if converts => (PortKind::SintAttribute, Some(Op::SToF)),
@@ -136,8 +173,16 @@ impl Context<'_, '_> {
     /// The host's built-in, if it stands in for this word of the driver's constants.
     pub fn draw_parameter(&mut self, slot: CbufSlot) -> Option<Value> {
         let first = self.env.driver().draw_parameters()?;
-        let parameters = [PortKind::BaseVertex, PortKind::BaseInstance, PortKind::DrawIndex];
-        let &kind = parameters.get(usize::from(slot.offset.checked_sub(first.offset)? / 4))?;
-        self.env.switch(Switch::HostDrawParameters).then(|| self.b.input(kind))
+        let parameters = [
+            (PortKind::BaseVertex, Parameter::BaseVertex),
+            (PortKind::BaseInstance, Parameter::BaseInstance),
+            (PortKind::DrawIndex, Parameter::DrawIndex),
+        ];
+        let &(kind, parameter) =
+            parameters.get(usize::from(slot.offset.checked_sub(first.offset)? / 4))?;
+        let is_hosts = self.env.switch(Switch::HostDrawParameters);
+        is_hosts.then(|| {
+            if self.runs_as_compute() { self.parameter(parameter) } else { self.b.input(kind) }
+        })
     }
 }

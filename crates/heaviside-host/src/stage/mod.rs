@@ -31,6 +31,10 @@ pub struct GuestStage {
     pub output_variables: Variable,
     /// Whether the fragment has been discarded, where the host learns of that only at the end.
     pub discarded: Variable,
+    /// The first of [`EMISSION_VARIABLES`](crate::EMISSION_VARIABLES), which start as zero and which emitting a vertex may assign.
+    pub emission: Variable,
+    /// Whether it is a geometry stage that passes its input primitive on.
+    pub is_passthrough: bool,
 }
 
 impl Default for GuestStage {
@@ -42,12 +46,14 @@ impl Default for GuestStage {
             writes_depth: false,
             output_variables: Variable::FIRST,
             discarded: Variable::FIRST,
+            emission: Variable::FIRST,
+            is_passthrough: false,
         }
     }
 }
 
 impl Context<'_, '_> {
-    fn output_variable(&self, attribute: Attribute) -> Variable {
+    pub(crate) fn output_variable(&self, attribute: Attribute) -> Variable {
         self.scratch.guest.output_variables.plus(attribute.index().into())
     }
 

@@ -23,10 +23,14 @@ impl Context<'_, '_> {
 
     /// Stores the outputs of a complete vertex.
     pub fn store_vertex(&mut self) -> Result<(), Error> {
-        let attributes = self.scratch.guest.outputs;
+        if self.runs_as_compute() {
+            self.store_vertex_record();
+            return Ok(());
+        }
+        let (attributes, is_planned) = (self.scratch.guest.outputs, self.options.step.is_some());
         let is_last =
             self.guest_stage() == Stage::Geometry || !self.env.switch(Switch::GeometryFollows);
-        let mut captures = is_last && self.env.switch(Switch::TransformFeedback);
+        let mut captures = is_last && !is_planned && self.env.switch(Switch::TransformFeedback);
         if captures && !self.profile.has(Features::TRANSFORM_FEEDBACK) {
             self.b.report(Differences::DROPPED_OUTPUT);
             captures = false;
@@ -39,6 +43,7 @@ impl Context<'_, '_> {
             let port = match attribute {
                 _ if attribute.within(Attribute::POSITION, 4).is_some() => continue,
                 Attribute::POINT_SIZE if is_last => continue,
+                Attribute::PRIMITIVE_ID if is_planned => continue,
                 Attribute::PRIMITIVE_ID
                 | Attribute::LAYER
                 | Attribute::VIEWPORT
@@ -68,6 +73,15 @@ impl Context<'_, '_> {
             }
         }
         Ok(())
+    }
+
+    /// Gives the fragment stage of a plan its primitive's id. That stage reports it if no generic is free.
+    pub(crate) fn pass_primitive_id(&mut self, id: Value) {
+        if self.env.next_reads(Attribute::PRIMITIVE_ID)
+            && let Ok(index) = self.carrier_of_output(Attribute::PRIMITIVE_ID)
+        {
+            self.b.output(PortKind::Varying.at(index), id);
+        }
     }
 
     fn store_output(
@@ -115,7 +129,10 @@ impl Context<'_, '_> {
             return Ok(Some(kind.into()));
         }
         // Vulkan captures only the last stage, so a generated one would starve the feedback.
-        if !has(Features::GEOMETRY_STAGE) || self.env.switch(Switch::TransformFeedback) {
+        if !has(Features::GEOMETRY_STAGE)
+            || self.options.step.is_some()
+            || self.env.switch(Switch::TransformFeedback)
+        {
             return Ok(None);
         }
         self.b.module_mut().interface.traits |= Traits::NEEDS_LAYER_STAGE;

@@ -1,8 +1,9 @@
 //! Parses the lines that start with a dot.
 
 use heaviside_types::{
-    FeedbackSlot, HandlePart, HandleRecipe, ImageFormat, NumberKind, Stage, StorageSource,
-    TessDomain, TessSpacing, Texture, TextureHandles, TextureType, TextureUse, Topology,
+    FeedbackSlot, HandlePart, HandleRecipe, ImageFormat, NumberKind, PlanBuffer, Stage,
+    StorageSource, TessDomain, TessSpacing, Texture, TextureHandles, TextureType, TextureUse,
+    Topology,
 };
 
 use super::tokens::{Parsed, Tokens};
@@ -80,9 +81,13 @@ fn source(line: &mut Tokens<'_>) -> Parsed<StorageSource> {
         Some("window") => StorageSource::Window(line.group(Tokens::number)?),
         Some("window_table") => StorageSource::WindowTable,
         Some("texture_table") => StorageSource::TextureTable,
+        Some("plan") => StorageSource::Plan(
+            PlanBuffer::from_code(line.group(Tokens::number)?)
+                .ok_or("a plan has no such buffer")?,
+        ),
         _ => {
             return Err(
-                "expected `descriptor`, `pointer`, `window`, `window_table` or `texture_table`"
+                "expected `descriptor`, `pointer`, `window`, `window_table`, `texture_table` or `plan`"
                     .into(),
             );
         }

@@ -18,6 +18,7 @@ pub(super) fn header(f: &mut Formatter<'_>, module: &Module) -> fmt::Result {
             StorageSource::Window(window) => writeln!(f, "window({window})")?,
             StorageSource::WindowTable => writeln!(f, "window_table")?,
             StorageSource::TextureTable => writeln!(f, "texture_table")?,
+            StorageSource::Plan(buffer) => writeln!(f, "plan({})", buffer.code())?,
             other => writeln!(f, "{other:?}")?,
         }
     }

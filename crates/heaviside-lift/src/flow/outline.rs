@@ -54,6 +54,11 @@ impl Outline {
         self.acts.contains(Acts::DISCARDS)
     }
 
+    /// Whether it writes memory that other threads can read.
+    pub(crate) fn stores(&self) -> bool {
+        self.acts.contains(Acts::STORES)
+    }
+
     /// Whether a lane could tell where the others rejoin it.
     pub(crate) fn shows_lanes(&self) -> bool {
         self.acts.intersects(Acts::VOTES | Acts::STORES)

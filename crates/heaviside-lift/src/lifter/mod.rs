@@ -50,39 +50,16 @@ pub fn lift(
     programs: &[Program],
     scratch: &mut Scratch,
 ) -> Result<(), Error> {
-    let Some(main) = programs.last() else { return Ok(()) };
-    let instructions: u32 = programs.iter().map(Program::instructions).sum();
+    let Scratch { write_sets, rejoins, memory } = scratch;
     // Most shaders read flags only right after setting them. The others are lifted a second time.
     for eager_flags in [false, true] {
-        cx.start(stage::describe(stage, programs), instructions as usize * 2);
-        let (b, env, options, host) = cx.parts();
-        scratch.quad.set_awake(false);
-        scratch.replaced_nans.clear();
-        let mut lifter = Lifter {
-            b,
-            env,
-            host,
-            options,
-            stage,
-            header: &main.code.header,
-            handover: None,
-            memories: Memories::new(programs),
-            flags: Flags::new(eager_flags),
-            quad: &mut scratch.quad,
-            replaced_nans: &mut scratch.replaced_nans,
-            program: main,
-            address: Address::ENTRY,
-            has_exchanges: false,
-            guarding: Guarding::None,
-        };
-        let layout = Layout { eager_flags, outputs: lifter.held_outputs() };
-        lifter.declare_variables(layout);
-        lifter.prologue()?;
+        let (mut lifter, layout) = Lifter::start(cx, stage, programs, memory, eager_flags)?;
+        lifter.context().begin_thread();
         for program in programs {
-            WriteSet::of_loops(program, layout, &mut scratch.write_sets);
-            lifter.follow_plan(program, &scratch.write_sets)?;
+            WriteSet::of_loops(program, layout, write_sets);
+            lifter.follow_plan(program, write_sets)?;
             let Program { code, graph, forest, .. } = program;
-            if lifter.has_exchanges && scratch.rejoins.are_early(code, graph, forest) {
+            if lifter.has_exchanges && rejoins.are_early(code, graph, forest) {
                 lifter.b.report(Differences::EARLY_REJOIN);
             }
             if program.code.part == CodePart::VertexA {
@@ -99,16 +76,62 @@ pub fn lift(
     Ok(())
 }
 
+/// Starts a module with only the modes and the variables of a stage, and none of its code.
+pub fn declare(
+    cx: &mut Context,
+    stage: Stage,
+    programs: &[Program],
+    scratch: &mut Scratch,
+) -> Result<(), Error> {
+    Lifter::start(cx, stage, programs, &mut scratch.memory, false).map(drop)
+}
+
 /// The buffers that [`lift`] reuses.
 #[derive(Debug, Default)]
 pub struct Scratch {
     write_sets: Vec<WriteSet>,
     rejoins: Rejoins,
-    quad: Quad,
-    replaced_nans: ReplacedNans,
+    memory: (Quad, ReplacedNans),
 }
 
 impl<'a, 'e> Lifter<'a, 'e> {
+    /// Starts the module, up to the first instruction.
+    fn start(
+        cx: &'a mut Context<'_, 'e>,
+        stage: Stage,
+        programs: &'a [Program],
+        (quad, replaced_nans): &'a mut (Quad, ReplacedNans),
+        eager_flags: bool,
+    ) -> Result<(Self, Layout), Error> {
+        let main = programs.last().expect("a stage has a main program");
+        let instructions: u32 = programs.iter().map(Program::instructions).sum();
+        cx.start(stage::describe(stage, programs), instructions as usize * 2);
+        let (b, env, options, host) = cx.parts();
+        quad.set_awake(false);
+        replaced_nans.clear();
+        let mut lifter = Lifter {
+            b,
+            env,
+            host,
+            options,
+            stage,
+            header: &main.code.header,
+            handover: None,
+            memories: Memories::new(programs),
+            flags: Flags::new(eager_flags),
+            quad,
+            replaced_nans,
+            program: main,
+            address: Address::ENTRY,
+            has_exchanges: false,
+            guarding: Guarding::None,
+        };
+        let layout = Layout { eager_flags, outputs: lifter.held_outputs() };
+        lifter.declare_variables(layout);
+        lifter.prologue()?;
+        Ok((lifter, layout))
+    }
+
     /// The layer that knows the host, for whatever reaches beyond the thread.
     pub(crate) fn context(&mut self) -> Context<'_, 'e> {
         self.host.context(self.b, self.env, self.options)

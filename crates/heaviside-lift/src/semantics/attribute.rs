@@ -49,8 +49,12 @@ impl Lifter<'_, '_> {
         };
         let (base, vertex) = (self.reg(i.base()), self.reg(i.vertex()));
         for component in 0..i.size().registers() {
-            let address = self.addressed(side, base, i.offset() + 4 * u16::from(component));
-            let value = self.load_addressed(address, |lifter, attribute| {
+            let mut address = self.addressed(side, base, i.offset() + 4 * u16::from(component));
+            let mut otherwise = Value::ZERO;
+            if let (Side::Input, Addressed::Indexed { index, candidates }) = (side, &mut address) {
+                otherwise = self.context().index_inputs(*index, candidates, vertex);
+            }
+            let value = self.load_addressed(address, otherwise, |lifter, attribute| {
                 lifter.load_attribute(side, attribute, vertex)
             })?;
             self.set_reg(i.d().plus(component), value);
@@ -115,8 +119,9 @@ impl Lifter<'_, '_> {
         };
         let base = if i.idx() { self.reg(i.base()) } else { Value::ZERO };
         let address = self.addressed(Side::Input, base, i.offset());
-        let mut value = self
-            .load_addressed(address, |lifter, attribute| lifter.interpolate(i, attribute, place))?;
+        let mut value = self.load_addressed(address, Value::ZERO, |lifter, attribute| {
+            lifter.interpolate(i, attribute, place)
+        })?;
         if i.sat() {
             value = self.b.fsat(INTERPOLATOR, value);
         }
@@ -240,13 +245,14 @@ impl Lifter<'_, '_> {
     fn load_addressed(
         &mut self,
         address: Addressed,
+        otherwise: Value,
         mut load: impl FnMut(&mut Self, Attribute) -> Lifted<Value>,
     ) -> Lifted<Value> {
         let (index, candidates) = match address {
             Addressed::Fixed(attribute) => return load(self, attribute),
             Addressed::Indexed { index, candidates } => (index, candidates),
         };
-        let mut chosen = Value::ZERO;
+        let mut chosen = otherwise;
         for attribute in candidates.iter() {
             let value = load(self, attribute)?;
             let is_named = self.b.ieq(index, u32::from(attribute.index()));

@@ -90,7 +90,7 @@ impl Lifter<'_, '_> {
             }
             (Sr::LOCAL_LOW_SIZE, _) => self.b.word(self.program.code.header.local_memory_bytes()),
             (Sr::INVOCATION_ID, Stage::TessControl | Stage::Geometry) => {
-                self.b.input(PortKind::InvocationId)
+                self.context().invocation_id()
             }
             // Byte 0 is the primitive's place in the warp, and byte 2 its vertices. Each patch or
             // primitive is the first of a warp of its own.

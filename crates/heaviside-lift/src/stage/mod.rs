@@ -31,6 +31,9 @@ pub(crate) fn describe(stage: Stage, programs: &[Program]) -> GuestStage {
             && programs.iter().any(|program| program.code.header.writes_depth()),
         output_variables: variables::output(Attribute::from_index(0)),
         discarded: variables::discarded(),
+        emission: variables::emission(),
+        is_passthrough: stage == Stage::Geometry
+            && programs.iter().any(|it| it.code.header.is_passthrough()),
     }
 }
 
