@@ -86,14 +86,15 @@ fn cut_down(seed: u64, profile: HostProfile) -> HostProfile {
 fn on_evaluator(seed: u64, program: &Program) -> Outcome {
     let case = program.case();
     let (lanes, threads) = (WIDTHS[seed as usize % WIDTHS.len()], program.workgroup);
-    let mut machine = Machine::with_lanes(lanes);
-    machine.scatters_threads = lanes < 32 || threads.iter().product::<u32>() % lanes == 0;
+    let may_scatter = lanes < 32 || threads.iter().product::<u32>() % lanes == 0;
     let expected = interpret(&case)?;
     [true, false].into_iter().try_for_each(|optimize| {
         let mut profile = host(lanes);
         profile.features.set(Features::FLOAT_CONTROLS2, seed.is_multiple_of(3));
         let mut translator = exact_translator(cut_down(seed, profile), optimize);
         let differences = translate(&mut translator, &case)?.reflection().differences;
+        let mut machine = Machine::with_lanes(lanes);
+        machine.scatters_threads = may_scatter && !differences.contains(Differences::LANE_ORDER);
         let actual = evaluate(machine, translator.last_ir(), &case)?;
         let setting = format!("{lanes} lanes, optimize {optimize}");
         compare(program, &expected, &actual, differences, &setting)
