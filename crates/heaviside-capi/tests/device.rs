@@ -41,7 +41,8 @@ fn a_query_gives_the_profile_that_ash_does() -> Outcome {
             profile
         };
         let (all, expected) = (query(null()), heaviside_vulkan::host_profile(&instance, physical)?);
-        assert_eq!(Features::from_bits(all.features), Some(expected.features));
+        // `host_profile` leaves halves to be asked for.
+        assert_eq!(all.features & !Features::FLOAT16.bits(), expected.features.bits());
         assert_eq!(
             (all.quirks, all.denormals),
             (expected.quirks.bits(), expected.denormals.bits())
