@@ -1,10 +1,11 @@
 //! The presets of Macs and phones, and a device that stands in for one.
 
 use heaviside::{
-    Essentials, Features, HostProfile, Options, Precision, Quirks, SpirvVersion, Stage, Subgroups,
-    Translator,
+    Differences, Essentials, Features, HostProfile, Options, Precision, Quirks, SpirvVersion,
+    Stage, Subgroups, Translator,
 };
-use heaviside_tests::{Outcome, check_case_with, fixture_cases, spirv_val, trials};
+use heaviside_isa::header::{Header, ShaderType};
+use heaviside_tests::{Outcome, build, check_case_with, fixture_cases, spirv_val, trials};
 use heaviside_vulkan::translate;
 use libtest_mimic::Trial;
 use spirv::{Decoration, Op};
@@ -15,6 +16,7 @@ pub fn trials() -> Vec<Trial> {
     trials![
         a_stand_in_has_what_both_hosts_have,
         tessellation_runs_under_each_preset,
+        a_built_in_that_a_patch_loses_is_reported,
         fast_modules_for_metal_have_vectors_and_no_bar_on_contraction,
     ]
     .into()
@@ -46,6 +48,26 @@ fn a_stand_in_has_what_both_hosts_have() -> Outcome {
     );
     let quirks = HostProfile::adreno().within(&device).quirks;
     assert!(quirks.contains(Quirks::LATE_DEMOTE | Quirks::NO_DESCRIPTOR_ALIASING));
+    Ok(())
+}
+
+fn a_built_in_that_a_patch_loses_is_reported() -> Outcome {
+    // A point size, then a clip distance.
+    for address in [0x6c, 0x2c0] {
+        let header = Header::builder(ShaderType::TessControl).outputs(address..address + 4);
+        let code = format!("AST a[{address:#x}], RZ; EXIT");
+        let case =
+            build::draw(vec![build::program(Some(header.threads_per_primitive(3).build()), &code)]);
+        let environment = case.environments().next().expect("the case has a stage");
+        for (host, loses) in [(HostProfile::moltenvk(), false), (HostProfile::mali(), true)] {
+            let shader = Translator::new(host, Options::default())
+                .translate(Stage::TessControl, &environment)?;
+            assert_eq!(
+                shader.reflection().differences.contains(Differences::DROPPED_OUTPUT),
+                loses
+            );
+        }
+    }
     Ok(())
 }
 

@@ -54,10 +54,11 @@ impl Context<'_, '_> {
         } else if let Some(component) = attribute.within(Attribute::POSITION, 4) {
             Some(PortKind::Position.at(component))
         } else if let Some(index) = attribute.within(Attribute::CLIP_DISTANCE, 8) {
-            (u32::from(index) < self.profile.clip_distances)
-                .then_some(PortKind::ClipDistance.at(index))
+            let fits = u32::from(index) < self.profile.clip_distances;
+            self.unless_dropped(PortKind::ClipDistance.at(index), fits)
         } else if attribute == Attribute::POINT_SIZE {
-            self.profile.has(Features::GEOMETRY_POINT_SIZE).then_some(PortKind::PointSize.into())
+            let fits = self.profile.has(Features::GEOMETRY_POINT_SIZE);
+            self.unless_dropped(PortKind::PointSize.into(), fits)
         } else if carrier::is_legacy(attribute)
             || [Attribute::LAYER, Attribute::VIEWPORT].contains(&attribute)
         {
@@ -65,6 +66,13 @@ impl Context<'_, '_> {
         } else {
             None
         })
+    }
+
+    fn unless_dropped(&mut self, port: Port, fits: bool) -> Option<Port> {
+        if !fits {
+            self.b.report(Differences::DROPPED_OUTPUT);
+        }
+        fits.then_some(port)
     }
 
     /// Whether the hardware moves a varying from the stage before to this one.
