@@ -1,6 +1,7 @@
 //! The properties: a translated program leaves the memory that the interpreter does, and no schedule
 //! of it takes a slower path.
 
+use std::convert::Infallible;
 use std::mem::discriminant;
 use std::ops::Range;
 
@@ -63,15 +64,16 @@ fn check_program(seed: u64, mut program: Program, engine: fn(u64, &Program) -> O
         outcome @ (Ok(()) | Err(Stop::Ignored(_))) => return outcome,
         Err(stop) => stop,
     };
-    for place in (0..program.lines.len()).rev() {
+    let lines = program.lines.clone();
+    let mut optional = Vec::from_iter((0..lines.len()).filter(|&it| lines[it].is_optional));
+    let Ok(()) = heaviside_reduce::shrink(&mut optional, 1, |kept| {
+        let stays = |it: &usize| !lines[*it].is_optional || kept.contains(it);
         let mut smaller = program.clone();
-        if smaller.lines.remove(place).is_optional
-            && let Err(still) = engine(seed, &smaller)
-            && discriminant(&still) == discriminant(&stop)
-        {
-            (program, stop) = (smaller, still);
-        }
-    }
+        smaller.lines = (0..lines.len()).filter(stays).map(|it| lines[it].clone()).collect();
+        let still =
+            engine(seed, &smaller).err().filter(|it| discriminant(it) == discriminant(&stop));
+        Ok::<_, Infallible>(still.map(|still| (program, stop) = (smaller, still)).is_some())
+    });
     let (Stop::Ignored(reason) | Stop::WrongValue(reason) | Stop::Failed(reason)) = &mut stop;
     *reason =
         format!("seed {seed}, workgroup {:?}: {reason}\n\n{}", program.workgroup, program.text());

@@ -30,17 +30,13 @@ pub fn program(header: Option<Header>, assembly: &str) -> Program {
     from_value(fields).expect("these fields make a stage")
 }
 
-fn case(stages: Vec<Program>) -> Case {
-    from_value(json!({ "name": "test", "stages": stages })).expect("these fields make a case")
-}
-
 /// One thread, with `storage` mapped at [`STORAGE_ADDRESS`] and described at `c[0x0][0x310]`.
 pub fn compute(assembly: &str, storage: &[u32]) -> Case {
     let mut program = program(None, assembly);
     let data = Bytes::from_words(storage.iter().copied());
     describe_storage(&mut program, 0, STORAGE_ADDRESS, data.len() as u32);
     let memory = vec![MemoryRange { address: STORAGE_ADDRESS, data }];
-    Case { memory, dispatch: Some([1, 1, 1]), ..case(vec![program]) }
+    Case { memory, dispatch: Some([1, 1, 1]), ..Case::new("test", vec![program]) }
 }
 
 /// A triangle that covers a float target of one pixel, cleared to -1. Attribute 0 is its position.
@@ -53,7 +49,7 @@ pub fn draw(stages: Vec<Program>) -> Case {
         targets: vec![Target { kind: NumberKind::Float, clear: [-1.0; 4] }],
         ..Draw::default()
     };
-    Case { draw: Some(draw), ..case(stages) }
+    Case { draw: Some(draw), ..Case::new("test", stages) }
 }
 
 /// Writes words into a constant buffer, which grows to hold them.

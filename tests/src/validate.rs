@@ -13,15 +13,6 @@ use crate::{Outcome, Stop};
 const RECENT: Features =
     Features::FLOAT_CONTROLS2.union(Features::FUSED_FMA).union(Features::MAXIMAL_RECONVERGENCE);
 
-/// The oldest Vulkan that takes a module's version of SPIR-V.
-fn environment(shader: &Shader) -> &'static str {
-    match shader.spirv().get(1) {
-        Some(..=0x1_0300) => "vulkan1.1",
-        Some(..=0x1_0500) => "vulkan1.2",
-        _ => "vulkan1.3",
-    }
-}
-
 fn validator(environment: &str) -> Command {
     let mut command = Command::new("spirv-val");
     command.args(["--target-env", environment, "--uniform-buffer-standard-layout"]);
@@ -33,7 +24,7 @@ fn validator(environment: &str) -> Command {
 pub(crate) fn suspects(shaders: &[Shader]) -> Vec<usize> {
     let mut groups = BTreeMap::<_, Vec<_>>::new();
     for (index, shader) in shaders.iter().enumerate() {
-        groups.entry(environment(shader)).or_default().push(index);
+        groups.entry(shader.oldest_vulkan()).or_default().push(index);
     }
     let name = |index: &usize| format!("module-{index}.spv");
     let blamed = |environment, group: &[usize]| {
@@ -55,7 +46,7 @@ pub(crate) fn suspects(shaders: &[Shader]) -> Vec<usize> {
 
 /// Runs `spirv-val` on a module, for the oldest Vulkan that takes it.
 pub fn spirv_val(shader: &Shader) -> Outcome {
-    let spawned = validator(environment(shader))
+    let spawned = validator(shader.oldest_vulkan())
         .arg("-")
         .stdin(Stdio::piped())
         .stderr(Stdio::piped())

@@ -143,13 +143,17 @@ impl Cache {
         request.find(&self.results(request.id).ok()?.log)
     }
 
-    /// The module that `translator` would make, if the cache has it.
+    /// The module that `translator` would make, if the cache has it. That of a stage with a
+    /// [replacement](Translator::set_replacements) is only found by [`prepare`](Self::prepare).
     pub fn get(
         &self,
         translator: &Translator,
         stage: Stage,
         environment: &dyn Environment,
     ) -> Option<Shader> {
+        if translator.replacements().is_some_and(|it| it.replaces(stage, environment)) {
+            return None;
+        }
         self.find(&Request::new(translator.profile(), translator.options(), stage, environment))
     }
 
@@ -204,6 +208,10 @@ impl Cache {
         let (guest, mut recorded, mut found_all) =
             (GuestPipeline::already_linked(stages), Vec::new(), true);
         let translated = translator.translate_pipeline_with(&guest, |job| {
+            // A recording is of the game, and outlives any replacement.
+            if job.is_replaced {
+                return self.provide(job, None, batch, &mut found_all);
+            }
             let recorder = Recorder::new(job.stage, job.environment);
             let outcome = self.provide(job, Some(&recorder), batch, &mut found_all);
             recorded.push(recorder.finish(outcome.as_ref().ok()));

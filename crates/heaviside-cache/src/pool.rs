@@ -118,10 +118,6 @@ impl State<'_> {
     }
 }
 
-fn copy(translator: &Translator) -> Translator {
-    Translator::new(translator.profile().clone(), translator.options().clone())
-}
-
 impl Pool<'static> {
     /// Starts threads, by default one for each core, with the profile and options of `translator`.
     ///
@@ -166,7 +162,7 @@ impl<'a> Pool<'a> {
     fn without_threads(cache: Arc<Cache>, translator: &Translator, build: Box<Build<'a>>) -> Self {
         let (state, has_work, has_news) = Default::default();
         let shared = Arc::new(Shared { cache, build, state, has_work, has_news });
-        Self { shared, threads: Vec::new(), translator: copy(translator).into() }
+        Self { shared, threads: Vec::new(), translator: translator.sibling().into() }
     }
 
     /// If the system has no more threads to give, fewer do the work.
@@ -177,7 +173,7 @@ impl<'a> Pool<'a> {
     ) -> io::Result<Vec<T>> {
         let count = count.or(thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get);
         let one = || {
-            let (shared, translator) = (Arc::clone(&self.shared), copy(&hold(&self.translator)));
+            let (shared, translator) = (Arc::clone(&self.shared), hold(&self.translator).sibling());
             let builder = thread::Builder::new().name("heaviside-pool".into());
             spawn(builder, Box::new(move || worker::work(&shared, translator)))
         };

@@ -64,6 +64,10 @@ namespace Heaviside
     {
     }
 
+    public unsafe struct HeavisideText
+    {
+    }
+
     public unsafe struct HeavisideTextureSource
     {
     }
@@ -151,6 +155,74 @@ namespace Heaviside
         public nuint results;
         public ulong bytes;
         public nuint damaged;
+    }
+
+    public unsafe struct HeavisideTextureShape
+    {
+        public uint texture_type;
+        public uint format;
+        public fixed uint extent[3];
+        public uint levels;
+        public uint samples;
+        public byte is_rectangle;
+    }
+
+    public unsafe struct HeavisideMemoryRange
+    {
+        public ulong address;
+        public ulong bytes;
+    }
+
+    public unsafe struct HeavisideAttributeFetch
+    {
+        public uint location;
+        public uint offset;
+        public uint stride;
+        public uint divisor;
+        public uint encoding;
+        public fixed byte first_bits[4];
+        public fixed byte bits[4];
+    }
+
+    public unsafe struct HeavisideDrawCall
+    {
+        public nuint size;
+        public HeavisideAttributeFetch* attributes;
+        public uint attribute_count;
+        public uint connection;
+        public uint vertices;
+        public uint instances;
+        public uint base_vertex;
+        public uint base_instance;
+        public uint draw_index;
+        public uint index_bytes;
+        public uint index_offset;
+        public uint restart_index;
+        public fixed uint feedback_offsets[4];
+        public fixed uint feedback_bytes[4];
+        public byte restarts;
+        public byte last_vertex_provokes;
+    }
+
+    public unsafe struct HeavisideCapture
+    {
+        public nuint size;
+        public void* user;
+        public delegate* unmanaged[Cdecl]<void*, uint, uint, uint, ulong, byte*, nuint, nuint> read;
+        public delegate* unmanaged[Cdecl]<void*, uint, HeavisideTextureShape*, byte> texture;
+        public delegate* unmanaged[Cdecl]<void*, uint, uint*, byte> sampler;
+        public HeavisideMemoryRange* ranges;
+        public nuint range_count;
+        public HeavisideDrawCall* call;
+        public float* viewports;
+        public nuint viewport_count;
+        public fixed uint groups[3];
+        public uint topology;
+        public uint patch_vertices;
+        public fixed uint extent[3];
+        public uint depth_test;
+        public float depth_clear;
+        public byte has_depth;
     }
 
     public unsafe struct HeavisideDependency
@@ -284,37 +356,7 @@ namespace Heaviside
         public byte texture_pools;
         public byte texture_choices;
         public byte plans;
-    }
-
-    public unsafe struct HeavisideAttributeFetch
-    {
-        public uint location;
-        public uint offset;
-        public uint stride;
-        public uint divisor;
-        public uint encoding;
-        public fixed byte first_bits[4];
-        public fixed byte bits[4];
-    }
-
-    public unsafe struct HeavisideDrawCall
-    {
-        public nuint size;
-        public HeavisideAttributeFetch* attributes;
-        public uint attribute_count;
-        public uint connection;
-        public uint vertices;
-        public uint instances;
-        public uint base_vertex;
-        public uint base_instance;
-        public uint draw_index;
-        public uint index_bytes;
-        public uint index_offset;
-        public uint restart_index;
-        public fixed uint feedback_offsets[4];
-        public fixed uint feedback_bytes[4];
-        public byte restarts;
-        public byte last_vertex_provokes;
+        public byte debug_info;
     }
 
     public unsafe struct HeavisideSchedule
@@ -758,6 +800,11 @@ namespace Heaviside
         public const uint HEAVISIDE_PLAN_FEEDBACK_COUNTERS = 3u;
         public const uint HEAVISIDE_PLAN_FIRST_FEEDBACK = 4u;
         public const uint HEAVISIDE_PLAN_FIRST_ATTRIBUTE = 8u;
+        public const uint HEAVISIDE_CAPTURE_CONSTANTS = 0;
+        public const uint HEAVISIDE_CAPTURE_MEMORY = 1;
+        public const uint HEAVISIDE_CAPTURE_ATTRIBUTE = 2;
+        public const uint HEAVISIDE_CAPTURE_INDICES = 3;
+        public const uint HEAVISIDE_CAPTURE_TEXTURE = 4;
         public const uint HEAVISIDE_UNKNOWN = 4294967295;
         public const uint HEAVISIDE_FOREVER = 4294967295;
         [DllImport("heaviside", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
@@ -787,6 +834,8 @@ namespace Heaviside
         [DllImport("heaviside", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern HeavisideStatus heaviside_cache_survey(byte* folder, HeavisideSurvey* survey);
         [DllImport("heaviside", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern HeavisideStatus heaviside_capture(byte* name, HeavisideStage* stages, nuint count, HeavisideCapture* capture, HeavisideText** text);
+        [DllImport("heaviside", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern HeavisideStatus heaviside_revision(byte* bytes);
         [DllImport("heaviside", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern HeavisideStatus heaviside_shader_dependency(HeavisideShader* shader, uint index, HeavisideDependency* result);
@@ -806,6 +855,22 @@ namespace Heaviside
         public static extern HeavisideStatus heaviside_supplement_init(HeavisideSupplement* supplement);
         [DllImport("heaviside", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern HeavisideStatus heaviside_pool_import(HeavisidePool* pool, byte* path, HeavisideSupplement* supplement, delegate* unmanaged[Cdecl]<void*, HeavisideMessage, byte*, void> report, void* user);
+        [DllImport("heaviside", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern byte* heaviside_text_string(HeavisideText* text);
+        [DllImport("heaviside", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern void heaviside_text_free(HeavisideText* text);
+        [DllImport("heaviside", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern HeavisideStatus heaviside_program_hash(uint stage, uint part, HeavisideEnvironment* environment, ulong* hash);
+        [DllImport("heaviside", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern HeavisideStatus heaviside_listing(uint stage, HeavisideEnvironment* environment, HeavisideText** text);
+        [DllImport("heaviside", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern HeavisideStatus heaviside_ir_text(HeavisideTranslator* translator, uint stage, HeavisideEnvironment* environment, HeavisideText** text);
+        [DllImport("heaviside", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern HeavisideStatus heaviside_explain(HeavisideTranslator* translator, uint stage, HeavisideEnvironment* environment, HeavisideText** text);
+        [DllImport("heaviside", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern HeavisideStatus heaviside_translator_set_replacements(HeavisideTranslator* translator, byte* folder);
+        [DllImport("heaviside", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern HeavisideStatus heaviside_replacement_problems(HeavisideTranslator* translator, HeavisideText** text);
         [DllImport("heaviside", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern HeavisideStatus heaviside_options_init(HeavisideOptions* options);
         [DllImport("heaviside", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]

@@ -401,6 +401,22 @@
 #define HEAVISIDE_PLAN_FIRST_FEEDBACK 4u
 #define HEAVISIDE_PLAN_FIRST_ATTRIBUTE 8u
 
+// A stage's constant buffer, by its hardware index.
+#define HEAVISIDE_CAPTURE_CONSTANTS 0
+
+// Guest memory. The offset is an address.
+#define HEAVISIDE_CAPTURE_MEMORY 1
+
+// What is bound for the vertex attribute whose location is the index.
+#define HEAVISIDE_CAPTURE_ATTRIBUTE 2
+
+// What is bound for the indices.
+#define HEAVISIDE_CAPTURE_INDICES 3
+
+// The texels of an entry of the texture pool, in the format of its shape and tightly packed: by level,
+// then layer or slice, row, column and sample.
+#define HEAVISIDE_CAPTURE_TEXTURE 4
+
 // Stands for a texture type, a format or a buffer that is not known.
 #define HEAVISIDE_UNKNOWN 4294967295
 
@@ -490,6 +506,9 @@ typedef struct HeavisidePool HeavisidePool;
 
 // A SPIR-V module with its reflection and dependencies. It may outlive its translator.
 typedef struct HeavisideShader HeavisideShader;
+
+// Lines of UTF-8 text. You free it with `heaviside_text_free`.
+typedef struct HeavisideText HeavisideText;
 
 // The textures that an instruction may reach.
 typedef struct HeavisideTextureSource HeavisideTextureSource;
@@ -639,6 +658,131 @@ typedef struct HeavisideSurvey {
     // The stretches that hold no whole record.
     size_t damaged;
 } HeavisideSurvey;
+
+// A texture as its shaders see it: at the guest's size, and with compression, sRGB and swizzles decoded.
+// It comes to you as one plane of one texel.
+typedef struct HeavisideTextureShape {
+    // A `HEAVISIDE_TEXTURE_`.
+    uint32_t texture_type;
+    // A `HEAVISIDE_FORMAT_`, or `HEAVISIDE_UNKNOWN` for depths as 32-bit floats.
+    uint32_t format;
+    // Width, height, and depth or layers. A cube counts six layers.
+    uint32_t extent[3];
+    // Its mip levels.
+    uint32_t levels;
+    // The samples of a texel.
+    uint32_t samples;
+    // Whether it is sampled by texel, and not from 0 to 1.
+    bool is_rectangle;
+} HeavisideTextureShape;
+
+// Guest addresses.
+typedef struct HeavisideMemoryRange {
+    // The first.
+    uint64_t address;
+    // How many there are.
+    uint64_t bytes;
+} HeavisideMemoryRange;
+
+// Where the elements of a vertex attribute lie in the buffer that you bind for it.
+typedef struct HeavisideAttributeFetch {
+    // The attribute, from 0 to 31.
+    uint32_t location;
+    // The bytes from the start of the binding to the first element. Nothing need be aligned.
+    uint32_t offset;
+    // The bytes from one element to the next.
+    uint32_t stride;
+    // How many instances share an element, or 0 if each vertex has one.
+    uint32_t divisor;
+    // A `HEAVISIDE_ENCODING_`. It matters only where the program reads floats that are not scaled.
+    uint32_t encoding;
+    // The lowest bit of each component.
+    uint8_t first_bits[4];
+    // The size of each, up to 32. With none it reads 0, or 1 if it is the fourth.
+    uint8_t bits[4];
+} HeavisideAttributeFetch;
+
+// The arguments of a guest's draw. Start from zeros.
+typedef struct HeavisideDrawCall {
+    // The size of this struct.
+    size_t size;
+    // The attributes that are enabled.
+    const struct HeavisideAttributeFetch *attributes;
+    // How many there are.
+    uint32_t attribute_count;
+    // A `HEAVISIDE_CONNECTION_`.
+    uint32_t connection;
+    // The vertices or indices of an instance.
+    uint32_t vertices;
+    // The instances.
+    uint32_t instances;
+    // The number of the first vertex, or what is added to each index.
+    uint32_t base_vertex;
+    // The number of the first instance.
+    uint32_t base_instance;
+    // The draw's number among several.
+    uint32_t draw_index;
+    // The size of an index: 1, 2 or 4, or 0 if there are none.
+    uint32_t index_bytes;
+    // The bytes from the start of their binding to the first: a multiple of their size.
+    uint32_t index_offset;
+    // The index that ends a run of vertices, if `restarts` is set.
+    uint32_t restart_index;
+    // For each feedback buffer, the bytes from the start of its binding: a multiple of four.
+    uint32_t feedback_offsets[4];
+    // How many bytes from there may be filled.
+    uint32_t feedback_bytes[4];
+    // Whether an index restarts.
+    bool restarts;
+    // Whether the graphics pipeline takes flat inputs from a primitive's last vertex.
+    bool last_vertex_provokes;
+} HeavisideDrawCall;
+
+// A draw or a dispatch, and its data. Start from zeros. Targets start as zeros, and nothing is blended
+// or culled.
+typedef struct HeavisideCapture {
+    // The size of this struct.
+    size_t size;
+    // Passed to each callback.
+    void *user;
+    // Copies up to `count` bytes from `offset` of a `HEAVISIDE_CAPTURE_`. Returns how many there are:
+    // fewer where the buffer ends, or memory is not mapped. `stage` is only for constants. Required.
+    size_t (*read)(void *user,
+                   uint32_t buffer,
+                   uint32_t stage,
+                   uint32_t index,
+                   uint64_t offset,
+                   uint8_t *bytes,
+                   size_t count);
+    // Describes an entry of the texture pool, or returns false to have it read zero.
+    bool (*texture)(void *user, uint32_t index, struct HeavisideTextureShape *shape);
+    // Gives the eight words of an entry of the guest's sampler pool (TSC), or returns false.
+    bool (*sampler)(void *user, uint32_t index, uint32_t *words);
+    // Memory to take besides, for pointers that no constant buffer holds.
+    const struct HeavisideMemoryRange *ranges;
+    // How many there are.
+    size_t range_count;
+    // The arguments of a draw, or null for a dispatch.
+    const struct HeavisideDrawCall *call;
+    // Each viewport's x, y, width and height. Without any, one covers the targets.
+    const float *viewports;
+    // How many viewports there are.
+    size_t viewport_count;
+    // The workgroups of a dispatch.
+    uint32_t groups[3];
+    // The `HEAVISIDE_TOPOLOGY_` that a draw's vertices make, unless they make patches.
+    uint32_t topology;
+    // The vertices of a patch.
+    uint32_t patch_vertices;
+    // The width, height and layers of the targets, in guest pixels.
+    uint32_t extent[3];
+    // The `HEAVISIDE_COMPARE_` of the depth test.
+    uint32_t depth_test;
+    // What the depth target holds at first.
+    float depth_clear;
+    // Whether there is one.
+    bool has_depth;
+} HeavisideCapture;
 
 // A question to the environment, with the answer that a module relies on.
 typedef struct HeavisideDependency {
@@ -882,61 +1026,9 @@ typedef struct HeavisideOptions {
     bool texture_choices;
     // Whether you can follow a plan: see `heaviside_pipeline_plan`.
     bool plans;
+    // Whether a module has names, the guest's listing as its source, and a line for each instruction.
+    bool debug_info;
 } HeavisideOptions;
-
-// Where the elements of a vertex attribute lie in the buffer that you bind for it.
-typedef struct HeavisideAttributeFetch {
-    // The attribute, from 0 to 31.
-    uint32_t location;
-    // The bytes from the start of the binding to the first element. Nothing need be aligned.
-    uint32_t offset;
-    // The bytes from one element to the next.
-    uint32_t stride;
-    // How many instances share an element, or 0 if each vertex has one.
-    uint32_t divisor;
-    // A `HEAVISIDE_ENCODING_`. It matters only where the program reads floats that are not scaled.
-    uint32_t encoding;
-    // The lowest bit of each component.
-    uint8_t first_bits[4];
-    // The size of each, up to 32. With none it reads 0, or 1 if it is the fourth.
-    uint8_t bits[4];
-} HeavisideAttributeFetch;
-
-// The arguments of a guest's draw. Start from zeros.
-typedef struct HeavisideDrawCall {
-    // The size of this struct.
-    size_t size;
-    // The attributes that are enabled.
-    const struct HeavisideAttributeFetch *attributes;
-    // How many there are.
-    uint32_t attribute_count;
-    // A `HEAVISIDE_CONNECTION_`.
-    uint32_t connection;
-    // The vertices or indices of an instance.
-    uint32_t vertices;
-    // The instances.
-    uint32_t instances;
-    // The number of the first vertex, or what is added to each index.
-    uint32_t base_vertex;
-    // The number of the first instance.
-    uint32_t base_instance;
-    // The draw's number among several.
-    uint32_t draw_index;
-    // The size of an index: 1, 2 or 4, or 0 if there are none.
-    uint32_t index_bytes;
-    // The bytes from the start of their binding to the first: a multiple of their size.
-    uint32_t index_offset;
-    // The index that ends a run of vertices, if `restarts` is set.
-    uint32_t restart_index;
-    // For each feedback buffer, the bytes from the start of its binding: a multiple of four.
-    uint32_t feedback_offsets[4];
-    // How many bytes from there may be filled.
-    uint32_t feedback_bytes[4];
-    // Whether an index restarts.
-    bool restarts;
-    // Whether the graphics pipeline takes flat inputs from a primitive's last vertex.
-    bool last_vertex_provokes;
-} HeavisideDrawCall;
 
 // The commands for one draw: these dispatches, each followed by a barrier, and then one
 // `vkCmdDrawIndirect` from the start of the scratch buffer.
@@ -1265,6 +1357,20 @@ enum HeavisideStatus heaviside_cache_compact(const struct HeavisideCache *cache)
 // `folder` is null or a C string, and `survey` is null or as large as it says.
 enum HeavisideStatus heaviside_cache_survey(const char *folder, struct HeavisideSurvey *survey);
 
+// Turns a live draw or dispatch into a case with this name: one line of JSON, for a `.jsonl` file that
+// the `heaviside` program runs. It asks only for the bytes that the shaders' reflection names, and its
+// `notes` list what it could not keep. Call it before the GPU runs the work. A failure gives null.
+//
+// # Safety
+//
+// `name` is null or a C string, `stages` is as for `heaviside_translate_pipeline`, and `capture` is null
+// or as large as it says, as are its arrays.
+enum HeavisideStatus heaviside_capture(const char *name,
+                                       const struct HeavisideStage *stages,
+                                       size_t count,
+                                       const struct HeavisideCapture *capture,
+                                       struct HeavisideText **text);
+
 // Writes the 16 bytes that identify this build of the translator. They belong in a cache's key.
 //
 // # Safety
@@ -1368,6 +1474,75 @@ enum HeavisideStatus heaviside_pool_import(const struct HeavisidePool *pool,
                                            const struct HeavisideSupplement *supplement,
                                            HeavisideReport report,
                                            void *user);
+
+// The text, which ends in a zero and lives as long as its owner. Null gives null.
+const char *heaviside_text_string(const struct HeavisideText *text);
+
+// Frees a text. Null is ignored.
+void heaviside_text_free(struct HeavisideText *text);
+
+// Gives the hash of one `HEAVISIDE_PART_` of a stage, which is the same in every release. Show it as
+// 16 hexadecimal digits.
+//
+// # Safety
+//
+// `environment` is null or as large as it says, and `hash` is null or writable.
+enum HeavisideStatus heaviside_program_hash(uint32_t stage,
+                                            uint32_t part,
+                                            const struct HeavisideEnvironment *environment,
+                                            uint64_t *hash);
+
+// Lists a stage's programs with their hashes, headers, state and labels. Saved as `HASH.sass` and
+// edited, it is a replacement. A failure gives null.
+//
+// # Safety
+//
+// `environment` is null or as large as it says, and `text` is null or writable.
+enum HeavisideStatus heaviside_listing(uint32_t stage,
+                                       const struct HeavisideEnvironment *environment,
+                                       struct HeavisideText **text);
+
+// Translates a stage, and gives its final IR with the guest's address beside each line. The text is
+// for people, and its details may change. A failure gives null.
+//
+// # Safety
+//
+// As for `heaviside_translate`.
+enum HeavisideStatus heaviside_ir_text(struct HeavisideTranslator *translator,
+                                       uint32_t stage,
+                                       const struct HeavisideEnvironment *environment,
+                                       struct HeavisideText **text);
+
+// Translates a stage, and lists each slow path and each difference of its module with the guest
+// instructions that cause it. The text is for people, and empty if there are none. A failure gives null.
+//
+// # Safety
+//
+// As for `heaviside_translate`.
+enum HeavisideStatus heaviside_explain(struct HeavisideTranslator *translator,
+                                       uint32_t stage,
+                                       const struct HeavisideEnvironment *environment,
+                                       struct HeavisideText **text);
+
+// Reads the listings of a folder, each named by a hash, and translates them in place of those programs
+// from now on. Null ends that. A pool takes the replacements that its translator has when it starts.
+//
+// It fails only if the folder cannot be listed, and then changes nothing.
+//
+// # Safety
+//
+// `folder` is null or a C string.
+enum HeavisideStatus heaviside_translator_set_replacements(struct HeavisideTranslator *translator,
+                                                           const char *folder);
+
+// Gives a line for each listing that was found broken since the last call, in reading or in
+// translating, by this translator or a pool of it. The originals of those are used.
+//
+// # Safety
+//
+// `text` is null or writable.
+enum HeavisideStatus heaviside_replacement_problems(const struct HeavisideTranslator *translator,
+                                                    struct HeavisideText **text);
 
 // Fills in the default options.
 //

@@ -7,11 +7,13 @@
 //! in. Structs that may grow start with their size: `sized.rs` has the rules for changing one.
 
 mod cache;
+mod capture;
 mod dependencies;
 mod device;
 mod environment;
 mod header;
 mod import;
+mod inspect;
 mod options;
 mod pipeline;
 mod plan;
@@ -28,11 +30,13 @@ mod textures;
 mod translator;
 
 pub use cache::*;
+pub use capture::*;
 pub use dependencies::*;
 pub use device::*;
 pub use environment::*;
 pub use header::*;
 pub use import::*;
+pub use inspect::*;
 pub use options::*;
 pub use pipeline::*;
 pub use plan::*;

@@ -64,6 +64,8 @@ pub struct HeavisideOptions {
     pub texture_choices: bool,
     /// Whether you can follow a plan: see `heaviside_pipeline_plan`.
     pub plans: bool,
+    /// Whether a module has names, the guest's listing as its source, and a line for each instruction.
+    pub debug_info: bool,
 }
 
 impl HeavisideOptions {
@@ -92,6 +94,7 @@ impl HeavisideOptions {
         options.texture_pools = self.texture_pools;
         options.texture_choices = self.texture_choices;
         options.plans = self.plans;
+        options.debug_info = self.debug_info;
         Ok(options)
     }
 
@@ -138,6 +141,7 @@ impl HeavisideOptions {
             texture_pools: options.texture_pools,
             texture_choices: options.texture_choices,
             plans: options.plans,
+            debug_info: options.debug_info,
         }
     }
 }

@@ -92,7 +92,7 @@ impl HeavisideDrawCall {
     /// # Safety
     ///
     /// `attributes` is null or has `attribute_count` elements.
-    unsafe fn checked(&self) -> Fallible<DrawCall> {
+    pub(crate) unsafe fn checked(&self) -> Fallible<DrawCall> {
         let mut call = DrawCall::default();
         call.connection = valid(Connection::from_code(self.connection), "call.connection")?;
         call.last_vertex_provokes = self.last_vertex_provokes;
@@ -106,11 +106,10 @@ impl HeavisideDrawCall {
             offset: self.feedback_offsets[buffer],
             bytes: self.feedback_bytes[buffer],
         });
-        for index in 0..self.attribute_count as usize {
-            let first =
-                valid(std::ptr::NonNull::new(self.attributes.cast_mut()), "call.attributes")?;
-            // SAFETY: the caller's promise.
-            let given = unsafe { first.add(index).read() };
+        // SAFETY: the caller's promise.
+        for given in unsafe {
+            sized::array(self.attributes, self.attribute_count as usize, "call.attributes")
+        }? {
             let fetch = call.attributes.get_mut(given.location as usize);
             *valid(fetch, "call.attributes.location")? = given.checked()?;
         }

@@ -105,3 +105,18 @@ pub(crate) unsafe fn bytes<'a>(
     let bytes = (!start.is_null()).then(|| unsafe { std::slice::from_raw_parts(start, length) });
     bytes.ok_or(Failure::Argument(name))
 }
+
+/// The caller's array, which may be null if it is empty.
+///
+/// # Safety
+///
+/// `first` is null, or has `count` elements for as long as the result is used.
+pub(crate) unsafe fn array<'a, T>(
+    first: *const T,
+    count: usize,
+    name: &'static str,
+) -> Fallible<&'a [T]> {
+    // SAFETY: the caller's promise.
+    let array = (!first.is_null()).then(|| unsafe { std::slice::from_raw_parts(first, count) });
+    array.or((count == 0).then_some(&[])).ok_or(Failure::Argument(name))
+}

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use heaviside::{Handle, Stage};
+use heaviside::{CodePart, Environment, GuestProgram, Handle, Stage, Switch};
 use serde::{Deserialize, Serialize};
 
 use crate::encoding::{address, one};
@@ -19,6 +19,9 @@ pub struct Case {
     /// What the case exercises.
     #[serde(default)]
     pub tags: Vec<String>,
+    /// Remarks for people, such as what a capture could not keep.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub notes: Vec<String>,
     /// One compute stage, or graphics stages in pipeline order.
     pub stages: Vec<Program>,
     /// The mapped ranges of global memory.
@@ -83,6 +86,10 @@ pub struct Program {
     /// The bytes of local memory of a compute thread.
     #[serde(default)]
     pub local_memory: u32,
+    /// Directives of a listing that give the translator its answers, in place of those that follow from
+    /// the case's data.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub state: Option<Vec<String>>,
 }
 
 /// Mapped guest memory.
@@ -106,6 +113,27 @@ impl MemoryRange {
 }
 
 impl Program {
+    /// The programs and the launch state of a guest's stage, with no constant buffers yet.
+    pub fn of(stage: Stage, guest: &dyn Environment) -> Self {
+        let code = |part| Bytes::from(GuestProgram::read(stage, part, guest).to_bytes());
+        let has_vertex_a = stage == Stage::Vertex && guest.switch(Switch::VertexA);
+        let is_compute = stage == Stage::Compute;
+        Self {
+            stage,
+            code: code(CodePart::Main),
+            vertex_a: has_vertex_a.then(|| code(CodePart::VertexA)),
+            code_address: guest.code_address(CodePart::Main),
+            vertex_a_address: if has_vertex_a { guest.code_address(CodePart::VertexA) } else { 0 },
+            cbufs: BTreeMap::new(),
+            texture_cbuf: guest.handle_buffer(),
+            source: None,
+            workgroup: is_compute.then(|| guest.workgroup_size()),
+            shared_memory: if is_compute { guest.shared_memory_bytes() } else { 0 },
+            local_memory: if is_compute { guest.local_memory_bytes() } else { 0 },
+            state: None,
+        }
+    }
+
     /// The word of a constant buffer at a byte offset.
     pub fn constant(&self, buffer: u8, offset: u16) -> u32 {
         self.cbufs.get(&buffer).map_or(0, |data| data.word(offset.into()))
@@ -113,6 +141,25 @@ impl Program {
 }
 
 impl Case {
+    /// A case with only these stages.
+    pub fn new(name: &str, stages: Vec<Program>) -> Self {
+        Self {
+            name: name.to_owned(),
+            tags: Vec::new(),
+            notes: Vec::new(),
+            stages,
+            memory: Vec::new(),
+            textures: Vec::new(),
+            samplers: Vec::new(),
+            linked_samplers: false,
+            texture_scale: 1,
+            dispatch: None,
+            draw: None,
+            expect: Vec::new(),
+            read: Vec::new(),
+        }
+    }
+
     /// Parses and validates one case.
     pub fn from_json(json: &[u8]) -> Result<Self, InvalidCase> {
         let case: Self = serde_json::from_slice(json)?;
@@ -158,6 +205,19 @@ impl Case {
         })
     }
 
+    /// Each place that a draw or dispatch can change, and a runner can read.
+    pub fn places(&self) -> impl Iterator<Item = Read> + '_ {
+        let targets =
+            (0..self.draw.as_ref().map_or(0, |it| it.targets.len() as u32)).map(Place::Target);
+        let textures = self.textures.iter().filter(|it| it.samples == 1);
+        let places = (targets.chain([Place::Depth]).chain((0..4).map(Place::Feedback)))
+            .chain(self.memory.iter().map(|it| Place::Memory(it.address)))
+            .chain(textures.map(|it| Place::Texture(it.index)));
+        places.filter_map(|from| {
+            Some(Read { from, offset: 0, length: self.bytes_at(from)? as usize })
+        })
+    }
+
     /// The size of a place, if the case has it.
     pub fn bytes_at(&self, place: Place) -> Option<u64> {
         let draw = self.draw.as_ref();
@@ -181,6 +241,7 @@ impl Case {
     }
 }
 
-pub(crate) fn split_handle(handle: Handle, linked: bool) -> (u32, u32) {
+/// The places in the texture pool and the sampler pool that a handle names, with samplers `linked` or not.
+pub fn split_handle(handle: Handle, linked: bool) -> (u32, u32) {
     if linked { (handle.0, handle.0) } else { (handle.texture(), handle.sampler()) }
 }

@@ -30,6 +30,8 @@ pub struct StageEnvironment {
     /// The pool, by rising index.
     textures: Arc<[(u32, TextureFacts)]>,
     state: GuestState,
+    /// Whether the case spells out that state, which then answers every question.
+    is_stated: bool,
 }
 
 impl Texture {
@@ -68,10 +70,16 @@ impl Case {
                 state: self.state(self.draw.as_ref().unwrap_or(&no_draw), program, &cbufs),
                 textures: Arc::clone(&textures),
                 cbufs,
+                is_stated: false,
             }
         }));
         let links = link(&Vec::from_iter(stages.iter().map(|it| (it.stage, it as _))));
         stages.iter_mut().zip(links).for_each(|(stage, links)| links.apply(&mut stage.state));
+        for (stage, program) in stages.iter_mut().zip(&self.stages) {
+            if let Some(Ok(state)) = program.stated() {
+                (stage.state, stage.is_stated) = (state, true);
+            }
+        }
         stages.into_iter()
     }
 
@@ -180,12 +188,16 @@ impl Environment for StageEnvironment {
     }
 
     fn constant(&self, slot: CbufSlot) -> Option<u32> {
+        if self.is_stated {
+            return self.state.constant(slot);
+        }
         (slot.buffer == COMPILER_BUFFER).then(|| self.word(slot))
     }
 
     /// Handles that name no texture have no say: they read zero whatever the module declares.
     fn describe_textures(&self, source: &TextureSource) -> Option<TextureFacts> {
-        let each = source.handles(|slot| self.word(slot))?.filter_map(|handle| {
+        let handles = source.handles(|slot| self.word(slot)).filter(|_| !self.is_stated)?;
+        let each = handles.filter_map(|handle| {
             let (index, _) = split_handle(handle, self.switch(Switch::LinkedSamplers));
             let found = self.textures.binary_search_by_key(&index, |&(index, _)| index).ok()?;
             Some(self.textures[found].1)

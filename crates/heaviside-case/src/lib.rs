@@ -25,11 +25,12 @@ mod draw;
 mod encoding;
 mod environment;
 mod expect;
+mod listed;
 mod pools;
 mod reader;
 mod validate;
 
-pub use case::{Case, MemoryRange, Program};
+pub use case::{Case, MemoryRange, Program, split_handle};
 pub use draw::{
     AlphaTest, DepthRange, Draw, DrawTopology, FeedbackBuffer, Indices, Target, Tessellation,
     VertexAttribute,

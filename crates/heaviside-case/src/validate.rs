@@ -72,6 +72,9 @@ impl Case {
         }
         require!(!stages.is_empty(), "`stages` is empty");
         require!(stages.is_sorted_by(|a, b| a < b), "the stages are not in pipeline order");
+        if self.holds_only_programs() {
+            return Ok(());
+        }
         let Some(draw) = &self.draw else {
             return Err(InvalidCase("a graphics case needs `draw`".into()));
         };
@@ -86,7 +89,7 @@ impl Case {
             require!(address % alignment == 0, "memory at {address:#x} is not {alignment}-aligned");
             require!(range.end() < 1 << 63, "memory at {address:#x} is out of range");
         }
-        for [low, high] in ranges.array_windows() {
+        for (low, high) in ranges.iter().zip(ranges.iter().skip(1)) {
             let apart = low.address < high.address && low.end() <= high.address;
             require!(apart, "memory at {:#x} overlaps {:#x}", low.address, high.address);
         }
@@ -147,7 +150,7 @@ impl Program {
         require!(self.vertex_a.is_none() || stage == Stage::Vertex, "{stage} stage has `vertex_a`");
         let sized = self.workgroup.is_some() || stage != Stage::Compute;
         require!(sized, "a compute stage needs `workgroup`");
-        Ok(())
+        self.stated().transpose().map(drop)
     }
 }
 

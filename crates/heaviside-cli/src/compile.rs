@@ -93,12 +93,14 @@ fn compile_pipelines(
 fn translate_all(translator: &mut Translator, guest: &GuestPipeline) -> Vec<Result<Shader, Error>> {
     let mut results = Vec::new();
     let pipeline = translator.translate_pipeline_with(guest, |job| {
-        let result = job.translate();
-        results.push(result.clone());
+        let (is_replaced, result) = (job.is_replaced, job.translate());
+        results.extend((!is_replaced).then(|| result.clone()));
         result
     });
     match pipeline {
-        Ok(pipeline) => results.extend(pipeline.generated.into_iter().map(Ok)),
+        Ok(pipeline) => {
+            return pipeline.shaders.into_iter().chain(pipeline.generated).map(Ok).collect();
+        }
         Err(error) if results.iter().all(Result::is_ok) => results.push(Err(error)),
         Err(_) => {}
     }

@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use std::io::{self, BufWriter, Write};
 
 use anyhow::Result;
-use heaviside::{Reflection, Stage, Translator};
-use heaviside_import::Text;
+use heaviside::{CodePart, Reflection, Stage, Translator};
+use heaviside_import::{Text, yuzu_program_hashes};
 use heaviside_isa::{Address, Instruction};
 use serde_json::json;
 
@@ -14,7 +14,7 @@ use crate::input::{Inputs, Pipeline, Program};
 use crate::status::{Status, warn};
 use crate::translation::TranslationFlags;
 
-/// Print the stages, sizes, resources and opcodes of shaders, or their control flow
+/// Print the stages, hashes, sizes, resources, slow paths and opcodes of shaders, or their control flow
 #[derive(clap::Args)]
 pub struct Arguments {
     /// Print each program's control-flow graph in the language of Graphviz, and nothing else
@@ -23,6 +23,9 @@ pub struct Arguments {
     /// Print only the totals, as one JSON object
     #[arg(long, conflicts_with = "graph")]
     json: bool,
+    /// List every instruction that causes a slow path or a difference, and not just the first few
+    #[arg(long, conflicts_with_all = ["graph", "json"])]
+    all_causes: bool,
     #[command(flatten)]
     inputs: Inputs,
     #[command(flatten)]
@@ -37,7 +40,7 @@ struct Totals {
 }
 
 pub fn run(arguments: &Arguments) -> Result<Status> {
-    let Arguments { graph, json, inputs, translation } = arguments;
+    let Arguments { graph, json, all_causes, inputs, translation } = arguments;
     let mut out = BufWriter::new(io::stdout().lock());
     if *graph {
         return inputs.for_each_code(|name, program| draw(&mut out, name, program));
@@ -47,7 +50,7 @@ pub fn run(arguments: &Arguments) -> Result<Status> {
     for read in inputs.all_pipelines() {
         let details: &mut dyn Write = if *json { &mut io::sink() } else { &mut out };
         status.worsen(match read {
-            Ok(pipeline) => totals.describe(details, &mut translator, &pipeline)?,
+            Ok(pipeline) => totals.describe(details, &mut translator, &pipeline, *all_causes)?,
             Err(error) => Status::Unusable.report(error),
         });
     }
@@ -83,6 +86,7 @@ impl Totals {
         out: &mut dyn Write,
         translator: &mut Translator,
         pipeline: &Pipeline,
+        all_causes: bool,
     ) -> Result<Status> {
         let (Pipeline { name, programs, missing, .. }, mut status) = (pipeline, Status::Success);
         self.pipelines += 1;
@@ -91,14 +95,22 @@ impl Totals {
             *self.stages.entry(program.stage).or_default() += 1;
             let (instructions, bytes) = self.count_opcodes(program);
             writeln!(out, "  {}: {instructions} instructions, {bytes} bytes", program.stage)?;
+            list_hashes(out, program)?;
             if let Some(missing) = missing {
                 warn(format_args!("{name}: resources are not shown, as {missing}"));
                 continue;
             }
-            match translator.translate(program.stage, &*program.environment) {
-                Ok(shader) => {
+            match translator.explain(program.stage, &*program.environment) {
+                Ok(explanation) => {
+                    let shader = &explanation.shader;
                     writeln!(out, "    SPIR-V: {} bytes", 4 * shader.spirv().len())?;
                     list_resources(out, shader.reflection())?;
+                    let text = if all_causes {
+                        format!("{explanation:#}")
+                    } else {
+                        explanation.to_string()
+                    };
+                    text.lines().try_for_each(|line| writeln!(out, "    {line}"))?;
                 }
                 Err(error) => status = Status::Failed.report(format_args!("{name}: {error}")),
             }
@@ -128,6 +140,21 @@ impl Totals {
         }
         (instructions, bytes)
     }
+}
+
+fn list_hashes(out: &mut dyn Write, program: &Program) -> io::Result<()> {
+    for guest in program.guest_programs() {
+        let part = if guest.part() == CodePart::VertexA { " of vertex A" } else { "" };
+        let others =
+            Vec::from_iter(yuzu_program_hashes(&guest).iter().map(|it| format!("{it:016x}")));
+        writeln!(
+            out,
+            "    hash{part}: {}, in yuzu's family {}",
+            guest.hash(),
+            others.join(" or ")
+        )?;
+    }
+    Ok(())
 }
 
 fn list_resources(out: &mut dyn Write, module: &Reflection) -> io::Result<()> {

@@ -5,6 +5,7 @@
 mod cases;
 mod files;
 mod pipeline;
+mod selection;
 mod supplement;
 
 use std::collections::HashSet;
@@ -15,36 +16,14 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 use heaviside::ir::Module;
 use heaviside_import::Text;
-use regex_lite::Regex;
 
 pub use self::cases::case_lines;
 use self::files::Found;
-pub use self::files::read_whole;
+pub use self::files::{is_same_file, read_whole};
 pub use self::pipeline::{Pending, Pipeline, Program, recording_name};
+pub use self::selection::Selection;
 use self::supplement::{SupplementFlags, describe_assumed};
 use crate::status::{MAX_LISTED, Status, warn};
-
-/// Chooses pipelines or cases by name.
-#[derive(clap::Args)]
-pub struct Selection {
-    /// Take only what has a name that matches this regular expression
-    #[arg(long, value_name = "REGEX")]
-    only: Option<Regex>,
-}
-
-impl Selection {
-    pub fn includes(&self, name: &str) -> bool {
-        self.only.as_ref().is_none_or(|pattern| pattern.is_match(name))
-    }
-
-    /// The error for having found nothing to work on.
-    pub fn nothing_found(&self) -> anyhow::Error {
-        match &self.only {
-            Some(pattern) => anyhow::anyhow!("no name in the input matches `{pattern}`"),
-            None => anyhow::anyhow!("the input holds no shaders"),
-        }
-    }
-}
 
 /// The input files of a command.
 #[derive(clap::Args)]
@@ -72,9 +51,7 @@ impl Inputs {
         let (output, supplement) = (output.map(Path::to_owned), self.supplement.supplement());
         let search = move |path: &PathBuf| files::search(path, &supplement, output.as_deref());
         self.paths.iter().flat_map(search).filter(|found| match found {
-            Ok(Found::Pipeline(pending)) if self.selection.only.is_some() => {
-                pending.name().is_none_or(|name| self.selection.includes(&name))
-            }
+            Ok(Found::Pipeline(pending)) => self.selection.includes_pending(pending),
             _ => true,
         })
     }
@@ -149,19 +126,20 @@ impl Inputs {
                 ensure!(!text.trim().is_empty(), "the file is empty");
                 Ok(text.parse()?)
             };
-            let is_selected = self.selection.includes(&name);
+            let is_selected = self.selection.includes_name(&name);
             is_selected.then(|| Ok((name, read().with_context(|| path.display().to_string())?)))
         });
         let first = modules.next().unwrap_or_else(|| Err(self.selection.nothing_found()));
         iter::once(first).chain(modules)
     }
 
-    /// Visits each stage with its pipeline's name, reporting what is unreadable and going on.
+    /// Visits each stage with its pipeline's name, reporting what is unreadable and going on. Where a
+    /// hash names some stages of a pipeline, the others are left out.
     pub fn for_each_program(
         &self,
         visit: impl FnMut(&str, &Program) -> Result<Status>,
     ) -> Result<Status> {
-        visit_programs(self.pipelines(), visit)
+        self.visit(self.pipelines(), each_program(visit))
     }
 
     /// The same for a command that only reads code, and so needs no state.
@@ -169,24 +147,37 @@ impl Inputs {
         &self,
         visit: impl FnMut(&str, &Program) -> Result<Status>,
     ) -> Result<Status> {
-        visit_programs(self.read(None, false).map(|read| read?.decode()), visit)
+        self.visit(self.read(None, false).map(|read| read?.decode()), each_program(visit))
+    }
+
+    /// The same with a pipeline's stages together, even if it lacks something essential.
+    pub fn for_each_pipeline(
+        &self,
+        visit: impl FnMut(&Pipeline) -> Result<Status>,
+    ) -> Result<Status> {
+        self.visit(self.all_pipelines(), visit)
+    }
+
+    fn visit(
+        &self,
+        pipelines: impl Iterator<Item = Result<Pipeline>>,
+        mut visit: impl FnMut(&Pipeline) -> Result<Status>,
+    ) -> Result<Status> {
+        let mut status = Status::Success;
+        for pipeline in pipelines {
+            status.worsen(match pipeline {
+                Ok(pipeline) => visit(&self.selection.narrow(pipeline))?,
+                Err(error) => Status::Unusable.report(error),
+            });
+        }
+        Ok(status)
     }
 }
 
-fn visit_programs(
-    pipelines: impl Iterator<Item = Result<Pipeline>>,
+fn each_program(
     mut visit: impl FnMut(&str, &Program) -> Result<Status>,
-) -> Result<Status> {
-    let mut status = Status::Success;
-    for pipeline in pipelines {
-        match pipeline {
-            Ok(Pipeline { name, programs, .. }) => {
-                for program in &programs {
-                    status.worsen(visit(&name, program)?);
-                }
-            }
-            Err(error) => status.worsen(Status::Unusable.report(error)),
-        }
+) -> impl FnMut(&Pipeline) -> Result<Status> {
+    move |Pipeline { name, programs, .. }| {
+        programs.iter().try_fold(Status::Success, |worst, it| Ok(worst.max(visit(name, it)?)))
     }
-    Ok(status)
 }

@@ -68,7 +68,7 @@ impl Snapshots {
         for (name, count) in self.rewrites.iter().filter(|_| wanted.is_empty()) {
             writeln!(out, "; {name} fired {count} times")?;
         }
-        out.flush()
+        Ok(())
     }
 }
 
@@ -88,7 +88,12 @@ pub fn run(arguments: &Arguments) -> Result<Status> {
         let mut snapshots = Snapshots { wants_addresses: *addresses, ..Snapshots::default() };
         let result =
             translator.translate_observed(program.stage, &*program.environment, &mut snapshots);
-        snapshots.print(&mut out, &format!("{}: {}", Text(name), program.stage), wanted)?;
+        let title = format!("{}: {}", Text(name), program.stage);
+        snapshots.print(&mut out, &title, wanted)?;
+        for guest in program.guest_programs() {
+            writeln!(out, "; {title}, hash {}", guest.hash())?;
+        }
+        out.flush()?;
         Ok(result.map_or_else(
             |error| Status::Failed.report(format_args!("{name}: {error}")),
             |_| Status::Success,

@@ -1,7 +1,7 @@
 //! `heaviside replay`
 
+mod gallery;
 mod interpreter;
-mod picture;
 mod time;
 mod vulkan;
 
@@ -12,9 +12,12 @@ use anyhow::{Result, ensure};
 use heaviside::Shader;
 use heaviside_case::{Case, Reader};
 use heaviside_import::Text;
+use heaviside_vulkan::Validation;
 use serde_json::json;
 
-use self::picture::Gallery;
+use self::gallery::Gallery;
+pub use self::interpreter::Interpreter;
+pub use self::vulkan::Vulkan;
 use crate::input::{Selection, case_lines};
 use crate::status::Status;
 use crate::translation::{ONLY_FOR_WARM, TranslationFlags};
@@ -42,6 +45,12 @@ pub struct Arguments {
     timing: time::Flags,
 }
 
+impl Arguments {
+    fn vulkan(&self) -> Result<Vulkan> {
+        Vulkan::new(&self.translation, if self.validate { Validation::On } else { Validation::Off })
+    }
+}
+
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum EngineName {
     /// Translate, and run on this machine's Vulkan device
@@ -51,16 +60,16 @@ enum EngineName {
 }
 
 /// Something that runs cases.
-trait Engine {
+pub trait Engine {
     fn run(&mut self, case: &Case) -> Result<Outcome>;
 }
 
 /// What came of a case.
-struct Outcome {
+pub struct Outcome {
     /// The bytes of each of the case's reads.
-    results: Vec<Vec<u8>>,
+    pub results: Vec<Vec<u8>>,
     /// The modules that ran, if the engine translates.
-    shaders: Vec<Shader>,
+    pub shaders: Vec<Shader>,
 }
 
 /// An engine, and where its pictures go.
@@ -72,15 +81,17 @@ struct Runner {
 impl Runner {
     fn new(arguments: &Arguments) -> Result<Self> {
         let engine: Box<dyn Engine> = match arguments.engine {
-            EngineName::Vulkan => Box::new(vulkan::Vulkan::new(arguments)?),
-            EngineName::Interpreter => Box::new(interpreter::Interpreter),
+            EngineName::Vulkan => Box::new(arguments.vulkan()?),
+            EngineName::Interpreter => {
+                Box::new(Interpreter::new(arguments.translation.replacements()))
+            }
         };
         Ok(Self { engine, gallery: arguments.png.as_deref().map(Gallery::new).transpose()? })
     }
 
     fn run(&mut self, case: &Case) -> Result<Outcome> {
         let Some(gallery) = &mut self.gallery else { return self.engine.run(case) };
-        let mut outcome = self.engine.run(&picture::with_targets(case))?;
+        let mut outcome = self.engine.run(&gallery::with_targets(case))?;
         gallery.save(case, &outcome.results.split_off(case.reads().count()))?;
         Ok(outcome)
     }
@@ -102,7 +113,7 @@ fn serve(arguments: &Arguments) -> Result<Status> {
     for request in Reader::new(BufReader::new(io::stdin()), "standard input")? {
         let reply = match request {
             Err(error) => json!({ "name": error.case_name(), "error": error.to_string() }),
-            Ok(case) if !arguments.selection.includes(&case.name) => {
+            Ok(case) if !arguments.selection.includes(&case) => {
                 json!({ "name": case.name, "error": "left out by --only" })
             }
             Ok(case) => match runner.run(&case) {
@@ -130,7 +141,7 @@ fn check(arguments: &Arguments, path: &Path) -> Result<Status> {
     for case in cases {
         match case {
             Err(error) => status.worsen(Status::Unusable.report(error)),
-            Ok(case) if !arguments.selection.includes(&case.name) => {}
+            Ok(case) if !arguments.selection.includes(&case) => {}
             Ok(case) => {
                 let printed = match runner.run(&case).map(|outcome| case.check(&outcome.results)) {
                     Ok(Ok(())) => {

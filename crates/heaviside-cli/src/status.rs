@@ -12,7 +12,7 @@ pub const MAX_LISTED: usize = 10;
 pub const HELP: &str = "\
 Exit status:
   0  all went well
-  1  a shader did not translate, a case did not pass, a cache is damaged, or modules differ
+  1  a shader did not translate, a case did not pass, a cache is damaged, or modules or results differ
   2  bad usage, unreadable input or unwritable output";
 
 /// The exit status. A command that meets several ends with the greatest.
@@ -20,7 +20,7 @@ Exit status:
 pub enum Status {
     #[default]
     Success,
-    /// A shader or a case failed, a cache is damaged, or modules differ.
+    /// A shader or a case failed, a cache is damaged, or modules or results differ.
     Failed,
     /// The command could not read or write what it was given.
     Unusable,

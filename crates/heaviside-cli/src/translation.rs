@@ -1,15 +1,19 @@
 //! The flags that say for which host, and how, to translate.
 
 use std::num::NonZeroU32;
+use std::sync::Arc;
 
 use anyhow::{Context, Result, bail, ensure};
 use clap::ValueEnum;
-use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::builder::{PathBufValueParser, PossibleValuesParser, TypedValueParser};
 use heaviside::{
-    BindingLayout, Features, HostProfile, Options, Pointers, Precision, Quirks, Translator,
+    BindingLayout, Features, HostProfile, Options, Pointers, Precision, Quirks, Replacements,
+    Translator,
 };
 use heaviside_cache::Cache;
 use heaviside_vulkan::{Device, Validation};
+
+use crate::replacements::Folder;
 
 pub const ONLY_FOR_WARM: &str = "--host saved needs a cache, so only `warm` takes it";
 
@@ -66,6 +70,12 @@ pub struct TranslationFlags {
     /// and for moltenvk, adreno and mali]
     #[arg(long)]
     plans: bool,
+    /// Give modules names, the guest's listing as their source, and a line for each instruction
+    #[arg(long)]
+    debug_info: bool,
+    /// Translate the listings in this folder in place of the programs whose hashes they are named by
+    #[arg(long, value_name = "DIR", value_parser = PathBufValueParser::new().try_map(Folder::open))]
+    replace: Option<Arc<Folder>>,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -98,13 +108,17 @@ enum Bindings {
     Ryujinx,
 }
 
-/// Parses the names of the library's constants, spelled as flags are: `INT64_ATOMICS` is
-/// `int64-atomics`.
+/// The name of one of the library's constants in a flag: `INT64_ATOMICS` is `int64-atomics`.
+pub fn spell(name: &str) -> String {
+    name.to_ascii_lowercase().replace('_', "-")
+}
+
+/// Parses such names.
 pub fn one_of<T: Copy + Send + Sync + 'static>(
-    named: impl Iterator<Item = (&'static str, T)>,
+    named: impl Iterator<Item = (impl AsRef<str>, T)>,
 ) -> impl TypedValueParser<Value = T> {
-    let spell = |name: &str| name.to_ascii_lowercase().replace('_', "-");
-    let (names, values): (Vec<_>, Vec<_>) = named.map(|(name, it)| (spell(name), it)).unzip();
+    let (names, values): (Vec<_>, Vec<_>) =
+        named.map(|(name, it)| (spell(name.as_ref()), it)).unzip();
     let accepted =
         names.iter().map(|it| clap::builder::PossibleValue::new(it).alias(it.replace('-', "_")));
     PossibleValuesParser::new(accepted).try_map(move |given| {
@@ -137,7 +151,14 @@ impl TranslationFlags {
                 == (&HostProfile::default(), &Options::default()),
             "--host saved takes no other translation flag: it makes what the frontend will ask for"
         );
-        cache.saved_settings()?.context("no frontend has saved its settings in this cache")
+        let mut saved =
+            cache.saved_settings()?.context("no frontend has saved its settings in this cache")?;
+        saved.set_replacements(self.replacements());
+        Ok(saved)
+    }
+
+    pub fn replacements(&self) -> Option<Arc<Replacements>> {
+        self.replace.as_ref().map(|folder| Arc::clone(&folder.0))
     }
 
     /// The profile for a command that runs on `device`, which stands in for a Mac or a phone.
@@ -189,7 +210,10 @@ impl TranslationFlags {
         };
         let is_mobile = matches!(self.host, Some(Host::Moltenvk | Host::Adreno | Host::Mali));
         (options.pointers, options.plans) = (self.pointers, self.plans || is_mobile);
+        options.debug_info = self.debug_info;
         (options.texture_pools, options.texture_choices) = (!self.no_pools, !self.no_choices);
-        Translator::new(profile, options)
+        let mut translator = Translator::new(profile, options);
+        translator.set_replacements(self.replacements());
+        translator
     }
 }

@@ -8,6 +8,7 @@ use heaviside_types::{Error, Limit};
 
 use crate::lower::{self, Lowering};
 use crate::resolve::{self, Resolution};
+use crate::resources::blame_accesses;
 use crate::warps::Warps;
 use crate::{Context, GuestStage, Phase};
 
@@ -65,6 +66,10 @@ impl Optimizer {
             Phase::ResolveResources => resolve::has_work(b, usage),
             Phase::Lower => lower::has_work(cx, usage),
             Phase::Warps => self.warps.plan(cx, usage),
+            Phase::Write if b.keeps_origins => {
+                blame_accesses(cx, usage);
+                false
+            }
             _ => false,
         }
     }

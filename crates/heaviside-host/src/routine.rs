@@ -62,6 +62,12 @@ impl Routines {
         (self.defined, self.first_id) = (0, 0);
     }
 
+    /// The routine that an instruction calls, if it is one of these.
+    pub(crate) fn called_by(&self, inst: &Inst) -> Option<Routine> {
+        let place = usize::from(inst.imm).checked_sub(self.first_id)?;
+        self.called.get(place).copied().filter(|_| matches!(inst.op, Op::Call | Op::Perform))
+    }
+
     /// Leaves room for the routines that `function` has already.
     pub(crate) fn follow(&mut self, function: &Function) -> Result<(), Error> {
         let ids = function

@@ -33,6 +33,7 @@ mod search;
 mod supplement;
 mod text;
 mod yuzu;
+mod yuzu_hash;
 
 use std::io::BufRead;
 use std::path::Path;
@@ -46,6 +47,7 @@ pub use search::{Found, Search};
 pub use supplement::{Assumed, Missing, Supplement};
 #[doc(hidden)]
 pub use text::Text;
+pub use yuzu_hash::{yuzu_key_hashes, yuzu_program_hashes};
 
 use crate::files::Files;
 

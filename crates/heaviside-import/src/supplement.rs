@@ -33,8 +33,8 @@ pub struct Supplement {
 }
 
 impl Supplement {
-    pub(crate) const SHARED_BYTES: u32 = 48 << 10;
-    pub(crate) const LOCAL_BYTES: u32 = 4 << 10;
+    pub(crate) const SHARED_BYTES: u32 = heaviside_isa::ASSUMED_SHARED_BYTES;
+    pub(crate) const LOCAL_BYTES: u32 = heaviside_isa::ASSUMED_LOCAL_BYTES;
 
     /// The draw of a file that records none.
     pub(crate) fn draw(&self) -> GuestState {

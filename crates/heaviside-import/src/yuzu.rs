@@ -26,8 +26,8 @@ use crate::{Assumed, Error, Item, Pipeline, Supplement, fixed_state, formats, st
 
 const MAGIC: &[u8] = b"yuzucach";
 pub(crate) const VULKAN_TAG: &str = "yuzu/vulkan/";
-const OPENGL_TAG: &str = "yuzu/opengl/";
-const COMPUTE_TAG: &str = "yuzu/compute";
+pub(crate) const OPENGL_TAG: &str = "yuzu/opengl/";
+pub(crate) const COMPUTE_TAG: &str = "yuzu/compute";
 const COMPUTE_KEY_BYTES: usize = 24;
 /// Every word of every constant buffer.
 const MAX_ENTRIES: u64 = CbufSlot::BUFFERS as u64 * CbufSlot::BUFFER_BYTES as u64 / 4;
@@ -69,15 +69,10 @@ impl Layout {
     }
 
     fn key_bytes(self, key: &Fields) -> usize {
-        let has = |bit| key.bits(48, bit, 1) == 1;
         match self {
             Self::Whole(bytes) => bytes,
             Self::OpenGl => 624,
-            Self::Shortened if has(6) => MAX_KEY_BYTES,
-            Self::Shortened if has(5) && has(3) => 120,
-            Self::Shortened if has(5) => 160,
-            Self::Shortened if has(0) => 416,
-            Self::Shortened => 480,
+            Self::Shortened => used_key_bytes(key, 18).unwrap_or(MAX_KEY_BYTES),
         }
     }
 
@@ -273,6 +268,19 @@ fn environment(file: &mut impl Read, supplement: &Supplement) -> Result<(Program
 /// How far the fields of a Vulkan key from 64 on have moved: version 18 names the host's driver there.
 pub(crate) fn displacement(version: u32) -> usize {
     if version >= 18 { 8 } else { 0 }
+}
+
+/// Where the host's dynamic state takes over in a Vulkan key, or `None` if all of it is used.
+pub(crate) fn used_key_bytes(key: &Fields, version: u32) -> Option<usize> {
+    let has = |bit| key.bits(48, bit, 1) == 1;
+    let bytes = match () {
+        _ if has(6) => return None,
+        _ if has(5) && has(3) => 112,
+        _ if has(5) => 152,
+        _ if has(0) => 408,
+        _ => 472,
+    };
+    Some(bytes + displacement(version))
 }
 
 fn vulkan_state(key: &Fields, version: u32) -> Result<GuestState, Error> {

@@ -75,8 +75,9 @@ pub struct Scratch {
 }
 
 impl Scratch {
-    pub fn new(size: u32) -> Self {
-        Self { size, written: BTreeMap::new() }
+    /// `assumed` stands in for a size of zero.
+    pub fn new(size: u32, assumed: u32) -> Self {
+        Self { size: if size == 0 { assumed } else { size }, written: BTreeMap::new() }
     }
 }
 

@@ -44,7 +44,7 @@ pub struct Thread<'a> {
 
 impl<'a> Thread<'a> {
     pub fn new(kernel: &'a Kernel<'a>, index: u32) -> Self {
-        let local = Scratch::new(kernel.local_bytes);
+        let local = Scratch::new(kernel.local_bytes, heaviside_isa::ASSUMED_LOCAL_BYTES);
         Self { kernel, index, registers: [0; _], predicates: 0, flags: Flags::default(), local }
     }
 

@@ -21,7 +21,8 @@ pub fn run(
     global: &mut GlobalMemory,
     steps: &mut u64,
 ) -> Result<(), Error> {
-    let mut group = Workgroup { id, shared: Scratch::new(kernel.shared_bytes), global };
+    let shared = Scratch::new(kernel.shared_bytes, heaviside_isa::ASSUMED_SHARED_BYTES);
+    let mut group = Workgroup { id, shared, global };
     let mut barriers = Barriers::default();
     let firsts = (0..kernel.threads()).step_by(32);
     let mut warps: Vec<_> = firsts.map(|first| Warp::new(kernel, first)).collect();

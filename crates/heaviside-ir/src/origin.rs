@@ -32,6 +32,11 @@ impl Origins {
         self.0.clear();
     }
 
+    /// Whether no instruction has an origin.
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     /// Starts a run at `first`, which lies before no earlier one.
     pub fn start(&mut self, first: Value, origin: Option<GuestAddress>) {
         self.0.pop_if(|empty| empty.0 == first);

@@ -22,6 +22,7 @@ mod row;
 mod address;
 mod decode;
 mod effect;
+mod extent;
 pub mod field;
 pub mod header;
 mod modifier_facts;
@@ -35,12 +36,21 @@ mod writes;
 pub use address::Address;
 pub use decode::{ByForm, Classifier, Encoding, Form, Instruction, Pattern};
 pub use effect::Effect;
+pub use extent::Extent;
 pub use field::Reserved;
 pub use operands::{Cbuf, Guard, Pred, Reg, Source, Target};
 pub use system_register::SystemRegister;
 pub use table::{Opcode, View, views};
-pub use text::{AssembleError, Assembly, Listing, assemble, assemble_one, disassemble};
+pub use text::{
+    AssembleError, Assembly, LabelledListing, Listing, Script, Snippet, assemble, assemble_one,
+    disassemble,
+};
 pub use writes::Writes;
+
+/// The shared memory of a program that uses it, and is launched with none: the most that one can have.
+pub const ASSUMED_SHARED_BYTES: u32 = 48 << 10;
+/// The local memory of a thread that uses it, and is launched with none.
+pub const ASSUMED_LOCAL_BYTES: u32 = 4 << 10;
 
 #[doc(hidden)]
 pub const SOURCE_HASH: u128 = include!(concat!(env!("OUT_DIR"), "/source_hash.rs"));

@@ -1,6 +1,9 @@
 //! The disassembler and the assembler, against each other and against known words.
 
-use heaviside_isa::{Address, Assembly, Listing, Opcode, assemble, assemble_one, disassemble};
+use heaviside_isa::{
+    Address, Assembly, Extent, LabelledListing, Listing, Opcode, Script, assemble, assemble_one,
+    disassemble,
+};
 use proptest::prelude::*;
 
 /// Words of every form. Masking makes defaults and all-ones fields likely.
@@ -23,7 +26,10 @@ proptest! {
     ) {
         let address = Address::of_word(index).instruction();
         let text = disassemble(word, address);
-        prop_assert_eq!(assemble_one(&text, address), Ok(word), "{}", text);
+        let recased = if index % 2 == 0 { text.to_uppercase() } else { text.to_lowercase() };
+        for text in [text, recased] {
+            prop_assert_eq!(assemble_one(&text, address), Ok(word), "{}", text);
+        }
     }
 
     #[test]
@@ -88,19 +94,55 @@ fn a_program_gets_scheduling_words_and_an_end_marker() {
 }
 
 #[test]
-fn errors_name_the_line_and_the_fault() {
-    for (text, message) in [
-        ("FROB R0", "unknown instruction `FROB`"),
-        ("BRA nowhere", "unknown label `nowhere`"),
-        ("top: NOP", "`top` is defined twice"),
-        ("FADD R0, R1, 0.1", "the immediate cannot hold `0.1`"),
-        ("FADD.X R0, R1, R2", "unexpected modifier `.X`"),
-        ("FMUL R0, |R1|, R2", "`R1` cannot take `.ABS` here"),
-        ("MOV R0, c[0][2]", "the offset must be a multiple of 4"),
-        ("IADD R0, -R1, -R2", "only one operand can be negated"),
-        ("@P0 SSY top", "this takes no guard"),
+fn errors_name_the_line_the_column_and_the_fault() {
+    for (text, column, message) in [
+        ("/* é */ NOP; @P0  MOV R0,  Q1 // b", 28, "expected a register, found `Q1`"),
+        ("next: FADD R0, R1", 18, "the instruction lacks its `b`"),
+        ("@P9 EXIT", 1, "expected a predicate, found `P9`"),
+        (".RAW zero", 6, "`zero` is not a 64-bit number"),
+        ("N\0O\0P\0", 1, "this is UTF-16, or no text: save it as UTF-8"),
+        ("FROB R0", 1, "unknown instruction `FROB`"),
+        ("BRA nowhere", 5, "unknown label `nowhere`"),
+        ("top: NOP", 1, "`top` is defined twice"),
+        ("FADD R0, R1, 0.1", 14, "the immediate cannot hold `0.1`"),
+        ("FADD.X R0, R1, R2", 5, "unexpected modifier `.X`"),
+        ("FMUL R0, |R1|, R2", 10, "`R1` cannot take `.ABS` here"),
+        ("MOV R0, c[0][2]", 9, "the offset must be a multiple of 4"),
+        ("IADD R0, -R1, -R2", 1, "only one operand can be negated"),
+        ("@P0 SSY top", 1, "this takes no guard"),
     ] {
         let error = assemble(&format!("top:\n\n{text}")).unwrap_err();
-        assert_eq!((error.line, error.message.as_str()), (3, message));
+        assert_eq!((error.line, error.column, error.message.as_str()), (3, column, message));
+    }
+}
+
+#[test]
+fn labels_keep_each_form_of_a_target() {
+    let text = "BRA 0x20; BRA 0x28; JMP 0x1030; BRA 0x0; BRX R0, 0x0; BRA 0x4000";
+    let code = assemble(text).unwrap();
+    let listing = LabelledListing::new(&code, 0x1000).to_string();
+    for part in ["BRA L_0028;", "BRA L_0028.PAST;", "JMP L_0030;", "BRX R0, 0x0;", "BRA 0x4000;"] {
+        assert!(listing.contains(part), "{part} in {listing}");
+    }
+    let script = Script::new(&listing.replace("L_0028:", "l_0028:"));
+    let statements: Result<Vec<_>, _> = script.statements().collect();
+    assert_eq!(Assembly::of(&statements.unwrap(), 0x1000).unwrap().words, code);
+}
+
+#[test]
+fn a_program_reaches_as_far_as_its_paths() {
+    for (text, last) in [
+        ("@P0 EXIT; NOP; EXIT; NOP", 0x18),
+        ("CAL routine; EXIT; NOP; routine: RET; NOP", 0x28),
+        ("@!PT BRA dead; EXIT; dead: EXIT", 0x10),
+        ("BRX R0, 0x0; EXIT; EXIT; NOP", 0x18),
+        ("BRA 0x4000; EXIT", 0x8),
+    ] {
+        let code = assemble(text).unwrap();
+        let words = Address(last).word() + 1;
+        // Neither the place at which a copy is cut counts, nor what follows its end marker.
+        for copy in [code[..words].to_vec(), code.repeat(2)] {
+            assert_eq!(Extent::of(|index| copy.get(index).copied()).reachable, words, "{text}");
+        }
     }
 }

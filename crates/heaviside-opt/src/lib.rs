@@ -18,7 +18,7 @@ mod ranges;
 mod rewrite;
 mod simplify;
 
-pub use builder::{Builder, Operand, Variable};
+pub use builder::{Builder, Cause, Operand, Variable};
 pub use copy::{Copier, CopyBuffers};
 pub use extent::Extent;
 pub use liveness::Liveness;

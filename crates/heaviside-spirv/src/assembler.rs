@@ -1,5 +1,6 @@
 //! The sections of a SPIR-V module, and its ids.
 
+use heaviside_ir::GuestAddress;
 use heaviside_types::{Error, Limit, SpirvVersion};
 use spirv::{Decoration, GlslStd450Op as Glsl, MAGIC_NUMBER, Op as Spv, StorageClass};
 
@@ -12,7 +13,8 @@ pub type Id = u32;
 
 /// The most words in one instruction.
 pub const MAX_WORDS: usize = 0xffff;
-const MAX_BOUND: u32 = 0x3f_ffff;
+pub const MAX_BOUND: u32 = 0x3f_ffff;
+pub const HEADER_WORDS: usize = 5;
 
 /// Fails if `count` is over one of SPIR-V's limits.
 pub fn within_limit(count: usize, limit: usize) -> Result<(), Error> {
@@ -29,6 +31,8 @@ pub struct Assembler {
     /// Types, constants and variables.
     pub globals: Section,
     pub code: Section,
+    /// If the IR has origins: the offset in the code at which each run of one origin starts.
+    pub origins: Vec<(usize, Option<GuestAddress>)>,
     /// The variables that the entry point lists.
     pub interface: Vec<Id>,
     pub declared: Declared,
@@ -46,6 +50,7 @@ impl Assembler {
             decorations,
             globals,
             code,
+            origins,
             interface,
             declared,
             needs,
@@ -55,11 +60,19 @@ impl Assembler {
         for section in [preamble, modes, decorations, globals, code] {
             section.truncate(0);
         }
+        origins.clear();
         interface.clear();
         declared.reset();
         *needs = Needs::default();
         *lists_all_variables = version > SpirvVersion::V1_3;
         *bound = types::FIRST_FREE_ID;
+    }
+
+    /// Names the guest instruction that the next code comes from. Code that was taken back has none.
+    pub fn come_from(&mut self, origin: Option<GuestAddress>) {
+        let end = self.code.end();
+        self.origins.truncate(self.origins.partition_point(|run| run.0 < end));
+        self.origins.push((end, origin));
     }
 
     /// A new id.

@@ -5,7 +5,7 @@ use heaviside_types::{
 };
 use spirv::Decoration;
 
-use crate::assembler::{Assembler, Id};
+use crate::assembler::{Assembler, HEADER_WORDS, Id};
 use crate::unsupported;
 
 const GRAPHICS_STAGES: u32 = 5;
@@ -124,7 +124,6 @@ impl Assembler {
 
 /// Changes the bindings of a module that was written here, from the first of each pair to the second.
 pub fn rebind(module: &mut [u32], moves: &[(Binding, Binding)]) {
-    const HEADER_WORDS: usize = 5;
     const DECORATE: u32 = 4 << 16 | spirv::Op::Decorate as u32;
     const SET: u32 = Decoration::DescriptorSet as u32;
     let mut at = HEADER_WORDS;

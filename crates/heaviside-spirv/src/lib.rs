@@ -24,6 +24,7 @@ mod builtins;
 mod capabilities;
 mod cbuf;
 mod coherence;
+mod debug;
 mod direct;
 mod entry;
 mod feedback;
@@ -47,6 +48,7 @@ use heaviside_ir::{Module, Usage};
 use heaviside_types::{BindingLayout, Error, ErrorKind, HostProfile, Reflection};
 
 pub use bindings::rebind;
+pub use debug::DebugInfo;
 
 #[doc(hidden)]
 pub const SOURCE_HASH: u128 = include!(concat!(env!("OUT_DIR"), "/source_hash.rs"));

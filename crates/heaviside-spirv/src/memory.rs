@@ -55,6 +55,12 @@ struct Buffer {
 }
 
 impl Memory {
+    /// The debug name of a variable that is no resource and no port.
+    pub fn name(&self, variable: Id) -> &'static str {
+        let place = self.arrays.iter().position(|&id| id == variable);
+        place.map_or("local_array", |place| ["shared_memory", "local_memory", "scratch"][place])
+    }
+
     pub fn reset(&mut self, module: &Module) {
         let Self { buffers, arrays, local_arrays, latest_private_access, lengths } = self;
         *latest_private_access = 0;

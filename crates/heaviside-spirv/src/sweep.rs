@@ -1,5 +1,7 @@
 //! The pass over the instructions, which hands each to the code that writes it.
 
+use std::ops::ControlFlow;
+
 use heaviside_ir::{
     Demand, Function, Inst, Interface, Module, Op, Properties, Usage, Value, match_op,
 };
@@ -129,6 +131,9 @@ impl<'a> Sweep<'a> {
         self.asm.code.put(Spv::Function, [VOID, MAIN, 0, MAIN_TYPE]);
         self.begin_function();
         let end = self.body(0)?;
+        if !self.asm.origins.is_empty() {
+            self.asm.come_from(None);
+        }
         self.end_function()?;
         self.write_routines(end)?;
         self.patch_back_edges();
@@ -148,8 +153,26 @@ impl<'a> Sweep<'a> {
     }
 
     /// Writes the instructions from `first` to the end of their function, and says where that is.
-    pub fn body(&mut self, first: usize) -> Result<usize, Error> {
-        let insts = self.function.insts();
+    pub fn body(&mut self, mut first: usize) -> Result<usize, Error> {
+        let Function { origins, .. } = self.function;
+        let last = self.function.insts().len();
+        while first < last {
+            let mut end = last;
+            if !origins.is_empty() {
+                self.asm.come_from(origins.of(Value::new(first)));
+                end = first + 1;
+            }
+            match self.stretch(first, end)? {
+                ControlFlow::Continue(next) => first = next,
+                ControlFlow::Break(end) => return Ok(end),
+            }
+        }
+        Ok(last)
+    }
+
+    /// Writes those that start before `end`. It says where the next one is, or where the function ended.
+    fn stretch(&mut self, first: usize, end: usize) -> Result<ControlFlow<usize, usize>, Error> {
+        let insts = &self.function.insts()[..end];
         let demands = &self.demands[..insts.len()];
         let rows = Row::table(
             self.profile.has(Features::FUSED_FMA),
@@ -179,10 +202,10 @@ impl<'a> Sweep<'a> {
                 // These are written together with their parent or their routine.
                 Op::Nop | Op::Result | Op::Param => {}
                 Op::Phi => return Err(malformed("a phi does not follow a join")),
-                Op::Routine => return Ok(value.index()),
+                Op::Routine => return Ok(ControlFlow::Break(value.index())),
                 Op::Yield => {
                     self.yield_results(inst);
-                    return Ok(index);
+                    return Ok(ControlFlow::Break(index));
                 }
                 _ => {
                     self.uncommon(value, inst)?;
@@ -190,7 +213,7 @@ impl<'a> Sweep<'a> {
                 }
             }
         }
-        Ok(insts.len())
+        Ok(ControlFlow::Continue(index))
     }
 
     #[inline(never)]

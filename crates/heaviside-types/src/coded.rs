@@ -49,6 +49,16 @@ macro_rules! coded_enum {
             }
         }
 
+        impl $crate::spelling::Spelled for $name {
+            fn spell(&self) -> String {
+                self.name().into()
+            }
+
+            fn read<'a>(tokens: &mut $crate::spelling::Tokens<'a>) -> $crate::spelling::Reading<'a, Self> {
+                tokens.parse(concat!("one of" $(, " `", $text, "`")*), Self::from_name)
+            }
+        }
+
         impl std::fmt::Display for $name {
             fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
                 f.pad(self.name())

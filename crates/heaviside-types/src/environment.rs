@@ -1,12 +1,14 @@
 //! The table of guest state.
 //!
-//! A row yields a method of [`Environment`], a field of [`GuestState`], a [`Query`] and a fact of
-//! recordings. It reads `number query = method(index; count) -> type = default, scope;`. Files hold
-//! the numbers and leave out defaults, so neither is ever changed.
+//! A row yields a method of [`Environment`], a field of [`GuestState`], a [`Query`], a fact of recordings
+//! and a directive of listings. It reads `number query = method(index; count) -> type = default, scope;`.
+//! Files hold the numbers and leave out defaults, so neither is ever changed.
 
 use std::collections::BTreeMap;
 
+use crate::directives::Row;
 use crate::guest_state::{Argument, Facts, Index, Scope, Scope::*, Words};
+use crate::spelling::{Reading, Tokens};
 use crate::{
     Answer, Attribute, AttributeMask, CbufSlot, CodePart, CompareFunction, FeedbackSlot,
     GuestDriver, ImageFormat, Inquiry, NumberKind, NumberKinds, Stage, Stored, Switch, TessDomain,

@@ -193,6 +193,19 @@ macro_rules! state {
                 })*
             }
 
+            pub(crate) fn write_named_rows(&self, base: &Self, lines: &mut Vec<String>) {
+                $(Row::<($($index_type,)?)>::write(&self.$method, &base.$method, |operands| {
+                    lines.push(format!(".{} {operands}", stringify!($method)));
+                });)*
+            }
+
+            pub(crate) fn read_named_row<'a>(&mut self, name: &str, tokens: &mut Tokens<'a>) -> Option<Reading<'a>> {
+                match name {
+                    $(stringify!($method) => Some(Row::<($($index_type,)?)>::read(&mut self.$method, tokens)),)*
+                    _ => None,
+                }
+            }
+
             pub(crate) fn read_row(&mut self, number: u8, place: usize, word: u32) {
                 match number {
                     $($number => self.$method.set_word(place, word),)*

@@ -16,7 +16,9 @@ mod stored;
 
 mod attributes;
 mod bindings;
+mod concern;
 mod descriptor_limits;
+mod directives;
 mod environment;
 mod error;
 #[doc(hidden)]
@@ -32,6 +34,9 @@ mod query;
 mod quirks;
 mod reflection;
 mod runtime;
+#[doc(hidden)]
+#[allow(missing_docs)]
+pub mod spelling;
 mod stage_limits;
 mod state;
 mod texture;
@@ -39,6 +44,7 @@ mod texture_descriptor;
 
 pub use attributes::{Attribute, AttributeMask};
 pub use bindings::{BindingLayout, BindingScheme, DescriptorKind, Resource, ResourceKind};
+pub use concern::{Concern, SlowPath};
 pub use descriptor_limits::DescriptorLimits;
 pub use environment::{Environment, GuestState, Query};
 pub use error::{CodeLocation, Error, ErrorKind, Limit};

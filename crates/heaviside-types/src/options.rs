@@ -115,6 +115,9 @@ pub struct Options {
     /// The part of a plan that is being translated.
     #[doc(hidden)]
     pub step: Option<Step>,
+    /// Whether a module has names, the guest's listing as its source, and a line for each instruction.
+    /// That changes none of its instructions. Off by default.
+    pub debug_info: bool,
 }
 
 impl Options {
@@ -158,6 +161,7 @@ impl Default for Options {
             texture_choices: true,
             plans: false,
             step: None,
+            debug_info: false,
         }
     }
 }

@@ -32,6 +32,9 @@ pub fn run(
     shaders: &[Shader],
 ) -> Result<Vec<Vec<u8>>> {
     case.validate()?;
+    if case.holds_only_programs() {
+        return Ok(Vec::new());
+    }
     Pipeline::for_case(device, profile, shaders, case, None)?.execute(case)
 }
 

@@ -61,6 +61,9 @@
 //! [`GuestState`] is an environment as plain data. [`Translator::translate_pipeline`] takes all stages
 //! of a draw, which [`GuestPipeline::link`] joins by the maps in their [`ProgramHeader`]s.
 //!
+//! To look into a shader, there are a [`GuestProgram`]'s hash, [`listing`]s, [`Translator::explain`] and
+//! [`Options::debug_info`]. [`Replacements`] put edited listings in place of a guest's programs.
+//!
 //! # Guarantees
 //!
 //! - The same profile, options, code and answers give the same bytes on any thread or machine.
@@ -77,21 +80,28 @@
 //! `heaviside-capi` is the C interface, and `heaviside-vulkan` makes a profile from a Vulkan device
 //! and has an example frontend.
 
+mod debug_info;
 mod descriptors;
+mod explanation;
 mod graph;
+mod guest_program;
 mod header;
 pub mod ir;
 mod layer_stage;
 #[doc(hidden)]
 pub mod linking;
+pub mod listing;
 mod observer;
 mod pipeline;
 mod planning;
+mod replacement;
 mod revision;
 mod shader;
 mod translator;
 
+pub use explanation::{Explanation, Finding};
 pub use graph::control_flow_graph;
+pub use guest_program::{GuestProgram, ProgramHash};
 pub use header::ProgramHeader;
 pub use heaviside_host::Phase;
 #[doc(hidden)]
@@ -100,18 +110,19 @@ pub use heaviside_types::Stored;
 pub use heaviside_types::fixed_state;
 pub use heaviside_types::{
     Answer, Attribute, AttributeMask, Binding, BindingLayout, BindingScheme, CbufSlot,
-    CodeLocation, CodePart, CodeRange, CompareFunction, ConstantBuffer, DenormalControl,
+    CodeLocation, CodePart, CodeRange, CompareFunction, Concern, ConstantBuffer, DenormalControl,
     Dependencies, DescriptorKind, DescriptorLimits, Differences, Environment, Error, ErrorKind,
     Essentials, Features, FeedbackSlot, GuestDriver, GuestState, Handle, HandlePart, HandleRecipe,
     HostProfile, ImageFormat, Limit, Limits, NumberKind, NumberKinds, Options, PlacedValue, Plan,
     PlanBuffer, PointerSource, Pointers, Precision, PushConstants, Query, Quirks, Reflection,
-    Resource, ResourceKind, RuntimeBuffer, RuntimeLayout, RuntimeValue, SamplerPool, SpirvVersion,
-    Stage, StageLimits, Step, StorageBuffer, StorageSource, Subgroups, Switch, TessDomain,
-    TessSpacing, Texture, TextureFacts, TextureHandles, TextureSource, TextureType, TextureUse,
-    Topology, Traits, VertexInput, page_table, plan, specialization, texture_table,
+    Resource, ResourceKind, RuntimeBuffer, RuntimeLayout, RuntimeValue, SamplerPool, SlowPath,
+    SpirvVersion, Stage, StageLimits, Step, StorageBuffer, StorageSource, Subgroups, Switch,
+    TessDomain, TessSpacing, Texture, TextureFacts, TextureHandles, TextureSource, TextureType,
+    TextureUse, Topology, Traits, VertexInput, page_table, plan, specialization, texture_table,
 };
 pub use observer::Observer;
 pub use pipeline::{GuestPipeline, StageJob, TranslatedPipeline};
+pub use replacement::{ReplacementProblem, Replacements};
 pub use revision::REVISION;
 pub use shader::Shader;
 pub use translator::Translator;

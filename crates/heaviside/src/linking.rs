@@ -57,10 +57,13 @@ pub struct Links {
 
 impl Links {
     pub fn apply(self, state: &mut GuestState) {
-        let Self { previous_outputs, next_inputs, patch_words, switches } = self;
-        (state.previous_outputs, state.next_inputs) = (previous_outputs, next_inputs);
-        state.patch_words = patch_words;
-        switches.into_iter().for_each(|(switch, is_on)| state.set(switch, is_on));
+        self.apply_maps(state);
+        state.patch_words = self.patch_words;
+        self.switches.into_iter().for_each(|(switch, is_on)| state.set(switch, is_on));
+    }
+
+    pub(crate) fn apply_maps(self, state: &mut GuestState) {
+        (state.previous_outputs, state.next_inputs) = (self.previous_outputs, self.next_inputs);
     }
 }
 

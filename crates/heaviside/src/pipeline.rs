@@ -106,6 +106,8 @@ pub struct StageJob<'a> {
     pub environment: &'a dyn Environment,
     /// The translator's, with the bindings of this stage. They belong in the key of its module.
     pub options: &'a Options,
+    /// Whether its pipeline is the guest's with [replacements](Translator::set_replacements) in it.
+    pub is_replaced: bool,
     translator: &'a mut Translator,
 }
 
@@ -116,7 +118,7 @@ impl<'a> StageJob<'a> {
         environment: &'a dyn Environment,
         options: &'a Options,
     ) -> Self {
-        Self { stage, environment, options, translator }
+        Self { stage, environment, options, is_replaced: false, translator }
     }
 
     /// The host.
@@ -152,8 +154,20 @@ impl Translator {
     }
 
     /// The same, with each stage's module from `provide`, which may find it in a cache. It sees every
-    /// stage, even after one has failed.
+    /// stage, even after one has failed. If the pipeline has replacements, it then sees the stages
+    /// again, as [`is_replaced`](StageJob::is_replaced).
     pub fn translate_pipeline_with(
+        &mut self,
+        guest: &GuestPipeline,
+        mut provide: impl FnMut(StageJob) -> Result<Shader, Error>,
+    ) -> Result<TranslatedPipeline, Error> {
+        match self.replacements.clone() {
+            None => self.translate_stages(guest, provide),
+            Some(listings) => listings.translate_pipeline(self, guest, &mut provide),
+        }
+    }
+
+    pub(crate) fn translate_stages(
         &mut self,
         guest: &GuestPipeline,
         mut provide: impl FnMut(StageJob) -> Result<Shader, Error>,

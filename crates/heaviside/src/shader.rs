@@ -26,6 +26,16 @@ impl Shader {
         self.spirv.iter().flat_map(|word| word.to_le_bytes()).collect()
     }
 
+    /// The oldest Vulkan that takes its version of SPIR-V, as SPIRV-Tools name it.
+    #[doc(hidden)]
+    pub fn oldest_vulkan(&self) -> &'static str {
+        match self.spirv().get(1) {
+            Some(..=0x1_0300) => "vulkan1.1",
+            Some(..=0x1_0500) => "vulkan1.2",
+            _ => "vulkan1.3",
+        }
+    }
+
     /// Its resources, interface and needs.
     pub fn reflection(&self) -> &Reflection {
         &self.reflection

@@ -2,11 +2,12 @@
 
 use std::borrow::Cow;
 use std::ops::RangeInclusive;
+use std::sync::Arc;
 
 use heaviside_host::{Context, Host, HostScratch, Optimizer, max_nesting};
 use heaviside_ir::Module;
 use heaviside_lift::{Program, Scratch};
-use heaviside_opt::Builder;
+use heaviside_opt::{Builder, Cause};
 use heaviside_spirv::Writer;
 use heaviside_types::{
     CodePart, CodeRange, Environment, Error, ErrorKind, GuestState, HostProfile, Inquiry, Options,
@@ -14,7 +15,10 @@ use heaviside_types::{
 };
 
 use crate::observer::Watch;
-use crate::{Observer, Phase, Reflection, Shader, descriptors, layer_stage};
+use crate::{
+    Concern, Observer, Phase, Reflection, Replacements, Shader, debug_info, descriptors,
+    layer_stage,
+};
 
 /// Translates shaders for one host.
 ///
@@ -24,6 +28,7 @@ use crate::{Observer, Phase, Reflection, Shader, descriptors, layer_stage};
 pub struct Translator {
     profile: HostProfile,
     options: Options,
+    pub(crate) replacements: Option<Arc<Replacements>>,
     /// Vertex A, then the main program.
     programs: [Program; 2],
     lifter: Scratch,
@@ -38,12 +43,26 @@ pub struct Translator {
 struct BackEnd {
     optimizer: Optimizer,
     writer: Writer,
+    last_optimized: Option<Phase>,
 }
 
 impl Translator {
     /// A translator for this host, with these options.
     pub fn new(profile: HostProfile, options: Options) -> Self {
         Self { profile, options, ..Self::default() }
+    }
+
+    /// A translator with the same profile, options and replacements, for another thread.
+    #[must_use]
+    pub fn sibling(&self) -> Self {
+        let replacements = self.replacements.clone();
+        Self { replacements, ..Self::new(self.profile.clone(), self.options.clone()) }
+    }
+
+    /// Optimizes in no phase after this one, to find the first that changes a result.
+    #[doc(hidden)]
+    pub fn optimize_through(&mut self, phase: Phase) {
+        self.back_end.last_optimized = Some(phase);
     }
 
     /// The host.
@@ -72,7 +91,9 @@ impl Translator {
         stage: Stage,
         environment: &dyn Environment,
     ) -> Result<Shader, Error> {
-        self.translate_as(stage, environment, self.options.clone(), Watch(None))
+        self.with_replacements(stage, environment, |translator, environment| {
+            translator.translate_as(stage, environment, translator.options.clone(), Watch(None))
+        })
     }
 
     /// The same, telling `observer` of each step.
@@ -82,7 +103,10 @@ impl Translator {
         environment: &dyn Environment,
         observer: &mut dyn Observer,
     ) -> Result<Shader, Error> {
-        self.translate_as(stage, environment, self.options.clone(), Watch(Some(observer)))
+        self.with_replacements(stage, environment, |translator, environment| {
+            let (options, watch) = (translator.options.clone(), Watch(Some(&mut *observer)));
+            translator.translate_as(stage, environment, options, watch)
+        })
     }
 
     /// Compiles a module of the frontend's own, lowering whatever the host lacks.
@@ -128,6 +152,11 @@ impl Translator {
         self.builder.module()
     }
 
+    /// Those of the latest translation, if it kept origins.
+    pub(crate) fn causes(&self) -> &[(Concern, Cause)] {
+        self.builder.causes()
+    }
+
     /// Translates with other options than the translator's own.
     pub(crate) fn translate_as(
         &mut self,
@@ -161,9 +190,9 @@ impl Translator {
             programs.iter_mut().for_each(|program| program.structure(max_nesting(profile)));
             Ok(())
         })?;
-        builder.keeps_origins = watch.wants_addresses();
+        builder.keeps_origins = options.debug_info || watch.wants_addresses();
         let mut profile = Cow::Borrowed(&*profile);
-        let (spirv, mut reflection) = loop {
+        let (mut spirv, mut reflection) = loop {
             let host = &mut Host::new(&profile, host);
             let cx = &mut host.context(builder, env, options);
             watch.ir_phase(Phase::Lift, cx, |cx| {
@@ -195,6 +224,10 @@ impl Translator {
         if generated.is_none() {
             (reflection.stage, reflection.code) = (stage, code);
         }
+        if options.debug_info {
+            let guest = generated.is_none().then_some(environment);
+            spirv = debug_info::add(&back_end.writer, &spirv, &reflection, guest)?;
+        }
         Ok(Shader::from_parts(spirv, reflection, answers.iter().copied().collect()))
     }
 
@@ -212,12 +245,16 @@ impl Translator {
         heaviside_ir::verify(module)
             .map_err(|error| Error::new(ErrorKind::InvalidCode, error.to_string()))?;
         answers.clear();
+        builder.keeps_origins = false;
         let no_guest = GuestState::default();
         let (host, env) = (&mut Host::new(profile, host), &mut Inquiry::new(&no_guest, answers));
         let cx = &mut host.context(builder, env, options);
         watch.ir_phase(Phase::Lift, cx, |cx| back_end.optimizer.adopt(cx, module))?;
-        let (spirv, reflection) = back_end.run(cx, profile, &mut watch)?;
+        let (mut spirv, reflection) = back_end.run(cx, profile, &mut watch)?;
         descriptors::check(&reflection, &profile.descriptors, u32::MAX)?;
+        if options.debug_info {
+            spirv = debug_info::add(&back_end.writer, &spirv, &reflection, None)?;
+        }
         Ok(Shader::from_parts(spirv, reflection, crate::Dependencies::default()))
     }
 }
@@ -229,12 +266,15 @@ impl BackEnd {
         profile: &HostProfile,
         watch: &mut Watch,
     ) -> Result<(Vec<u32>, Reflection), Error> {
-        let Self { optimizer, writer } = self;
+        let Self { optimizer, writer, last_optimized } = self;
         watch.analysis(cx.b, optimizer);
         for &phase in Phase::ALL {
             if optimizer.has_work(phase, cx) {
                 watch.ir_phase(phase, cx, |cx| optimizer.run(phase, cx))?;
                 watch.analysis(cx.b, optimizer);
+            }
+            if *last_optimized == Some(phase) {
+                cx.b.stop_optimizing();
             }
         }
         watch.rewrites(cx.b);

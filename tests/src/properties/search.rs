@@ -132,24 +132,19 @@ impl Search {
         }
     }
 
-    /// Shrinks the input, by dropping ever smaller runs of it, unless its kind is known.
+    /// Shrinks the input, unless its kind is known.
     fn found(&mut self, input: &[u8], mut message: String) {
         let kind = kind_of(&message);
         if !self.kinds.insert(kind.clone()) {
             return;
         }
         let (mut input, mut tries) = (input.to_vec(), 0..SHRINKING_TRIES);
-        let mut run = input.len().next_power_of_two();
-        while run >= self.property.grain.smallest() {
-            for start in (0..input.len()).step_by(run).rev().zip(&mut tries).map(|(it, _)| it) {
-                let rest = input.get(start + run..).unwrap_or_default();
-                let smaller = [&input[..start], rest].concat();
-                if let Some(same) = self.failure(&smaller).filter(|it| kind_of(it) == kind) {
-                    (input, message) = (smaller, same);
-                }
-            }
-            run /= 2;
-        }
+        // Running out of tries leaves the smallest input so far.
+        _ = heaviside_reduce::shrink(&mut input, self.property.grain.smallest(), |smaller| {
+            tries.next().ok_or(())?;
+            let same = self.failure(smaller).filter(|it| kind_of(it) == kind);
+            Ok::<_, ()>(same.map(|same| message = same).is_some())
+        });
         let description = (self.property.describe)(&input);
         self.findings.push(Finding { input, message, description });
     }

@@ -2,7 +2,8 @@
 
 use std::fmt::Display;
 
-use heaviside::{ErrorKind, Observer, Phase, Shader};
+use heaviside::listing::ListedPipeline;
+use heaviside::{ErrorKind, GuestProgram, Observer, Phase, Shader};
 use heaviside_ir::{Module, verify};
 use heaviside_isa::{Address, Listing, assemble, assemble_one, disassemble};
 
@@ -34,7 +35,10 @@ fn lossy(input: &[u8]) -> String {
 fn listings() -> Vec<Vec<u8>> {
     let listing = |scenario: Scenario| Listing(&scenario.words()).to_string().into();
     let with_labels = "top: SSY end // a\n@P0 bra top; .raw 0x1 /* b */\nNOP {0x1}\nend: EXIT";
-    short_scenarios().map(listing).chain([with_labels.into()]).collect()
+    let in_full = ".pipeline a%20b\n.program vertex\n.header outputs a[0x70]..a[0x80]\n.vertex_input 1..3 uint
+        .constant c[0x1][0x0] end\nLDC R0, c[0x1][0x0]; BRX R0, 0x0\nend: EXIT\n.program fragment
+        .header color_mask 0xf\n.texture c[0x2][0x20] is 2d float\nTEX R0, R0, RZ, 0x8, 2D, 0xf; EXIT";
+    short_scenarios().map(listing).chain([with_labels, in_full].map(Into::into)).collect()
 }
 
 /// Text gives words or names its bad line, however it was saved. Words give text that gives them back.
@@ -57,7 +61,18 @@ fn check_assembly(input: &[u8]) -> Vec<Shader> {
         let again = assemble(&listing).expect("a listing assembles");
         assert_eq!(Listing(&again).to_string(), listing);
     }
+    ListedPipeline::parse(&text).iter().flatten().for_each(check_pipeline);
     Vec::new()
+}
+
+fn check_pipeline(pipeline: &ListedPipeline) {
+    let hashes = |pipeline: &ListedPipeline| {
+        let programs =
+            pipeline.stages.iter().flat_map(|(stage, state)| GuestProgram::all(*stage, state));
+        Vec::from_iter(programs.map(|it| it.hash()))
+    };
+    let again = ListedPipeline::parse(&pipeline.to_string()).expect("a full listing assembles");
+    assert_eq!(hashes(&again[0]), hashes(pipeline));
 }
 
 /// The live IR before the passes, and after each.

@@ -23,7 +23,7 @@ pub enum Found {
 
 type Contents = Box<dyn Iterator<Item = Result<Found>> + Send>;
 
-/// A file that is one module, of SPIR-V or of IR text.
+/// A file that is one module of SPIR-V or of IR text, or a listing.
 pub fn read_whole(path: &Path) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
     File::open(path)?.take(MAX_WHOLE_BYTES + 1).read_to_end(&mut bytes)?;
@@ -72,4 +72,8 @@ fn cases(mut file: Box<dyn BufRead + Send>, path: &Path, is_named: bool) -> Resu
     }
     let lines = case_lines(Reader::new(file, &name)?);
     Ok(Box::new(lines.map(|line| Ok(Found::Pipeline(Pending::Case(line?))))))
+}
+
+pub fn is_same_file(first: &Path, second: &Path) -> bool {
+    first.canonicalize().is_ok_and(|it| second.canonicalize().ok() == Some(it))
 }

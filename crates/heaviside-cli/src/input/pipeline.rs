@@ -1,7 +1,7 @@
 //! The one form that pipelines take, whatever file they came from.
 
 use anyhow::Result;
-use heaviside::{CodePart, Environment, GuestPipeline, ProgramHeader, Stage, Switch};
+use heaviside::{CodePart, Environment, GuestPipeline, GuestProgram, ProgramHeader, Stage, Switch};
 use heaviside_cache::{Key, PackedRecording, Recording};
 use heaviside_case::{Case, Line};
 
@@ -35,6 +35,17 @@ impl Pending {
         }
     }
 
+    /// Whether it passes a test, or cannot be read.
+    pub(super) fn test(&self, test: impl Fn(&Pipeline) -> bool) -> bool {
+        match self {
+            Self::Ready(pipeline) => test(pipeline),
+            Self::Case(line) => line.parse().ok().is_none_or(|case| test(&case.into())),
+            Self::Recording(index, packed) => {
+                packed.unpack().ok().is_none_or(|it| test(&Pipeline::recorded(*index, &it)))
+            }
+        }
+    }
+
     /// Its name, unless it cannot be read.
     pub(super) fn name(&self) -> Option<String> {
         match self {
@@ -60,6 +71,10 @@ impl Program {
     pub fn parts(&self) -> &'static [CodePart] {
         let has_both = self.stage == Stage::Vertex && self.environment.switch(Switch::VertexA);
         if has_both { &[CodePart::VertexA, CodePart::Main] } else { &[CodePart::Main] }
+    }
+
+    pub fn guest_programs(&self) -> Vec<GuestProgram> {
+        GuestProgram::all(self.stage, &*self.environment)
     }
 
     pub fn header_bytes(&self) -> usize {

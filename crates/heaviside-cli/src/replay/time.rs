@@ -43,7 +43,7 @@ type Times = [Duration; COLUMNS.len()];
 /// Prints a row of milliseconds for each case of a file, and then their sums.
 pub fn run(arguments: &Arguments, path: &Path) -> Result<Status> {
     let cases = Reader::open(path)?;
-    let mut vulkan = Vulkan::new(arguments)?;
+    let mut vulkan = arguments.vulkan()?;
     let (mut out, mut status, mut totals) = (io::stdout().lock(), Status::Success, None::<Times>);
     let memory =
         if vulkan.device.holds_buffers() { "" } else { ", with buffers in the host's memory" };
@@ -51,7 +51,7 @@ pub fn run(arguments: &Arguments, path: &Path) -> Result<Status> {
     writeln!(out, "{}  case", COLUMNS.map(|title| format!("{title:>12}")).concat())?;
     for case in cases {
         let case = match case {
-            Ok(case) if arguments.selection.includes(&case.name) => case,
+            Ok(case) if arguments.selection.includes(&case) => case,
             Ok(_) => continue,
             Err(error) => {
                 status.worsen(Status::Unusable.report(error));

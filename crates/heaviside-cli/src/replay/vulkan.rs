@@ -1,22 +1,22 @@
 //! The engine that translates a case and runs it on a Vulkan device.
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use heaviside::Translator;
 use heaviside_case::Case;
 use heaviside_vulkan::{Device, Validation};
 
-use super::{Arguments, Engine, Outcome};
+use super::{Engine, Outcome};
+use crate::translation::{ONLY_FOR_WARM, TranslationFlags};
 
 pub struct Vulkan {
-    pub(super) device: Device,
-    pub(super) translator: Translator,
+    pub device: Device,
+    pub translator: Translator,
 }
 
 impl Vulkan {
-    pub fn new(arguments: &Arguments) -> Result<Self> {
-        let device =
-            Device::open(if arguments.validate { Validation::On } else { Validation::Off })?;
-        let flags = &arguments.translation;
+    pub fn new(flags: &TranslationFlags, validation: Validation) -> Result<Self> {
+        ensure!(!flags.is_saved(), ONLY_FOR_WARM);
+        let device = Device::open(validation)?;
         let mut translator = flags.translator(flags.profile_from(device.profile().clone()));
         translator.options_mut().plans = true;
         Ok(Self { device, translator })

@@ -35,7 +35,13 @@ fn main() {
         fast_precision_leaves_vertex_stages_as_they_are,
         replay_saves_pictures,
     ];
-    run_trials(plain.into_iter().chain(bad_input::trials()))
+    run_trials(
+        plain
+            .into_iter()
+            .chain(bad_input::trials())
+            .chain(inspecting::trials())
+            .chain(debugging::trials()),
+    )
 }
 
 struct Finished {
@@ -64,8 +70,10 @@ macro_rules! heaviside {
     };
 }
 
-// After the macro, which it uses.
+// After the macro, which they use.
 mod bad_input;
+mod debugging;
+mod inspecting;
 
 fn named(name: &str, assembly: &str) -> Case {
     Case { name: name.to_owned(), ..build::compute(assembly, &[0]) }
@@ -201,7 +209,7 @@ fn bad_usage_names_what_is_accepted() -> Outcome {
 fn disasm_stops_at_the_end_marker() -> Outcome {
     let folder = tempdir()?;
     let cases = save(folder.path(), &[named("short", "EXIT; end: BRA end; MOV R0, R1")])?;
-    let expected = "// short: compute\n/*0008*/       EXIT;\n/*0010*/       BRA 0x10;\n\n";
+    let expected = "// short: compute\n// hash 1ecbfd016b584fa9\n/*0008*/       EXIT;\n/*0010*/       BRA 0x10;\n\n";
     assert_eq!(heaviside!("disasm", cases).out, expected);
     let padded = fixture_path("emulators/dumps/ryujinx/Dumps01/Code/Shader0001.bin");
     assert!(heaviside!("disasm", padded).out.ends_with("EXIT;\n\n"));

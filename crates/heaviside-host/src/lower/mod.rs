@@ -15,6 +15,7 @@
 //! [`expansion`] builds the choice from the words of the operands. The pass itself remembers which
 //! values cannot be denormal, so that a chain of operations flushes each value once.
 
+mod causes;
 mod expansion;
 mod floats;
 mod format;
@@ -28,6 +29,7 @@ mod wide;
 use arrayvec::ArrayVec;
 use heaviside_ir::{FloatMode, Function, Inst, Op, Properties, Size, Value};
 use heaviside_opt::Copier;
+use heaviside_types::Concern;
 
 use crate::Context;
 pub(crate) use expansion::Expansion;
@@ -88,6 +90,7 @@ impl Lowering {
         copier.attribute_to(cx.b, value);
         let source = copier.source;
         let mut inst = source[value];
+        causes::slow_path(inst.op, method).inspect(|&path| cx.b.blame(Concern::Slow(path)));
         let mut operands = ArrayVec::<Wide, 3>::new();
         for operand in inst.args.into_iter().filter_map(Value::present) {
             let mut copy = copier.value(cx.b, operand);

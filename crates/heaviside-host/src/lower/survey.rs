@@ -13,9 +13,9 @@ use super::method::{Host, is_normal_constant};
 use crate::Context;
 
 /// The operations in which a 32-bit denormal can matter.
-const SINGLES: &[Op] = ops_where!(|op| minds_singles(op));
+pub(super) const SINGLES: &[Op] = ops_where!(|op| minds_singles(op));
 /// Those in which a 64-bit one can.
-const DOUBLES: &[Op] =
+pub(super) const DOUBLES: &[Op] =
     ops_where!(|op| op.reads(Ty::F64) && (op.makes(Ty::F64) || op.makes(Ty::Bool)));
 /// Those that read or make 64 bits.
 const LONGS: &[Op] = ops_where!(|op| op.involves(Ty::I64) || op.involves(Ty::F64));
@@ -78,7 +78,10 @@ pub(crate) fn has_work(cx: &mut Context, usage: &Usage) -> bool {
     if halves.any() {
         differences |= differences_of_halves(usage);
     }
-    cx.b.report(differences);
+    cx.b.module_mut().interface.differences |= differences;
+    if cx.b.keeps_origins {
+        super::causes::blame_arithmetic(cx, usage);
+    }
 
     let lacks_longs = !profile.has(Features::INT64 | Features::FLOAT64)
         && (usage.of(LONGS).any() || usage.has_with(Op::Select, Size::B64 as u8));

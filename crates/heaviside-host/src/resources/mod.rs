@@ -6,6 +6,7 @@
 mod adopt;
 mod atomic;
 mod bounds;
+mod causes;
 mod choices;
 mod constant;
 mod elements;
@@ -18,6 +19,7 @@ mod texture;
 
 pub(crate) use atomic::LOCK_WORD;
 pub(crate) use bounds::cut_shared_words;
+pub(crate) use causes::blame_accesses;
 pub(crate) use choices::SpareChoices;
 pub(crate) use global::global_signature;
 pub(crate) use handle::{Origin, trace_through_joins};

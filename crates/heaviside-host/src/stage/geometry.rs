@@ -102,7 +102,7 @@ impl Context<'_, '_> {
             let value: Value = self.b.get(self.output_variable(attribute));
             match own.contains(attribute).then(|| self.rasterizer_port(attribute)).transpose()? {
                 Some(Some(port)) => self.b.output(port, value),
-                Some(None) => self.b.report(Differences::DROPPED_OUTPUT),
+                Some(None) => self.b.report_dropped(attribute),
                 None => {}
             }
         }

@@ -69,7 +69,7 @@ impl Context<'_, '_> {
                     self.b.get(self.output_variable(attribute)),
                     captures,
                 )?,
-                None => self.b.report(Differences::DROPPED_OUTPUT),
+                None => self.b.report_dropped(attribute),
             }
         }
         Ok(())
@@ -196,7 +196,7 @@ impl Context<'_, '_> {
             return Ok(());
         }
         if self.host_stage() != Stage::Vertex && !self.profile.has(Features::GEOMETRY_POINT_SIZE) {
-            self.b.report(Differences::DROPPED_OUTPUT);
+            self.b.report_dropped(attribute);
             return Ok(());
         }
         let mut size = if is_written && !self.env.switch(Switch::FixedPointSize) {

@@ -109,18 +109,18 @@ pub(super) struct Lockstep {
 }
 
 impl Lockstep {
-    /// Whether one lane may touch what another has touched, with no barrier between them and a write
-    /// among them. `is_fenced` says before which instructions the threads meet.
+    /// The first place where one lane may touch what another has touched, with no barrier between them and
+    /// a write among them. `is_fenced` says before which instructions the threads meet.
     pub(super) fn shares_memory(
         &mut self,
         function: &Function,
         usage: &Usage,
         is_fenced: impl Fn(Value, &Inst) -> bool,
-    ) -> bool {
+    ) -> Option<Value> {
         // For each memory, the record that holds all its pending accesses, if one does.
         let mut records = [None::<Record>; MEMORIES];
         // The memories in which a round of a loop may touch another record than the round before.
-        let mut shifting = 0;
+        let (mut shifting, mut latest) = (0, Value::NONE);
         let (mut pending, mut frame) = (Touches::default(), Frame::default());
         self.frames.clear();
         for (value, inst) in main_body(function, usage) {
@@ -155,7 +155,7 @@ impl Lockstep {
                 Op::End => {
                     let is_loop = frame.loop_frame == self.frames.len();
                     if is_loop && pending.conflicts(frame.exposed) & shifting != 0 {
-                        return true;
+                        return Some(latest);
                     }
                     pending.add(frame.possible);
                     let exposed = frame.exposed;
@@ -168,8 +168,9 @@ impl Lockstep {
                     let joined =
                         records[memory].zip(record).and_then(|(all, one)| all.join(one, function));
                     if joined.is_none() && pending.conflicts(own) != 0 {
-                        return true;
+                        return Some(value);
                     }
+                    latest = value;
                     let is_first = (pending.loads | pending.writes()) >> memory & 1 == 0;
                     let is_alone = joined.is_some() || is_first && records[memory].is_none();
                     let stays = is_alone && record.is_some_and(|it| it.base < frame.innermost_loop);
@@ -180,17 +181,18 @@ impl Lockstep {
                 }
             }
         }
-        false
+        None
     }
 
-    /// Whether a loop with no barrier reads the same word in each round, and the shader may write it.
-    pub(super) fn spins(&mut self, function: &Function, usage: &Usage) -> bool {
+    /// A read of the same word in each round of a loop with no barrier, where the shader may write it.
+    pub(super) fn spins(&mut self, function: &Function, usage: &Usage) -> Option<Value> {
         let Self { changes_with, loops, .. } = self;
         changes_with.clear();
         changes_with.resize(function.insts().len(), Value::NONE);
         loops.clear();
         // The memories that are written, and those that the current outermost loop and all others poll.
-        let (mut written, mut polling, mut polled) = (0, 0, 0);
+        let (mut written, mut polling, mut polled) = (0, 0, 0u16);
+        let mut polls = [Value::NONE; MEMORIES];
         let (mut innermost, mut meets, mut follows_head) = (Value::NONE, false, false);
         for (value, inst) in main_body(function, usage) {
             follows_head &= matches!(inst.op, Op::Phi | Op::Const);
@@ -222,14 +224,15 @@ impl Lockstep {
                     changes_with[value.index()] = latest.min(innermost);
                     if latest < innermost && is_poll(function, inst) {
                         if inst.op == Op::ImageUpdate {
-                            return true;
+                            return Some(value);
                         }
+                        polls[memory] = value;
                         polling |= (own.loads | own.updates) & 1 << memory;
                     }
                 }
             }
         }
-        polled & written != 0
+        polls.get((polled & written).trailing_zeros() as usize).copied()
     }
 }
 

@@ -2,9 +2,10 @@
 
 use heaviside_ir::{Function, Inst, Op, Properties, Space, Usage, Value};
 use heaviside_opt::known;
-use heaviside_types::{Differences, Stage};
+use heaviside_types::{Concern, Differences, SlowPath, Stage};
 
 use super::plan::{main_body, needs_barrier};
+use super::uniformity::Uniformity;
 use super::{EXCHANGES, WARP_LANES, Warps, exchange, lanes, uses_quads, uses_warps};
 use crate::Context;
 
@@ -13,6 +14,11 @@ const COMMON_SPACES: u8 = Space::Shared as u8 | Space::Storage as u8 | Space::De
 
 fn reads_a_lane(op: Op) -> bool {
     matches!(op, Op::Shuffle | Op::QuadSwap | Op::QuadBroadcast | Op::Ddx | Op::Ddy)
+}
+
+fn has_whole_warps(cx: &Context) -> bool {
+    cx.host_stage() == Stage::Compute
+        && exchange::threads(cx.b).is_some_and(|it| it.is_multiple_of(WARP_LANES))
 }
 
 impl Warps {
@@ -32,9 +38,7 @@ impl Warps {
         let may_rejoin = found.contains(Differences::EARLY_REJOIN);
         found -= Differences::EARLY_REJOIN;
         if has_warps || uses_quads(usage) || usage.has(Op::Ddx) || usage.has(Op::Ddy) {
-            let has_whole_warps = stage == Stage::Compute
-                && exchange::threads(cx.b).is_some_and(|it| it.is_multiple_of(WARP_LANES));
-            if usage.has(Op::Shuffle) && !has_whole_warps {
+            if usage.has(Op::Shuffle) && !has_whole_warps(cx) {
                 found |= Differences::INACTIVE_LANE;
             }
             found |= self.under_divergence(function, usage, may_rejoin);
@@ -50,16 +54,53 @@ impl Warps {
         };
         let is_fenced =
             |value, inst: &Inst| needs_barrier(inst.op, through_memory) || self.plan.waits(value);
-        if may_share && self.lockstep.shares_memory(function, usage, is_fenced) {
-            found |= Differences::LOCKSTEP;
-        }
-        if (writes || usage.has(Op::ImageUpdate))
-            && usage.has(Op::Loop)
-            && self.lockstep.spins(function, usage)
+        let sharing = may_share.then(|| self.lockstep.shares_memory(function, usage, is_fenced));
+        let may_spin = (writes || usage.has(Op::ImageUpdate)) && usage.has(Op::Loop);
+        let spin = may_spin.then(|| self.lockstep.spins(function, usage));
+        for (place, difference) in
+            [(sharing, Differences::LOCKSTEP), (spin, Differences::SPIN_WAIT)]
         {
-            found |= Differences::SPIN_WAIT;
+            if let Some(value) = place.flatten() {
+                found |= difference;
+                cx.b.blame_value(value, Concern::Differs(difference));
+            }
         }
         cx.b.module_mut().interface.differences = found;
+        if cx.b.keeps_origins {
+            self.blame(cx, usage, through_memory);
+        }
+    }
+
+    /// For an explanation: lays the cost of the plan, and the other differences, on instructions.
+    #[cold]
+    fn blame(&self, cx: &mut Context, usage: &Usage, through_memory: bool) {
+        let is_masked = self.plan.has_work() && !through_memory;
+        cx.b.blame_each(usage, |_, _, inst| match inst.op {
+            Op::Barrier | Op::BarrierCount if is_masked => {
+                Some(Concern::Slow(SlowPath::MaskedBarrier))
+            }
+            op => (through_memory && EXCHANGES.contains(&op))
+                .then_some(Concern::Slow(SlowPath::EmulatedWarps)),
+        });
+        let (mut uniformity, has_whole_warps) = (Uniformity::default(), has_whole_warps(cx));
+        uniformity.analyze(cx.b.function(), usage, cx.b.function().next_value());
+        cx.b.blame_each(usage, |function, value, inst| {
+            let mut found = Differences::empty();
+            let is_exchange = EXCHANGES.contains(&inst.op);
+            let is_uneven = reads_a_lane(inst.op)
+                && function.origins.of(value).is_some()
+                && uniformity.is_reached_unevenly(value);
+            found.set(
+                Differences::NARROW_WARP | Differences::LANE_ORDER,
+                is_exchange || inst.op == Op::LaneId,
+            );
+            found.set(Differences::EARLY_REJOIN, is_exchange);
+            found.set(
+                Differences::INACTIVE_LANE,
+                is_uneven || inst.op == Op::Shuffle && !has_whole_warps,
+            );
+            (!found.is_empty()).then_some(Concern::Differs(found))
+        });
     }
 
     /// What can differ once lanes take different paths.

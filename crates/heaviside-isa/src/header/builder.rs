@@ -34,13 +34,19 @@ impl Header {
     }
 }
 
+impl From<Header> for HeaderBuilder {
+    fn from(header: Header) -> Self {
+        Self(header)
+    }
+}
+
 /// The numbers of the components at `addresses`, as far as the maps reach.
 fn components(addresses: Range<u16>) -> impl Iterator<Item = u8> {
     (0..0xf0).filter(move |&index| addresses.contains(&(u16::from(index) * 4)))
 }
 
 impl HeaderBuilder {
-    fn set(mut self, (first, count): Place, value: u32) -> Self {
+    pub(super) fn set(mut self, (first, count): Place, value: u32) -> Self {
         for bit in 0..count {
             let (word, shift) = (&mut self.0.0[(first + bit) as usize / 32], (first + bit) % 32);
             *word = *word & !(1 << shift) | (value >> bit & 1) << shift;

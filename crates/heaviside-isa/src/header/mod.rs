@@ -3,8 +3,10 @@
 //! The layout is that of NVIDIA's "Shader Program Header Specification" (open-gpu-doc).
 
 mod builder;
+mod field;
 
 pub use builder::HeaderBuilder;
+pub use field::HeaderField;
 
 /// The kind of program that a header announces.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -2,36 +2,58 @@
 //! whole statement wins.
 
 use super::number::{self, Float};
-use super::statement::{Marks, Operand, Statement, explicit_code, strip_prefix, words};
+use super::statement::{
+    Fault, Marks, Operand, PAST, Statement, explicit_code, strip_prefix, words,
+};
 use super::*;
 use crate::field::{self, Bits, Immediate, places};
 use crate::modifiers::FlagTest;
 use crate::{Opcode, Pred, Reg, SystemRegister};
 
-/// Finds the address of a label.
-pub type Labels<'a> = &'a dyn Fn(&str) -> Option<Address>;
+#[derive(Clone, Copy)]
+pub struct Labels<'a> {
+    pub find: &'a dyn Fn(&str) -> Option<Address>,
+    /// What an absolute jump adds to a label's address.
+    pub base: u32,
+}
 
 type Outcome = Result<(), String>;
 
-pub fn word(statement: &Statement, address: Address, labels: Labels) -> Result<u64, String> {
-    let mut best = (0, format!("unknown instruction `{}`", statement.name));
+pub fn word(statement: &Statement, address: Address, labels: Labels) -> Result<u64, Fault> {
+    let mut best =
+        (0, (statement.places.name, format!("unknown instruction `{}`", statement.name)));
     for encoding in Opcode::ALL.iter().map(|opcode| opcode.encoding()) {
         if statement.name.get(..2) != encoding.mnemonic.get(..2) {
             continue;
         }
         for pattern in encoding.patterns {
             let (name, mut fixed) = mnemonic(encoding, pattern.form);
+            if name != statement.name {
+                continue;
+            }
             let mut rest = statement.clone();
-            if name != statement.name || !fixed.all(|modifier| rest.modifiers.take(modifier)) {
+            if !fixed.all(|modifier| rest.modifiers.take(modifier)) {
                 continue;
             }
             let ((written, word), form) = (fixed_bits(pattern), pattern.form);
-            let mut encoder =
-                Encoder { word, written, encoding, form, address, labels, rest, next: 0, steps: 1 };
+            let mut encoder = Encoder {
+                word,
+                written,
+                encoding,
+                form,
+                address,
+                labels,
+                rest,
+                next: 0,
+                steps: 1,
+                at: 0,
+            };
             match encoder.statement() {
                 Ok(()) => return Ok(encoder.word),
                 // The form that came furthest is most likely the one that was meant.
-                Err(message) if encoder.steps > best.0 => best = (encoder.steps, message),
+                Err(message) if encoder.steps > best.0 => {
+                    best = (encoder.steps, (encoder.at, message))
+                }
                 Err(_) => {}
             }
         }
@@ -53,6 +75,8 @@ struct Encoder<'a> {
     next: usize,
     /// How many values have been tried in a field.
     steps: u32,
+    /// The offset of the text that is being encoded, for an error.
+    at: usize,
 }
 
 impl Encoder<'_> {
@@ -84,6 +108,7 @@ impl Encoder<'_> {
             None if !self.encoding.guarded => {}
             text => self.put(places::GUARD, guard(text.as_deref().unwrap_or("PT"))?)?,
         }
+        self.at = self.rest.places.name;
         // The last `B` is the one that says bindless, since a gather names its component first.
         let says_bindless = self.encoding.fields.iter().any(|f| f.syntax == Syntax::Bindless);
         if says_bindless && self.form == Form::Bindless {
@@ -98,17 +123,22 @@ impl Encoder<'_> {
             }
         }
         let owners = self.operands(&fields)?;
+        self.at = self.rest.places.name;
         for (field, _) in fields.into_iter().filter(|(_, role)| *role == Role::Modifier) {
             self.modifier(field, &owners)?;
         }
 
         if let Some(modifier) = self.rest.modifiers.0.first() {
+            let written = self.rest.places.modifiers.iter().rfind(|it| it.0 == *modifier);
+            self.at = written.map_or(self.at, |it| it.1);
             return Err(format!("unexpected modifier `.{modifier}`"));
         }
         if let Some(operand) = self.rest.operands.iter().find(|o| !o.marks.0.is_empty()) {
+            self.at = operand.at;
             return Err(format!("`{}` cannot take `{}` here", operand.core, operand.marks));
         }
         if self.rest.stray & self.written != 0 {
+            self.at = self.rest.places.end;
             return Err("the bits in braces overlap a field".to_owned());
         }
         self.word |= self.rest.stray;
@@ -136,7 +166,8 @@ impl Encoder<'_> {
                     match self.operand(field) {
                         Err(_) if !field.usual.is_empty() => {
                             (self.word, self.written, self.next) = before;
-                            self.rest.operands.insert(self.next, Operand::parse(field.usual));
+                            let usual = Operand { at: self.at, ..Operand::parse(field.usual) };
+                            self.rest.operands.insert(self.next, usual);
                             self.operand(field)?;
                         }
                         outcome => outcome?,
@@ -146,7 +177,10 @@ impl Encoder<'_> {
             }
         }
         match self.rest.operands.get(self.next) {
-            Some(operand) => Err(format!("unexpected operand `{operand}`")),
+            Some(operand) => {
+                self.at = operand.at;
+                Err(format!("unexpected operand `{operand}`"))
+            }
             None => Ok(owners),
         }
     }
@@ -204,7 +238,9 @@ impl Encoder<'_> {
     }
 
     fn take_operand(&mut self, field: &FieldInfo) -> Result<String, String> {
-        let operand = self.rest.operands.get(self.next).ok_or_else(|| missing(field))?;
+        let operand = self.rest.operands.get(self.next);
+        self.at = operand.map_or(self.rest.places.end, |it| it.at);
+        let operand = operand.ok_or_else(|| missing(field))?;
         self.next += 1;
         Ok(operand.core.clone())
     }
@@ -315,7 +351,12 @@ impl Encoder<'_> {
             self.put(places::TARGET_INDEX, buffer)?;
             return self.put(places::TARGET_OFFSET, integer(offset)?);
         }
-        let target = number::integer32(text).or_else(|| Some((self.labels)(text)?.0));
+        let target = number::integer32(text).or_else(|| {
+            let label = (self.labels.find)(text)?;
+            let is_past = self.rest.operands[self.next - 1].marks.take(PAST);
+            let address = if is_past { label.instruction() } else { label };
+            Some(address.0.wrapping_add(if absolute { self.labels.base } else { 0 }))
+        });
         let target = target.ok_or_else(|| format!("unknown label `{text}`"))?;
         self.put(places::TARGET_IN_CBUF, 0)?;
         if absolute {

@@ -9,12 +9,16 @@
 //! rest can be written out and no word loses anything on the way.
 
 mod encode;
+mod listing;
 mod number;
 mod print;
 mod program;
+mod source;
 mod statement;
 
-pub use program::{AssembleError, Assembly, Listing, assemble, assemble_one};
+pub use listing::{LabelledListing, Listing};
+pub use program::{Assembly, assemble, assemble_one};
+pub use source::{AssembleError, Script, Snippet};
 
 use crate::field::{FieldInfo, Syntax};
 use crate::{Address, Encoding, Form, Instruction, Pattern};

@@ -1,26 +1,16 @@
-//! Whole programs as text: labels, comments, scheduling words and the end marker.
+//! Assembles whole programs: labels, scheduling words and the end marker.
 
 use std::collections::BTreeMap;
-use std::fmt;
 
-use super::statement::{Statement, first_word};
-use super::{disassemble, encode, number};
+use super::encode::{self, Labels};
+use super::number;
+use super::source::{AssembleError, Script, Snippet};
+use super::statement::{PAST, Statement, first_word};
 use crate::{Address, Instruction};
 
 /// Scheduling hints that stall each instruction for as long as they can, and use no scoreboard.
 const SCHEDULING_WORD: u64 = 0x001f_bc00_fde0_07ef;
-
-/// Text that is not a program.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("line {line}: {message}, in `{text}`")]
-pub struct AssembleError {
-    /// The line, counted from 1.
-    pub line: usize,
-    /// The statement.
-    pub text: String,
-    /// What is wrong with it.
-    pub message: String,
-}
+const NO_LABELS: Labels = Labels { find: &|_| None, base: 0 };
 
 /// The code of a program, with its scheduling words and end marker.
 ///
@@ -35,8 +25,8 @@ pub fn assemble(text: &str) -> Result<Vec<u64>, AssembleError> {
 
 /// The word of one instruction at `address`. A branch names its target by address.
 pub fn assemble_one(text: &str, address: Address) -> Result<u64, AssembleError> {
-    let text = text.trim();
-    Line { number: 1, text: text.strip_suffix(';').unwrap_or(text) }.word(address, &|_| None)
+    let text = text.trim_end();
+    word(Snippet::new(text.strip_suffix(';').unwrap_or(text)), address, NO_LABELS)
 }
 
 /// An assembled program with its labels, from which a jump table can be made.
@@ -49,38 +39,79 @@ pub struct Assembly {
 }
 
 impl Assembly {
-    /// Assembles a program.
+    /// Assembles a program. It adds the end marker, unless the text ends with one, and fills its group.
     pub fn parse(text: &str) -> Result<Self, AssembleError> {
-        let text = without_comments(text.trim_start_matches('\u{feff}'));
-        let mut labels = BTreeMap::new();
-        let mut lines = Vec::new();
-        let mut next = Address(0);
-        for (index, line) in text.lines().enumerate() {
-            for text in line.split(';') {
-                let mut line = Line { number: index + 1, text: text.trim() };
-                while let Some((label, rest)) = line.text.split_once(':') {
-                    let label = label.trim_end();
-                    if !is_label(label) {
-                        return Err(line.error(format!("`{label}` cannot be a label")));
-                    }
-                    if labels.insert(label.to_owned(), next).is_some() {
-                        return Err(line.error(format!("`{label}` is defined twice")));
-                    }
-                    line.text = rest.trim_start();
+        let script = Script::new(text);
+        let mut program = Self::of(&script.statements().collect::<Result<Vec<_>, _>>()?, 0)?;
+        let last = program.words.iter().enumerate().next_back();
+        if !last.is_some_and(|(index, &word)| is_end_marker(word, Address::of_word(index))) {
+            program.push_text(&format!("BRA {}", program.end().0))?;
+        }
+        while !program.end().is_scheduling() {
+            program.push_text("NOP")?;
+        }
+        Ok(program)
+    }
+
+    /// Assembles these statements and no more. `base` is the address of the first scheduling word in
+    /// the code segment, which an absolute jump adds to its label.
+    pub fn of(statements: &[Snippet], base: u32) -> Result<Self, AssembleError> {
+        let mut program = Self { words: Vec::new(), labels: BTreeMap::new() };
+        let (mut instructions, mut next) = (Vec::new(), Address(0));
+        for mut statement in statements.iter().copied() {
+            while let Some((label, rest)) = statement.text.split_once(':') {
+                let label = label.trim_end();
+                if !is_label(label) {
+                    return Err(statement.error(label, format!("`{label}` cannot be a label")));
                 }
-                if !line.text.is_empty() {
-                    lines.push(line);
-                    next = next.instruction().relative(0);
+                if program.labels.insert(label.to_owned(), next).is_some() {
+                    return Err(statement.error(label, format!("`{label}` is defined twice")));
                 }
+                statement.text = rest.trim_start();
+            }
+            if !statement.text.is_empty() {
+                instructions.push((statement, next.instruction()));
+                next = next.instruction().relative(0);
             }
         }
+        let words: Result<Vec<_>, _> = {
+            let labels = Labels { find: &program.label_finder(), base };
+            instructions.into_iter().map(|(text, address)| word(text, address, labels)).collect()
+        };
+        words?.into_iter().for_each(|word| program.push(word));
+        Ok(program)
+    }
 
-        let mut code = Code::default();
-        for line in lines {
-            code.push(&line, &|label| labels.get(label).copied())?;
+    /// Gives the address that a label names, with or without `.PAST`. Its letter case only counts where
+    /// two labels differ in nothing else.
+    pub fn label_finder(&self) -> impl Fn(&str) -> Option<Address> + '_ {
+        let mut folded = BTreeMap::new();
+        for (label, &address) in &self.labels {
+            let entry = folded.entry(label.to_ascii_lowercase());
+            entry.and_modify(|ambiguous| *ambiguous = None).or_insert(Some(address));
         }
-        code.finish()?;
-        Ok(Self { words: code.0, labels })
+        move |text| {
+            let past = text.split_once('.').filter(|(_, mark)| mark.eq_ignore_ascii_case(PAST));
+            let label = past.map_or(text, |(label, _)| label);
+            let exact = self.labels.get(label).copied();
+            let address = exact.or_else(|| *folded.get(&label.to_ascii_lowercase())?)?;
+            Some(if past.is_some() { address.instruction() } else { address })
+        }
+    }
+
+    fn end(&self) -> Address {
+        Address::of_word(self.words.len())
+    }
+
+    fn push(&mut self, word: u64) {
+        if self.end().is_scheduling() {
+            self.words.push(SCHEDULING_WORD);
+        }
+        self.words.push(word);
+    }
+
+    fn push_text(&mut self, text: &str) -> Result<(), AssembleError> {
+        assemble_one(text, self.end().instruction()).map(|word| self.push(word))
     }
 }
 
@@ -89,100 +120,17 @@ fn is_label(text: &str) -> bool {
         && text.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
 }
 
-/// Drops `// ...`, and `/* ... */` within a line.
-fn without_comments(text: &str) -> String {
-    let mut kept = String::with_capacity(text.len());
-    // A lone CR also ends a line, or one comment would swallow the rest of such a file.
-    for mut line in text.lines().flat_map(|line| line.split('\r')) {
-        while let Some((before, after)) = line.split_once("/*")
-            && !before.contains("//")
-            && let Some((_, rest)) = after.split_once("*/")
-        {
-            kept.extend([before, " "]);
-            line = rest;
+fn word(source: Snippet, address: Address, labels: Labels) -> Result<u64, AssembleError> {
+    match first_word(source.text) {
+        (name, word) if name.eq_ignore_ascii_case(".raw") => {
+            number::word(word).map_err(|message| source.error(word, message))
         }
-        kept.extend([line.split_once("//").map_or(line, |(code, _)| code), "\n"]);
-    }
-    kept
-}
-
-struct Line<'a> {
-    number: usize,
-    text: &'a str,
-}
-
-impl Line<'_> {
-    fn error(&self, message: String) -> AssembleError {
-        AssembleError { line: self.number, text: self.text.to_owned(), message }
-    }
-
-    fn word(&self, address: Address, labels: encode::Labels) -> Result<u64, AssembleError> {
-        let word = match first_word(self.text) {
-            (".raw", word) => number::word(word.trim()),
-            _ => Statement::parse(self.text).and_then(|s| encode::word(&s, address, labels)),
-        };
-        word.map_err(|message| self.error(message))
+        _ => Statement::parse(source.text)
+            .and_then(|statement| encode::word(&statement, address, labels))
+            .map_err(|(at, message)| source.error(&source.text[at..], message)),
     }
 }
 
-#[derive(Default)]
-struct Code(Vec<u64>);
-
-impl Code {
-    fn end(&self) -> Address {
-        Address::of_word(self.0.len())
-    }
-
-    fn push(&mut self, line: &Line, labels: encode::Labels) -> Result<(), AssembleError> {
-        if self.end().is_scheduling() {
-            self.0.push(SCHEDULING_WORD);
-        }
-        self.0.push(line.word(self.end(), labels)?);
-        Ok(())
-    }
-
-    /// Adds the end marker, unless the text ended with one, and fills its group.
-    fn finish(&mut self) -> Result<(), AssembleError> {
-        let (end, last) = (self.end(), self.0.iter().enumerate().next_back());
-        if !last.is_some_and(|(index, &word)| is_end_marker(word, Address::of_word(index))) {
-            self.push(&Line { number: 0, text: "BRA end" }, &|_| Some(end))?;
-        }
-        while !self.end().is_scheduling() {
-            self.push(&Line { number: 0, text: "NOP" }, &|_| None)?;
-        }
-        Ok(())
-    }
-}
-
-fn is_end_marker(word: u64, address: Address) -> bool {
+pub(super) fn is_end_marker(word: u64, address: Address) -> bool {
     Instruction::decode(word).is_some_and(|instruction| instruction.is_end_marker(address))
-}
-
-/// Shows a program's instructions with their addresses, as far as its end marker. The text
-/// assembles to the same instructions.
-///
-/// ```
-/// use heaviside_isa::{Listing, assemble};
-///
-/// let listing = Listing(&assemble("@!P0 EXIT")?).to_string();
-/// assert_eq!(listing, "/*0008*/  @!P0 EXIT;\n/*0010*/       BRA 0x10;\n");
-/// # Ok::<(), heaviside_isa::AssembleError>(())
-/// ```
-#[derive(Clone, Copy, Debug)]
-pub struct Listing<'a>(pub &'a [u64]);
-
-impl fmt::Display for Listing<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let words = self.0.iter().enumerate().map(|(index, &word)| (Address::of_word(index), word));
-        for (address, word) in words.filter(|(address, _)| !address.is_scheduling()) {
-            let text = disassemble(word, address);
-            let (guard, text) =
-                if text.starts_with('@') { first_word(&text) } else { ("", &*text) };
-            writeln!(f, "/*{:04x}*/ {guard:>5} {text};", address.0)?;
-            if is_end_marker(word, address) {
-                break;
-            }
-        }
-        Ok(())
-    }
 }

@@ -7,11 +7,17 @@
 use std::fmt;
 
 use super::number;
+use super::source::offset;
 
 // The marks that are written as signs, except on a number, which has a sign of its own.
 pub const NEG: &str = "NEG";
 pub const ABS: &str = "ABS";
 pub const INV: &str = "INV";
+/// On a label that starts a group: its instruction, and not the scheduling word before that.
+pub const PAST: &str = "PAST";
+
+/// The offset in a statement's text at which something is wrong, and what.
+pub type Fault = (usize, String);
 
 /// Words that follow dots. Their order matters only among those that could mean the same field.
 #[derive(Clone, Debug, Default)]
@@ -70,6 +76,8 @@ pub struct Operand {
     pub core: String,
     /// Its signs and suffixes.
     pub marks: Marks,
+    /// Its offset in the statement's text.
+    pub at: usize,
 }
 
 impl Operand {
@@ -90,7 +98,7 @@ impl Operand {
             if number::starts(&text) { text.find(char::is_whitespace) } else { text.find('.') };
         let (core, suffixes) = text.split_at(end.unwrap_or(text.len()));
         marks.add(suffixes);
-        Self { core: core.trim_end().to_owned(), marks }
+        Self { core: core.trim_end().to_owned(), marks, at: 0 }
     }
 
     pub fn is_number(&self) -> bool {
@@ -123,18 +131,31 @@ pub struct Statement {
     pub operands: Vec<Operand>,
     /// The set bits that belong to no field.
     pub stray: u64,
+    pub places: Places,
+}
+
+/// Offsets in the text of a statement.
+#[derive(Clone, Debug, Default)]
+pub struct Places {
+    pub name: usize,
+    /// Each modifier, as it is written.
+    pub modifiers: Vec<(String, usize)>,
+    /// After the last operand.
+    pub end: usize,
 }
 
 pub fn first_word(text: &str) -> (&str, &str) {
-    text.split_once(char::is_whitespace).map_or((text, ""), |(word, rest)| (word, rest.trim()))
+    let (word, rest) = text.split_at(text.find(char::is_whitespace).unwrap_or(text.len()));
+    (word, rest.trim())
 }
 
 impl Statement {
-    pub fn parse(text: &str) -> Result<Self, String> {
+    pub fn parse(whole: &str) -> Result<Self, Fault> {
         let mut statement = Self::default();
-        let mut text = text.trim();
+        let mut text = whole.trim();
         if let Some((rest, stray)) = text.strip_suffix('}').and_then(|text| text.split_once('{')) {
-            statement.stray = number::word(stray.trim())?;
+            statement.stray =
+                number::word(stray.trim()).map_err(|it| (offset(whole, stray), it))?;
             text = rest.trim_end();
         }
         if let Some((guard, rest)) = text.strip_prefix('@').map(first_word) {
@@ -146,8 +167,17 @@ impl Statement {
         statement.name = name.to_ascii_uppercase();
         statement.modifiers.add(modifiers);
         if !operands.is_empty() {
-            statement.operands = operands.split(',').map(Operand::parse).collect();
+            let placed = |text: &str| Operand {
+                at: offset(whole, text.trim_start()),
+                ..Operand::parse(text)
+            };
+            statement.operands = operands.split(',').map(placed).collect();
         }
+        statement.places = Places {
+            name: offset(whole, mnemonic),
+            modifiers: words(modifiers).map(|it| (it.to_owned(), offset(whole, it) - 1)).collect(),
+            end: offset(whole, text) + text.len(),
+        };
         Ok(statement)
     }
 }

@@ -60,6 +60,7 @@ pub fn lift(
             lifter.follow_plan(program, write_sets)?;
             let Program { code, graph, forest, .. } = program;
             if lifter.has_exchanges && rejoins.are_early(code, graph, forest) {
+                lifter.b.come_from(None);
                 lifter.b.report(Differences::EARLY_REJOIN);
             }
             if program.code.part == CodePart::VertexA {

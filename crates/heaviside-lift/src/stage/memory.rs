@@ -4,7 +4,7 @@
 
 use heaviside_host::{Location, Offset};
 use heaviside_ir::Value;
-use heaviside_isa::{SystemRegister, View};
+use heaviside_isa::{ASSUMED_LOCAL_BYTES, ASSUMED_SHARED_BYTES, SystemRegister, View};
 use heaviside_types::Stage;
 
 use crate::Program;
@@ -18,11 +18,11 @@ pub(crate) enum Memory {
 }
 
 impl Memory {
-    /// The size that stands in for zero. For shared memory it is the most that the guest can have.
+    /// The size that stands in for zero.
     const fn assumed_bytes(self) -> u32 {
         match self {
-            Self::Shared => 48 << 10,
-            Self::Local => 4 << 10,
+            Self::Shared => ASSUMED_SHARED_BYTES,
+            Self::Local => ASSUMED_LOCAL_BYTES,
         }
     }
 

@@ -1,5 +1,6 @@
 //! The builder, which simplifies code as it is made.
 
+mod causes;
 mod control;
 mod guarded;
 mod loops;
@@ -13,9 +14,10 @@ mod variables;
 use heaviside_ir::{
     Function, GuestAddress, ImageAccess, ImageTarget, Inst, Module, Op, Properties, Size, Value,
 };
-use heaviside_types::{Differences, Stage};
+use heaviside_types::{Concern, Differences, Stage};
 
 use crate::Rewrite;
+pub use causes::Cause;
 use control::Frame;
 use guarded::GuardedWrites;
 use loops::LoopEdges;
@@ -64,6 +66,7 @@ pub struct Builder {
     pub(crate) optimize: bool,
     /// Whether to fill in [`Function::origins`]. A reset leaves this as it is.
     pub keeps_origins: bool,
+    causes: Vec<(Concern, Cause)>,
     /// Whether a minimum or a maximum is one instruction, in which a NaN is sure to lose to a number.
     /// A reset leaves this as it is.
     pub has_exact_extremes: bool,
@@ -93,6 +96,7 @@ impl Default for Builder {
             unreachable_from: None,
             optimize: true,
             keeps_origins: false,
+            causes: Vec::new(),
             has_exact_extremes: false,
             rewrite_depth: 0,
             control_hints: 0,
@@ -112,6 +116,7 @@ impl Builder {
         self.module.reset(stage);
         self.optimize = optimize;
         self.fired.fill(0);
+        self.causes.clear();
         self.start_function(expected_size);
     }
 
@@ -129,6 +134,7 @@ impl Builder {
             unreachable_from,
             optimize: _,
             keeps_origins: _,
+            causes: _,
             has_exact_extremes: _,
             rewrite_depth,
             control_hints,
@@ -196,6 +202,11 @@ impl Builder {
         self.optimize
     }
 
+    /// Does only what correctness needs from the next pass on, until a reset.
+    pub fn stop_optimizing(&mut self) {
+        self.optimize = false;
+    }
+
     /// Whether some image access has a guest handle as its target.
     pub fn has_unbound_images(&self) -> bool {
         self.has_unbound_images
@@ -225,6 +236,7 @@ impl Builder {
     #[inline]
     pub fn report(&mut self, differences: Differences) {
         self.module.interface.differences |= differences;
+        self.blame(Concern::Differs(differences));
     }
 
     /// A 32-bit float constant.

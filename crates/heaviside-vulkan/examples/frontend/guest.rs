@@ -55,9 +55,12 @@ impl Gpu {
         FixedState { attributes: self.attributes.len() as u8, blends: self.blends }
     }
 
+    pub fn registers(&self, stage: Stage) -> &StageRegisters {
+        if stage == Stage::Vertex { &self.vertex } else { &self.fragment }
+    }
+
     pub fn stage(&self, stage: Stage) -> GuestStage<'_> {
-        let registers = if stage == Stage::Vertex { &self.vertex } else { &self.fragment };
-        GuestStage { gpu: self, registers }
+        GuestStage { gpu: self, registers: self.registers(stage) }
     }
 }
 

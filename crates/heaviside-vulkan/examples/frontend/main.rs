@@ -5,8 +5,9 @@
 //! ```
 //!
 //! It keeps a cache in `triangle.cache`, so in a second run no frame waits for a pipeline.
-//! `docs/embedding.md` walks through it.
+//! It also captures its last two draws in `triangle.jsonl`. `docs/embedding.md` walks through it.
 
+mod capture;
 mod compiler;
 mod game;
 mod guest;
@@ -14,7 +15,7 @@ mod host;
 mod pipelines;
 
 use std::error::Error;
-use std::fs::File;
+use std::fs::{self, File};
 use std::path::Path;
 use std::time::{Duration, Instant};
 
@@ -27,11 +28,15 @@ use pipelines::Pipelines;
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
 /// Works out from the reflection what to bind, and draws. Returns the target's pixels.
-fn draw(gpu: &Gpu, pipelines: &mut Pipelines, host: &mut Host) -> Result<Vec<u8>> {
-    let stages = [Stage::Vertex, Stage::Fragment].map(|stage| (stage, gpu.stage(stage)));
-    let linked = GuestPipeline::link(stages.iter().map(|(stage, guest)| (*stage, guest as _)));
-    let (built, mut resources) = (pipelines.get(&linked, gpu.fixed_state())?, Vec::new());
-    for (shader, (_, guest)) in built.modules.shaders.iter().zip(&stages) {
+fn draw(
+    gpu: &Gpu,
+    linked: &GuestPipeline,
+    pipelines: &mut Pipelines,
+    host: &mut Host,
+) -> Result<Vec<u8>> {
+    let (built, mut resources) = (pipelines.get(linked, gpu.fixed_state())?, Vec::new());
+    for shader in &built.modules.shaders {
+        let guest = gpu.stage(shader.reflection().stage);
         for buffer in &shader.reflection().constant_buffers {
             let mut data = guest.constant_buffer(buffer.index).to_vec();
             data.resize(buffer.bytes as usize, 0);
@@ -70,9 +75,12 @@ pub fn play(path: &Path) -> Result<(Progress, usize)> {
         start.elapsed()
     );
 
-    let (mut picture, start) = (None, Instant::now());
-    for gpu in game::frames() {
-        picture = Some((gpu.target_size, draw(&gpu, &mut pipelines, &mut host)?));
+    let (mut picture, mut cases, start) = (None, String::new(), Instant::now());
+    for (gpu, name) in game::frames() {
+        let stages = [Stage::Vertex, Stage::Fragment].map(|stage| (stage, gpu.stage(stage)));
+        let linked = GuestPipeline::link(stages.iter().map(|(stage, guest)| (*stage, guest as _)));
+        cases.extend(name.map(|name| capture::capture(name, &gpu, &linked)).transpose()?);
+        picture = Some((gpu.target_size, draw(&gpu, &linked, &mut pipelines, &mut host)?));
     }
     let (stalls, stalled) = (pipelines.stalls.len(), pipelines.stalls.iter().sum::<Duration>());
     println!(
@@ -80,6 +88,7 @@ pub fn play(path: &Path) -> Result<(Progress, usize)> {
         start.elapsed()
     );
     pipelines.close()?;
+    fs::write(path.with_extension("jsonl"), cases)?;
 
     let ([width, height], pixels) = picture.ok_or("the game has no frame")?;
     let mut encoder = png::Encoder::new(File::create(path)?, width, height);

@@ -23,6 +23,9 @@ macro_rules! sized {
     };
 }
 
+// After the macro, which it uses.
+mod debugging;
+
 fn stage<'a>(user: *mut c_void) -> &'a StageEnvironment {
     unsafe { &*user.cast() }
 }
