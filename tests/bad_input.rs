@@ -68,6 +68,15 @@ fn limits(change: impl FnOnce(&mut Limits)) -> Limits {
     limits
 }
 
+fn a_stage_that_cannot_emit_is_refused_in_a_loop_too() -> Outcome {
+    let error = translate("again: OUT.EMIT R9, R9, RZ; @P0 BRA again; EXIT", Limits::default());
+    assert_eq!(
+        error.expect_err("it is no geometry program").location().map(|it| it.address),
+        Some(8)
+    );
+    Ok(())
+}
+
 fn code_is_limited() -> Outcome {
     let program = |count| repeated(count, |_| "NOP".into()) + "EXIT";
     check_limit(Limit::CodeBytes, limits(|limits| limits.code_bytes = 3200), 299, program)
@@ -289,6 +298,7 @@ fn a_run_time_handle_takes_a_level_and_its_minimum() -> Outcome {
 
 fn main() {
     run_trials(trials![
+        a_stage_that_cannot_emit_is_refused_in_a_loop_too,
         code_is_limited,
         tokens_are_limited,
         loops_are_limited,

@@ -1,7 +1,8 @@
 //! `heaviside reduce`
 
-mod builtin;
-mod command;
+mod disagreement;
+mod process;
+mod translation;
 
 use std::fs;
 use std::io::{self, Write};
@@ -13,8 +14,9 @@ use heaviside_case::{Case, Reader};
 use heaviside_reduce::{Pass, Progress, Size, reduce, terse_json};
 use indicatif::{ProgressBar, ProgressStyle};
 
-use self::builtin::{Disagreement, Invalidity, Refusal};
-use self::command::Command;
+use self::disagreement::{Disagreement, judge};
+use self::process::Process;
+use self::translation::{Invalidity, Refusal};
 use crate::input::{Selection, case_lines, is_same_file};
 use crate::status::Status;
 use crate::translation::{TranslationFlags, one_of};
@@ -30,10 +32,13 @@ pub struct Arguments {
     output: PathBuf,
     #[command(flatten)]
     test: TestFlags,
-    /// Stop a command after this long, and count that as a failure [default: ten times its first run, and
-    /// at least 5]
-    #[arg(long, value_name = "SECONDS", requires = "command", value_parser = seconds)]
+    /// Stop a command or a run on the device after this long, and take that test for failed [default: ten
+    /// times the first, and at least 2]
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     timeout: Option<Duration>,
+    /// Only try the test of --against, on the case in this file
+    #[arg(long, hide = true, requires = "against")]
+    judge: Option<PathBuf>,
     #[command(flatten)]
     tolerance: Tolerance,
     #[command(flatten)]
@@ -62,7 +67,7 @@ struct TestFlags {
 
 fn seconds(text: &str) -> Result<Duration> {
     let time = Duration::try_from_secs_f64(text.parse()?)?;
-    ensure!(!time.is_zero(), "no command is that fast");
+    ensure!(!time.is_zero(), "no test is that fast");
     Ok(time)
 }
 
@@ -88,8 +93,8 @@ impl Arguments {
     fn test(&self, case: &Case) -> Result<Box<dyn Test>> {
         let (TestFlags { command, against, refused, .. }, flags) = (&self.test, &self.translation);
         Ok(match (command, against) {
-            (Some(command), _) => Box::new(Command::new(command, self.timeout, case)?),
-            (_, Some(way)) => Box::new(Disagreement::new(flags, *way, self.tolerance, case)?),
+            (Some(command), _) => Box::new(Process::of_shell(command, self.timeout, case)?),
+            (_, Some(way)) => Box::new(Disagreement::new(self, *way, case)?),
             _ if *refused => Box::new(Refusal::new(flags, case)?),
             _ => Box::new(Invalidity::new(flags, case)?),
         })
@@ -97,6 +102,10 @@ impl Arguments {
 }
 
 pub fn run(arguments: &Arguments) -> Result<Status> {
+    if let (Some(path), Some(way)) = (&arguments.judge, arguments.test.against) {
+        judge(arguments, way, &Case::from_json(&fs::read(path)?)?)?;
+        return Ok(Status::Success);
+    }
     let Arguments { file, output, .. } = arguments;
     ensure!(
         !is_same_file(file, output),

@@ -13,7 +13,7 @@ use heaviside_vulkan::Validation;
 use crate::input::{Selection, case_lines};
 use crate::names::FileNames;
 use crate::picture::{Picture, Rgb};
-use crate::replay::{Engine, Interpreter, Outcome, Vulkan};
+use crate::replay::{Engine, Outcome, Vulkan};
 use crate::status::Status;
 use crate::translation::TranslationFlags;
 use crate::ways::{Change, Tolerance, Way, reading_all};
@@ -96,7 +96,7 @@ impl Triage<'_> {
         }
         let (mut same, mut same_quirks) = (Vec::new(), 0);
         for way in Vec::from_iter(Way::all().filter(|&way| self.is_worth_trying(way))) {
-            match self.run_way(way, &given) {
+            match self.vulkan.run_way(way, &self.case, &given) {
                 Err(error) => self.say("fails", format_args!("{way}: {error:#}")),
                 Ok(Some(other)) if self.differ(&given, &other) => {
                     self.report(way, &given, &other)?;
@@ -125,15 +125,6 @@ impl Triage<'_> {
         match way.translator(given) {
             Some(other) => (other.profile(), other.options()) != (given.profile(), given.options()),
             None => self.case.dispatch.is_some() && self.case.textures.is_empty(),
-        }
-    }
-
-    fn run_way(&self, way: Way, given: &Outcome) -> Result<Option<Outcome>> {
-        match way.translator(&self.vulkan.translator) {
-            Some(mut translator) => self.vulkan.run_if_other(&mut translator, &self.case, given),
-            None => Interpreter::new(self.arguments.translation.replacements())
-                .run(&self.case)
-                .map(Some),
         }
     }
 

@@ -9,7 +9,7 @@ use heaviside::{Precision, Quirks, Translator};
 use heaviside_case::Case;
 
 pub use self::comparison::{Change, Tolerance};
-use crate::replay::{Outcome, Vulkan};
+use crate::replay::{Engine, Interpreter, Outcome, Vulkan};
 use crate::translation::spell;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -66,7 +66,15 @@ pub fn reading_all(case: &Case) -> Case {
 }
 
 impl Vulkan {
-    /// Runs a case as another translator makes it, unless that gives the modules of `given`.
+    /// Runs a case in another way, unless that has the modules of `given`.
+    pub fn run_way(&self, way: Way, case: &Case, given: &Outcome) -> Result<Option<Outcome>> {
+        match way.translator(&self.translator) {
+            Some(mut translator) => self.run_if_other(&mut translator, case, given),
+            None => Interpreter::new(self.translator.replacements().cloned()).run(case).map(Some),
+        }
+    }
+
+    /// The same with any translator.
     pub fn run_if_other(
         &self,
         translator: &mut Translator,

@@ -135,7 +135,7 @@ impl WriteSet {
         match (instruction.view(), &layout.outputs) {
             (View::Kil(_), _) => self.insert(DISCARDED),
             (View::Bar(_), _) => (BARRIER_COUNT..EMISSION).for_each(|result| self.insert(result)),
-            (View::Out(_), _) => (EMISSION..OUTPUTS).for_each(|count| self.insert(count)),
+            (View::Out(_), Some(_)) => (EMISSION..OUTPUTS).for_each(|count| self.insert(count)),
             (View::Ast(store), Some(outputs)) => {
                 let mut add =
                     |attribute: Attribute| self.insert(OUTPUTS + usize::from(attribute.index()));

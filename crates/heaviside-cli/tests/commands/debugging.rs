@@ -2,6 +2,8 @@
 
 use std::env;
 
+use heaviside_case::Reader;
+use heaviside_isa::header::{Header, ShaderType};
 use heaviside_reduce::Size;
 use heaviside_tests::{Stop, fixture_cases};
 use libtest_mimic::Trial;
@@ -17,6 +19,7 @@ pub fn trials() -> Vec<Trial> {
         reduce_keeps_the_reason_of_a_refusal,
         reduce_keeps_the_complaint_of_the_validator,
         reduce_stops_a_command_that_hangs,
+        reduce_outlives_a_draw_that_never_ends,
         reduce_says_why_it_cannot_start,
         triage_finds_nothing_in_a_sound_case,
         triage_and_reduce_find_the_phase_and_the_code_that_optimizing_changes,
@@ -33,10 +36,13 @@ fn path_with(folder: &Path) -> Outcome<std::ffi::OsString> {
     Ok(env::join_paths([folder.to_owned()].into_iter().chain(env::split_paths(&usual)))?)
 }
 
+fn needs_lavapipe() -> Outcome {
+    let is_lavapipe = device()?.name().contains("llvmpipe");
+    is_lavapipe.then_some(()).ok_or(Stop::Ignored("this follows a fault of lavapipe's".into()))
+}
+
 fn the_commands_of_the_manual_give_what_it_shows() -> Outcome {
-    if !device()?.name().contains("llvmpipe") {
-        return Err(Stop::Ignored("the manual follows a fault on lavapipe".into()));
-    }
+    needs_lavapipe()?;
     let folder = tempdir()?;
     fs::copy(fixture_path("captures/triangle.jsonl"), folder.path().join("triangle.jsonl"))?;
     let manual = include_str!("../../../../docs/debugging.md");
@@ -131,6 +137,26 @@ fn reduce_stops_a_command_that_hangs() -> Outcome {
         Some(0)
     );
     assert!(heaviside!("disasm", out).out.contains("POPC"));
+    Ok(())
+}
+
+/// Without its `IADD`, the loop hangs the driver.
+fn reduce_outlives_a_draw_that_never_ends() -> Outcome {
+    needs_lavapipe()?;
+    let (folder, mut case) = (
+        tempdir()?,
+        Reader::open(fixture_path("captures/triangle.jsonl"))?.next().expect("it has one")?,
+    );
+    let code = "FSETP.NE.AND P0, PT, RZ, c[0x3][0x0], PT
+                again: IADD R0, R0, 0x1; ISETP.LT.AND P1, PT, R0, c[0x3][0x0], PT; @P1 BRA again
+                @P0 I2F.F32.S32 R0, R0; EXIT";
+    let header = Header::builder(ShaderType::Fragment).color_mask(0x1).build();
+    case.stages[1].code = build::program(Some(header), code).code;
+    case.draw.as_mut().expect("it draws").alpha_test = None;
+    let (cases, out) = (save(folder.path(), &[case])?, folder.path().join("small.jsonl"));
+    let run = heaviside!("reduce", cases, "--against", "exact", "-o", out);
+    assert_eq!((run.status, &*run.errors), (Some(0), ""));
+    assert!(!heaviside!("disasm", out).out.contains("ISETP"));
     Ok(())
 }
 
