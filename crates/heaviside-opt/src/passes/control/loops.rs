@@ -248,7 +248,7 @@ impl Splits {
     }
 
     /// The `if` to peel. The arm that moves before the loop cannot jump within it. The other can hold
-    /// control flow, or an access that may become some, only if the end of the body is the one way to
+    /// control flow, or an access or exchange that may become some, only if the end of the body is the one way to
     /// the back edge.
     fn initial_if(&self, copier: &Copier, opener: Value) -> Option<Peeled> {
         let (continuing, end) = (copier.closer(opener), copier.end(opener));
@@ -270,7 +270,8 @@ impl Splits {
             (arm(copier, peeled, first), arm(copier, peeled, !first));
         let is_straight = !copier.live_in(back_arm).any(|(_, inst)| {
             let is_untraced = inst.op == Op::Load && Access::of(inst).space == Space::Global;
-            inst.op.is(Properties::CONTROL) || inst.op.is_write() || is_untraced
+            let may_branch = inst.op.is(Properties::CONTROL | Properties::CONVERGENT);
+            may_branch || inst.op.is_write() || is_untraced
         });
         let is_movable = !jumps_to(entry_arm.clone(), end)
             && !jumps_to(entry_arm, continuing)
