@@ -40,6 +40,8 @@ pub(super) fn profile(seed: u32) -> HostProfile {
     // Without these most programs are refused, and get no further.
     if one_in(8, random) {
         profile.essentials = Essentials::from_bits_truncate(!some_bits(random) as u32);
+    } else {
+        profile.features |= Features::GEOMETRY_STAGE;
     }
     profile.subgroups.quad_stages = !some_bits(random) as u32;
     profile.subgroups.varying_stages = some_bits(random) as u32;
@@ -83,6 +85,7 @@ pub(super) fn options(seed: u32) -> Options {
     options.bindings.sets = options.bindings.sets.map(|set| number(&[set], random));
     options.bindings.first = [(); 4].map(|()| number(&[0, 0, 3], random));
     options.bindings.stage_stride = number(&[0, 256], random);
+    options.debug_info = one_in(4, random);
     options
 }
 
