@@ -8,22 +8,32 @@
 //! %92 = OpFMul %7 %91 %40     like %91, as there, result + 1, result - 1, as there
 //! ```
 //!
-//! A packed module is a count, that many bytes, and then the numbers that a byte could not hold. This
-//! knows no grammar beyond an instruction's length, and any words come back as they were.
+//! Decorations and unrolled code also come in runs, in which each word grows by the same step from one
+//! instruction to the next. A whole run takes one byte.
+//!
+//! A packed module is the counts of its words and of its bytes, those bytes, and then the numbers that a
+//! byte could not hold. This knows no grammar beyond an instruction's length, and any words come back as
+//! they were.
 
 use std::hint::select_unpredictable;
 
 const HEADER_WORDS: usize = 5;
+/// More is taken for damage.
+const MAX_WORDS: u64 = 1 << 26;
 /// Says that the number is among those at the end.
 const ESCAPE: u8 = u8::MAX;
 /// An operand within this many ids of the latest result is always given by that.
 const NEAR: u32 = 64;
+/// Stands for a run, where an instruction would start. The number of its words is at the end.
+const RUN: u8 = ESCAPE - 1;
+/// In instructions. Shorter ones cost more than they save.
+const SHORTEST_RUN: usize = 8;
 
 /// Where the latest instruction with each first word starts, by its [`slot`]. 0 is nowhere.
 type Places = [u32; 256];
 
 fn slot(first: u32) -> u8 {
-    ((first.wrapping_mul(0x9e37_79b1) >> 24) as u8).min(ESCAPE - 1)
+    ((first.wrapping_mul(0x9e37_79b1) >> 24) as u8).min(RUN - 1)
 }
 
 /// The words of an instruction, among `left`.
@@ -34,6 +44,32 @@ fn length(first: u32, left: usize) -> usize {
 /// Where an instruction's result is likely to be: after a type, and before other operands.
 fn result_index(length: usize) -> usize {
     if length > 3 { 2 } else { 0 }
+}
+
+/// The word that follows two others in a run.
+fn next_in_run(earlier: u32, later: u32) -> u32 {
+    later.wrapping_mul(2).wrapping_sub(earlier)
+}
+
+/// How many words from `place` on continue the two instructions of this length before it.
+fn run_at(words: &[u32], place: usize, length: usize) -> usize {
+    let Some(start) = place.checked_sub(2 * length) else { return 0 };
+    let threes = words[start..].iter().zip(&words[start + length..]).zip(&words[place..]);
+    threes.take_while(|&((&earlier, &later), &word)| word == next_in_run(earlier, later)).count()
+}
+
+/// Continues the two instructions at the start of `words`. What holds for the distance of one instruction
+/// holds for any multiple, so the pieces grow.
+fn fill_run(words: &mut [u32], length: usize) {
+    let mut filled = 2 * length;
+    while filled < words.len() {
+        let (distance, (done, rest)) = (filled / (2 * length) * length, words.split_at_mut(filled));
+        let (earlier, later) = done[filled - 2 * distance..].split_at(distance);
+        for ((word, &earlier), &later) in rest.iter_mut().zip(earlier).zip(later) {
+            *word = next_in_run(earlier, later);
+        }
+        filled += distance;
+    }
 }
 
 /// A difference with its sign in the lowest bit.
@@ -66,14 +102,24 @@ fn take(bytes: &mut &[u8]) -> Option<u64> {
     }
 }
 
-pub(crate) fn pack(words: &[u32], bytes: &mut Vec<u8>) {
-    put(bytes, words.len() as u64);
+pub(crate) fn pack(words: &[u32], packed: &mut Vec<u8>) {
+    let mut bytes = Vec::with_capacity(words.len());
     let (mut places, mut result, mut escaped): (Places, _, _) = ([0; _], 0, Vec::new());
     let mut place = HEADER_WORDS.min(words.len());
     words[..place].iter().for_each(|&word| put(&mut escaped, word.into()));
     bytes.extend(&[ESCAPE; HEADER_WORDS][..place]);
+    let mut latest_length = 1;
     while let Some(&first) = words.get(place) {
+        let run = run_at(words, place, latest_length);
+        if run >= SHORTEST_RUN * latest_length {
+            let run = run - run % latest_length;
+            bytes.push(RUN);
+            put(&mut escaped, run as u64);
+            place += run;
+            continue;
+        }
         let length = length(first, words.len() - place);
+        latest_length = length;
         let last = std::mem::replace(&mut places[usize::from(slot(first))], place as u32) as usize;
         let is_known = last != 0 && words[last] == first;
         bytes.push(if is_known { slot(first) } else { ESCAPE });
@@ -95,18 +141,30 @@ pub(crate) fn pack(words: &[u32], bytes: &mut Vec<u8>) {
         }
         place += length;
     }
-    bytes.extend(escaped);
+    put(packed, words.len() as u64);
+    put(packed, bytes.len() as u64);
+    packed.extend(bytes);
+    packed.extend(escaped);
 }
 
 pub(crate) fn unpack(mut bytes: &[u8]) -> Option<Vec<u32>> {
-    let count = take(&mut bytes)? as usize;
-    let (codes, mut escaped) = bytes.split_at_checked(count)?;
+    let count = take(&mut bytes).filter(|&count| count <= MAX_WORDS)? as usize;
+    let code_bytes = take(&mut bytes)? as usize;
+    let (codes, mut escaped) = bytes.split_at_checked(code_bytes)?;
     let (mut words, mut places, mut result): (_, Places, _) = (vec![0u32; count], [0; _], 0);
     for word in words.iter_mut().take(HEADER_WORDS) {
         *word = take(&mut escaped)? as u32;
     }
-    let (mut place, mut zeros) = (HEADER_WORDS, Vec::new());
-    while let Some(&code) = codes.get(place) {
+    let (mut place, mut zeros, mut latest_length) = (HEADER_WORDS, Vec::new(), 1);
+    let mut codes = codes.get(HEADER_WORDS.min(count)..)?;
+    while place < count {
+        let code = *codes.first()?;
+        if code == RUN {
+            let end = place.checked_add(take(&mut escaped)? as usize)?;
+            fill_run(words.get_mut(place.checked_sub(2 * latest_length)?..end)?, latest_length);
+            (place, codes) = (end, &codes[1..]);
+            continue;
+        }
         let (done, rest) = words.split_at_mut(place);
         // A new first word is followed by differences from zero.
         let (slot, last) = if code == ESCAPE {
@@ -119,8 +177,9 @@ pub(crate) fn unpack(mut bytes: &[u8]) -> Option<Vec<u32>> {
         };
         places[usize::from(slot)] = place as u32;
         let length = length(last[0], rest.len());
+        latest_length = length;
         let (codes, last, new) =
-            (&codes[place..][..length], last.get(..length)?, &mut rest[..length]);
+            (codes.split_off(..length)?, last.get(..length)?, &mut rest[..length]);
         new[0] = last[0];
         for index in 1..length {
             let mut number = u64::from(codes[index]);
@@ -155,6 +214,15 @@ mod tests {
     }
 
     #[test]
+    fn a_run_takes_one_byte_and_its_length() {
+        let decorate = |id: u32| [3 << 16 | 71, 3 * id, 42];
+        let words =
+            Vec::from_iter([0; 5].into_iter().chain((1..=50).chain([7]).flat_map(decorate)));
+        assert_eq!(packed(&words).iter().filter(|&&byte| byte == RUN).count(), 1);
+        assert!(packed(&words).len() < 30);
+    }
+
+    #[test]
     fn any_words_come_back() {
         let odd = [0, u32::MAX, 1 << 31, 15 << 16, 2 << 16, 0xffff, 16 << 16 | 1];
         for (count, start) in (0..40).flat_map(|count| (0..7).map(move |start| (count, start))) {
@@ -165,7 +233,8 @@ mod tests {
     #[test]
     fn a_count_or_number_out_of_range_is_refused() {
         assert_eq!(unpack(&[0xff; 12]), None);
-        assert_eq!(unpack(&[6, 0, 0, 0, 0, 0]), None);
-        assert_eq!(unpack(&[6, 0, 0, 0, 0, 0, ESCAPE, 0, 0, 0, 0, 0]), None);
+        assert_eq!(unpack(&[6, 6, 0, 0, 0, 0, 0]), None);
+        assert_eq!(unpack(&[6, 6, 0, 0, 0, 0, 0, ESCAPE, 0, 0, 0, 0, 0]), None);
+        assert_eq!(unpack(&[6, 6, 0, 0, 0, 0, 0, RUN, 0, 0, 0, 0, 0, 2]), None);
     }
 }
