@@ -35,13 +35,14 @@ pub fn trials() -> Vec<Trial> {
     let each_seed = seeds().take(seeds().count().div_ceil(VULKAN_SHARE)).map(|seed| {
         trial(format!("random_programs_agree_on_vulkan/{seed}"), move || check(seed, on_vulkan))
     });
+    let each_idiom_seed = seeds().step_by(2 * VULKAN_SHARE + 1).map(|seed| {
+        trial(format!("random_idioms_agree_on_vulkan/{seed}"), move || {
+            check_program(seed, Program::of_idioms(seed), on_vulkan)
+        })
+    });
     let others = [
         trial("random_idioms_agree_on_the_evaluator", || {
             seeds().try_for_each(|seed| check_program(seed, Program::of_idioms(seed), on_evaluator))
-        }),
-        trial("random_idioms_agree_on_vulkan", || {
-            let mut some = seeds().step_by(2 * VULKAN_SHARE + 1);
-            some.try_for_each(|seed| check_program(seed, Program::of_idioms(seed), on_vulkan))
         }),
         trial("random_idioms_reach_their_rewrites", idioms_reach_their_rewrites),
         trial("random_programs_agree_on_the_evaluator", || {
@@ -51,7 +52,7 @@ pub fn trials() -> Vec<Trial> {
             seeds().try_for_each(|seed| check(seed, when_rescheduled))
         }),
     ];
-    others.into_iter().chain(each_seed).collect()
+    others.into_iter().chain(each_seed).chain(each_idiom_seed).collect()
 }
 
 fn check(seed: u64, engine: fn(u64, &Program) -> Outcome) -> Outcome {

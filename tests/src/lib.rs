@@ -19,6 +19,7 @@ pub mod build;
 mod fixtures;
 mod gpu;
 mod old_driver;
+mod old_validators;
 pub mod properties;
 mod trial;
 mod validate;

@@ -9,13 +9,14 @@ const ZERO_ORDER: &str = "does not order -0 before +0";
 const SIZE_BY_LEVEL: &str = "miscompiles a size query whose level differs between threads";
 const UNEVEN_FENCES: &str = "stops threads that pass more memory barriers than others";
 const UNEVEN_LOOPS: &str = "goes wrong in nested loops that threads leave in different rounds";
+/// A case's name stands for every test that runs it.
 const FAULTS: &[(&str, &str)] = &[
     (
-        "run/idioms/flow/loop-exits-to-three-places",
+        "idioms/flow/loop-exits-to-three-places",
         "miscompiles a condition used after its divergent loop",
     ),
-    ("run/idioms/nvn/handles-query-then-fetch", SIZE_BY_LEVEL),
-    ("run/idioms/reports/size-of-a-volume", SIZE_BY_LEVEL),
+    ("idioms/nvn/handles-query-then-fetch", SIZE_BY_LEVEL),
+    ("idioms/reports/size-of-a-volume", SIZE_BY_LEVEL),
     ("fmin::Native", ZERO_ORDER),
     ("fmax::Native", ZERO_ORDER),
     ("dmin::Native", ZERO_ORDER),
@@ -26,8 +27,8 @@ const FAULTS: &[(&str, &str)] = &[
     ),
     ("a_fence_waits_for_no_other_thread", UNEVEN_FENCES),
     ("random_programs_agree_on_vulkan/1", UNEVEN_LOOPS),
-    ("random_programs_agree_on_vulkan/27", UNEVEN_LOOPS),
     ("random_programs_agree_on_vulkan/33", UNEVEN_LOOPS),
+    ("random_idioms_agree_on_vulkan/66", UNEVEN_LOOPS),
 ];
 
 /// Whether the device is a lavapipe older than the one that passes every test.
@@ -38,7 +39,8 @@ fn is_old_lavapipe() -> bool {
 
 /// What this driver is known to do wrong in the test with this name.
 pub(crate) fn known_fault(test: &str) -> Option<&'static str> {
-    let &(_, fault) = FAULTS.iter().find(|&&(name, _)| name == test)?;
+    let case = test.split_once('/').map(|(_, case)| case);
+    let &(_, fault) = FAULTS.iter().find(|&&(name, _)| name == test || Some(name) == case)?;
     is_old_lavapipe().then_some(fault)
 }
 

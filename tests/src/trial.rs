@@ -6,6 +6,7 @@ use heaviside_case::Mismatch;
 use libtest_mimic::{Arguments, Completion, Trial};
 
 use crate::old_driver::known_fault;
+use crate::old_validators::layer_lacks;
 
 /// With this in the environment, as in CI, whatever the machine lacks fails a test.
 const STRICT: &str = "HEAVISIDE_STRICT";
@@ -29,6 +30,9 @@ impl<E: Error + 'static> From<E> for Stop {
         let (error, text): (&dyn Error, _) = (&error, error.to_string());
         match error.downcast_ref() {
             Some(heaviside_vulkan::Error::Unsupported(_)) => Self::Ignored(text),
+            Some(heaviside_vulkan::Error::Validation(messages)) => {
+                layer_lacks(messages).map_or(Self::Failed(text), Self::Ignored)
+            }
             _ if error.is::<Mismatch>() => Self::WrongValue(text),
             _ => Self::Failed(text),
         }

@@ -5,13 +5,10 @@ use std::fs;
 use std::io::{ErrorKind, Write};
 use std::process::{Command, Stdio};
 
-use heaviside::{Features, Shader};
+use heaviside::Shader;
 
+use crate::old_validators::spirv_val_lacks;
 use crate::{Outcome, Stop};
-
-/// Features whose SPIR-V is newer than the validator of some distributions.
-const RECENT: Features =
-    Features::FLOAT_CONTROLS2.union(Features::FUSED_FMA).union(Features::MAXIMAL_RECONVERGENCE);
 
 fn validator(environment: &str) -> Command {
     let mut command = Command::new("spirv-val");
@@ -61,10 +58,8 @@ pub fn spirv_val(shader: &Shader) -> Outcome {
         return Ok(());
     }
     let (complaint, module) = (String::from_utf8_lossy(&output.stderr), shader.reflection());
-    let recent = module.features & RECENT;
-    let unknown_word = ["Invalid capability operand", "Invalid execution mode operand"];
-    if !recent.is_empty() && unknown_word.iter().any(|text| complaint.contains(text)) {
-        return Err(Stop::Ignored(format!("this spirv-val is older than {recent:?}")));
+    if let Some(lack) = spirv_val_lacks(module, &complaint) {
+        return Err(Stop::Ignored(lack));
     }
     Err(Stop::Failed(format!("spirv-val, on the {} stage: {complaint}", module.stage)))
 }
