@@ -1,6 +1,6 @@
 use heaviside::{HostProfile, Options, Shader, Translator};
 use heaviside_case::Case;
-use heaviside_tests::{Outcome, fixture_cases, spirv_val, trials};
+use heaviside_tests::{Outcome, build, fixture_cases, spirv_val, trials};
 use heaviside_vulkan::translate;
 use libtest_mimic::Trial;
 use spirv::Op;
@@ -15,7 +15,8 @@ const DEBUG: [Op; 7] =
 pub fn trials() -> Vec<Trial> {
     trials![
         debug_information_changes_no_instruction,
-        debug_information_has_names_and_leads_to_guest_lines
+        debug_information_has_names_and_leads_to_guest_lines,
+        a_module_depends_on_all_the_code_that_its_name_does,
     ]
     .into()
 }
@@ -74,5 +75,17 @@ fn debug_information_has_names_and_leads_to_guest_lines() -> Outcome {
         before_fetch.filter(|it| it.0 == Some(Op::Line)).last().expect("it has a line");
     let line = source.lines().nth(place[1] as usize - 1).unwrap_or_default();
     assert!(line.contains(" TEX R0, R4"), "{line}");
+    Ok(())
+}
+
+fn a_module_depends_on_all_the_code_that_its_name_does() -> Outcome {
+    // A hash does not know where an absolute jump leads.
+    let mut case = build::compute("JMP end; end: EXIT; MOV R0, 1; EXIT", &[0]);
+    let [plain, named] = [false, true].map(|it| modules(&case, HostProfile::desktop(), it));
+    let (plain, named) = (plain?, named?);
+    let bytes = named[0].reflection().code.main_bytes;
+    assert!(bytes > plain[0].reflection().code.main_bytes);
+    case.stages[0].code = case.stages[0].code[..bytes as usize].to_vec().into();
+    assert_eq!(modules(&case, HostProfile::desktop(), true)?, named);
     Ok(())
 }

@@ -6,7 +6,7 @@ use heaviside_spirv::{DebugInfo, Writer};
 use heaviside_types::{CodePart, Environment, Error, Reflection};
 
 use crate::GuestProgram;
-use crate::guest_program::header_bytes;
+use crate::guest_program::{bytes_of, header_bytes};
 
 /// The title and the hash.
 const LINES_BEFORE_CODE: u32 = 2;
@@ -16,11 +16,17 @@ const LINES_BEFORE_CODE: u32 = 2;
 pub(crate) fn add(
     writer: &Writer,
     spirv: &[u32],
-    reflection: &Reflection,
+    reflection: &mut Reflection,
     guest: Option<&dyn Environment>,
 ) -> Result<Vec<u32>, Error> {
     let stage = reflection.stage;
     let programs = guest.map_or(Vec::new(), |it| GuestProgram::all(stage, it));
+    // The names hold each program's hash, which may cover code that translation had no need of.
+    for program in &programs {
+        let bytes = bytes_of(&mut reflection.code, program.part);
+        *bytes = program.hashed_bytes().max(*bytes);
+    }
+    let reflection = &*reflection;
     let files = Vec::from_iter(programs.iter().map(|program| {
         let listing = LabelledListing::without_labels(translated(program, reflection));
         let text = format!("// {}\n// hash {}\n{listing}", program.kind(), program.hash());
@@ -47,10 +53,7 @@ fn name(program: &GuestProgram) -> String {
 
 /// Only the code that was read is in the key of a cached module.
 fn translated<'a>(program: &'a GuestProgram, reflection: &Reflection) -> &'a [u64] {
-    let bytes = match program.part {
-        CodePart::Main => reflection.code.main_bytes,
-        CodePart::VertexA => reflection.code.vertex_a_bytes,
-    };
+    let bytes = *bytes_of(&mut { reflection.code }, program.part);
     let end = Address(bytes.saturating_sub(header_bytes(program.stage) as u32));
     &program.words[..end.word().min(program.words.len())]
 }

@@ -4,7 +4,7 @@ use std::fmt;
 
 use heaviside_isa::header::Header;
 use heaviside_isa::{Address, Extent};
-use heaviside_types::{CodePart, Environment, Stage, Switch};
+use heaviside_types::{CodePart, CodeRange, Environment, Stage, Switch};
 use twox_hash::XxHash3_64;
 
 use crate::linking;
@@ -104,6 +104,14 @@ impl GuestProgram {
 
 pub(crate) fn kind(stage: Stage, part: CodePart) -> &'static str {
     if part == CodePart::Main { stage.name() } else { part.name() }
+}
+
+/// How much of one program a module depends on.
+pub(crate) fn bytes_of(code: &mut CodeRange, part: CodePart) -> &mut u32 {
+    match part {
+        CodePart::Main => &mut code.main_bytes,
+        CodePart::VertexA => &mut code.vertex_a_bytes,
+    }
 }
 
 pub(crate) fn header_bytes(stage: Stage) -> usize {

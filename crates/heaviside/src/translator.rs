@@ -14,6 +14,7 @@ use heaviside_types::{
     Query, Stage, Step, Subgroups, Switch, Topology,
 };
 
+use crate::guest_program::bytes_of;
 use crate::observer::Watch;
 use crate::{
     Concern, Observer, Phase, Reflection, Replacements, Shader, debug_info, descriptors,
@@ -212,11 +213,7 @@ impl Translator {
 
         let mut code = CodeRange::default();
         for (program, part) in programs.iter().zip(parts) {
-            *(if *part == CodePart::Main {
-                &mut code.main_bytes
-            } else {
-                &mut code.vertex_a_bytes
-            }) = program.bytes();
+            *bytes_of(&mut code, *part) = program.bytes();
             code.instructions += program.instructions();
         }
         (reflection.step, reflection.plan) =
@@ -226,7 +223,7 @@ impl Translator {
         }
         if options.debug_info {
             let guest = generated.is_none().then_some(environment);
-            spirv = debug_info::add(&back_end.writer, &spirv, &reflection, guest)?;
+            spirv = debug_info::add(&back_end.writer, &spirv, &mut reflection, guest)?;
         }
         Ok(Shader::from_parts(spirv, reflection, answers.iter().copied().collect()))
     }
@@ -250,10 +247,10 @@ impl Translator {
         let (host, env) = (&mut Host::new(profile, host), &mut Inquiry::new(&no_guest, answers));
         let cx = &mut host.context(builder, env, options);
         watch.ir_phase(Phase::Lift, cx, |cx| back_end.optimizer.adopt(cx, module))?;
-        let (mut spirv, reflection) = back_end.run(cx, profile, &mut watch)?;
+        let (mut spirv, mut reflection) = back_end.run(cx, profile, &mut watch)?;
         descriptors::check(&reflection, &profile.descriptors, u32::MAX)?;
         if options.debug_info {
-            spirv = debug_info::add(&back_end.writer, &spirv, &reflection, None)?;
+            spirv = debug_info::add(&back_end.writer, &spirv, &mut reflection, None)?;
         }
         Ok(Shader::from_parts(spirv, reflection, crate::Dependencies::default()))
     }

@@ -10,6 +10,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use heaviside_types::{Attribute, AttributeMask, CodePart, Environment, Error, Stage};
 
 use super::{Replacement, Replacements};
+use crate::guest_program::bytes_of;
 use crate::guest_program::header_bytes;
 use crate::{
     GuestPipeline, GuestProgram, ProgramHeader, Shader, StageJob, TranslatedPipeline, Translator,
@@ -66,10 +67,7 @@ impl Replaced<'_> {
     fn as_the_guests(&self, shader: &Shader) -> Shader {
         let mut reflection = shader.reflection().clone();
         for Swap { original, .. } in &self.swaps {
-            *match original.part {
-                CodePart::Main => &mut reflection.code.main_bytes,
-                CodePart::VertexA => &mut reflection.code.vertex_a_bytes,
-            } = original.hashed_bytes();
+            *bytes_of(&mut reflection.code, original.part) = original.hashed_bytes();
         }
         let answers = shader.dependencies().iter().map(|(query, _)| (query, query.ask(self.guest)));
         Shader::from_parts(shader.spirv().to_vec(), reflection, answers.collect())
