@@ -20,6 +20,9 @@ const USUAL_PROGRAMS: u64 = 200;
 const VULKAN_SHARE: usize = 5;
 const WIDTHS: [u32; 7] = [4, 8, 16, 32, 32, 64, 128];
 
+/// Seeds whose tables or addresses lie among so many paths that an analysis runs out of budget.
+const CROWDED_SEEDS: [u64; 5] = [700_364, 700_921, 710_255, 710_321, 711_062];
+
 /// The seeds that the environment asks for.
 pub fn seeds() -> Range<u64> {
     let setting = |name: &str, usual: u64| match std::env::var(name) {
@@ -43,6 +46,9 @@ pub fn trials() -> Vec<Trial> {
     let others = [
         trial("random_idioms_agree_on_the_evaluator", || {
             seeds().try_for_each(|seed| check_program(seed, Program::of_idioms(seed), on_evaluator))
+        }),
+        trial("crowded_programs_keep_their_tables_and_fast_paths", || {
+            CROWDED_SEEDS.into_iter().try_for_each(|seed| check(seed, when_rescheduled))
         }),
         trial("random_idioms_reach_their_rewrites", idioms_reach_their_rewrites),
         trial("random_programs_agree_on_the_evaluator", || {

@@ -107,7 +107,8 @@ impl Lineages {
         self.bases.resize(function.insts().len(), Bases::default());
         for _ in 0..MAX_ROUNDS {
             if !self.sweep(copier, paths) || !copier.usage.has(Op::Loop) {
-                return;
+                // In deep loops the sweeps can use up a budget, and would leave none for the accesses.
+                return paths.refuel(function);
             }
         }
         for (value, _) in copier.live().filter(|it| paths.is_header_phi(function, it.0)) {

@@ -97,7 +97,8 @@ impl Paths {
     /// Finds the path to each live instruction of the copier's source.
     pub fn analyze(&mut self, copier: &Copier) {
         let function = copier.source;
-        let Self { nodes, lasting_nodes: _, places, edges, wanted, fuel, reserve } = self;
+        self.refuel(function);
+        let Self { nodes, lasting_nodes: _, places, edges, wanted, fuel: _, reserve: _ } = self;
         let horizon = function.next_value();
         nodes.clear();
         nodes.push(Node { parent: Path::default(), step: Step::Start, hops: 0, horizon });
@@ -105,8 +106,6 @@ impl Paths {
         places.resize(function.insts().len(), Place::default());
         edges.clear();
         wanted.clear();
-        *fuel = 0;
-        *reserve = 4 * FUEL_PER_QUESTION + FUEL_PER_INSTRUCTION * function.insts().len();
 
         let (mut path, mut join) = (Path::default(), Value::NONE);
         for (value, inst) in copier.live() {
@@ -170,6 +169,12 @@ impl Paths {
         }
         let path = self.ask_at(value);
         self.wanted.under(value).map_or(path, |fact| self.assume(copier.source, path, fact))
+    }
+
+    /// Gives the later questions a whole budget, whatever the earlier ones took.
+    pub fn refuel(&mut self, function: &Function) {
+        self.fuel = 0;
+        self.reserve = 4 * FUEL_PER_QUESTION + FUEL_PER_INSTRUCTION * function.insts().len();
     }
 
     /// Makes every later question give up at once.

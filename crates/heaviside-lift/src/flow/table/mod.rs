@@ -41,7 +41,7 @@ use solver::{Memory, Solver};
 
 /// The words of the first slice that goes past one block. Each next one has four times as many.
 const FIRST_SLICE_WORDS: usize = 256;
-/// The words of the slices that are the last resort.
+/// The words of the slices that are among the last resorts.
 const SHORT_SLICE_WORDS: [usize; 3] = [128, 64, 32];
 /// The steps that an effort which follows branches may take for each word, and in all.
 const STEPS_PER_WORD: u64 = 512;
@@ -61,6 +61,9 @@ struct Effort {
 
 impl Effort {
     const LEAST: Self = Self { follows_branches: false, max_paths: 4 };
+    /// Paths that are kept apart until a block is full merge with unlike ones, and so can lose what a
+    /// guard has in common with its index. A single path meets its like at every join.
+    const SINGLE_PATH: Self = Self { follows_branches: true, max_paths: 1 };
     /// Each serves where the one before takes too long.
     const ALL: [Self; 3] = [
         Self { follows_branches: true, max_paths: 128 },
@@ -231,9 +234,11 @@ impl Tables {
             }
             if refusal.is_none() || !may_help {
                 // Old history can crowd out the paths that matter, so less of it may yet do.
-                let has_served = SHORT_SLICE_WORDS.into_iter().any(|words| {
+                let shorter = SHORT_SLICE_WORDS.into_iter().map(|words| (words, Effort::ALL[0]));
+                let mut last_resorts = shorter.chain([(words, Effort::SINGLE_PATH)]);
+                let has_served = last_resorts.any(|(words, effort)| {
                     let steps = solver.memory.steps() + MAX_STEPS_AT_ONCE;
-                    attempt(solver, words, Effort::ALL[0], steps.min(MAX_STEPS / 2)).is_ok()
+                    attempt(solver, words, effort, steps.min(MAX_STEPS / 2)).is_ok()
                 });
                 return if has_served { Ok(false) } else { Err(refusal.unwrap_or_else(unbounded)) };
             }
