@@ -91,7 +91,7 @@ impl<'a> Recorder<'a> {
         }
         let fetched = self.last_fetch[part as usize].get();
         let code = code(self.inner, part, fetched.saturating_add(UNREAD_CODE_BYTES));
-        let start = if self.stage == Stage::Compute { 0 } else { ProgramHeader::BYTES };
+        let start = ProgramHeader::bytes_in(self.stage);
         let words = code.get(start..).unwrap_or_default().as_chunks().0.iter().enumerate();
         let marker =
             words.skip((fetched as usize).saturating_sub(start) / 8).find(|&(index, word)| {

@@ -65,7 +65,7 @@ pub(crate) unsafe fn read_key(key: *const HeavisideKey) -> Fallible<Option<Key>>
     // SAFETY: the caller's promise.
     unsafe {
         let HeavisideKey { tag, bytes, length, .. } = sized::read(key, "key")?;
-        let bytes = if length == 0 { &[] } else { sized::bytes(bytes, length, "key.bytes")? };
+        let bytes = sized::array(bytes, length, "key.bytes")?;
         Ok(Some(Key::new(text(tag, "key.tag")?, bytes)))
     }
 }

@@ -34,13 +34,12 @@ pub(crate) unsafe fn lend_pipeline<T>(
     work: impl FnOnce(&GuestPipeline) -> T,
 ) -> Fallible<T> {
     valid((1..=Stage::ALL.len()).contains(&count).then_some(()), "count")?;
-    valid((!stages.is_null()).then_some(()), "stages")?;
     // SAFETY: the caller's promise.
     let guests = unsafe {
         let read = |it: &HeavisideStage| {
             Ok((valid(Stage::from_code(it.stage), "stages.stage")?, Guest::new(it.environment)?))
         };
-        std::slice::from_raw_parts(stages, count).iter().map(read).collect::<Fallible<Vec<_>>>()?
+        sized::array(stages, count, "stages")?.iter().map(read).collect::<Fallible<Vec<_>>>()?
     };
     valid(guests.is_sorted_by(|a, b| a.0 < b.0).then_some(()), "the order of stages")?;
     let result = work(&GuestPipeline::link(guests.iter().map(|(stage, it)| (*stage, it as _))));

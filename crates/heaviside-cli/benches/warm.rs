@@ -31,7 +31,7 @@ fn generate(folder: &Path, count: usize) -> Result<()> {
     for (serial, (scene, shaders)) in scenes.iter().zip(&shaders).cycle().take(count).enumerate() {
         let mut case = scene.clone();
         for (program, shader) in case.stages.iter_mut().zip(shaders) {
-            let start = if program.stage == Stage::Compute { 0 } else { ProgramHeader::BYTES };
+            let start = ProgramHeader::bytes_in(program.stage);
             let last = shader.reflection().code.main_bytes as usize - start - 1;
             let (mut code, group) =
                 (program.code.to_vec(), last - last % Address::GROUP_BYTES as usize);

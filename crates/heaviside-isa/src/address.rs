@@ -48,6 +48,12 @@ impl Address {
     }
 }
 
+/// A program's words with their addresses, but for the scheduling words.
+pub fn instruction_words(code: &[u64]) -> impl DoubleEndedIterator<Item = (Address, u64)> {
+    let words = code.iter().enumerate().map(|(index, &word)| (Address::of_word(index), word));
+    words.filter(|(address, _)| !address.is_scheduling())
+}
+
 impl fmt::Display for Address {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{:#06x}", self.0)

@@ -33,7 +33,7 @@ mod table;
 mod text;
 mod writes;
 
-pub use address::Address;
+pub use address::{Address, instruction_words};
 pub use decode::{ByForm, Classifier, Encoding, Form, Instruction, Pattern};
 pub use effect::Effect;
 pub use extent::Extent;

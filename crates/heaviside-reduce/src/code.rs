@@ -1,10 +1,10 @@
 //! Shrinks programs. Instructions first become `NOP`s, which moves no target of a jump table.
 
-use heaviside::{CodePart, ProgramHeader, Stage};
+use heaviside::{CodePart, ProgramHeader};
 use heaviside_case::{Bytes, Case, Program};
 use heaviside_isa::{
     Address, Assembly, Guard, Instruction, LabelledListing, Opcode, Script, assemble_one,
-    disassemble,
+    disassemble, instruction_words,
 };
 
 use crate::Reducer;
@@ -22,8 +22,7 @@ struct Code {
 impl Code {
     fn all(case: &Case) -> Vec<Self> {
         let of = |(stage, program): (usize, &Program)| {
-            let header_bytes =
-                if program.stage == Stage::Compute { 0 } else { ProgramHeader::BYTES };
+            let header_bytes = ProgramHeader::bytes_in(program.stage);
             let vertex_a = program
                 .vertex_a
                 .as_ref()
@@ -78,10 +77,9 @@ fn is(word: u64, opcode: Opcode) -> bool {
 
 /// The places of the instructions that do something.
 fn working(words: &[u64]) -> impl DoubleEndedIterator<Item = usize> {
-    (0..words.len()).filter(|&place| {
-        let (word, address) = (words[place], Address::of_word(place));
+    instruction_words(words).filter_map(|(address, word)| {
         let is_marker = Instruction::decode(word).is_some_and(|it| it.is_end_marker(address));
-        !(address.is_scheduling() || word == 0 || is(word, Opcode::Nop) || is_marker)
+        (!(word == 0 || is(word, Opcode::Nop) || is_marker)).then_some(address.word())
     })
 }
 

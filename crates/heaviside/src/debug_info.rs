@@ -1,12 +1,12 @@
 //! The guest's listing as the source of a module.
 
 use heaviside_ir::GuestAddress;
-use heaviside_isa::{Address, Instruction, LabelledListing, Opcode};
+use heaviside_isa::{Address, Instruction, LabelledListing, Opcode, instruction_words};
 use heaviside_spirv::{DebugInfo, Writer};
-use heaviside_types::{CodePart, Environment, Error, Reflection};
+use heaviside_types::{CodePart, CodeRange, Environment, Error, Reflection};
 
-use crate::GuestProgram;
-use crate::guest_program::{bytes_of, header_bytes};
+use crate::guest_program::bytes_of;
+use crate::{GuestProgram, ProgramHeader};
 
 /// The title and the hash.
 const LINES_BEFORE_CODE: u32 = 2;
@@ -21,14 +21,9 @@ pub(crate) fn add(
 ) -> Result<Vec<u32>, Error> {
     let stage = reflection.stage;
     let programs = guest.map_or(Vec::new(), |it| GuestProgram::all(stage, it));
-    // The names hold each program's hash, which may cover code that translation had no need of.
-    for program in &programs {
-        let bytes = bytes_of(&mut reflection.code, program.part);
-        *bytes = program.hashed_bytes().max(*bytes);
-    }
-    let reflection = &*reflection;
-    let files = Vec::from_iter(programs.iter().map(|program| {
-        let listing = LabelledListing::without_labels(translated(program, reflection));
+    let code = Vec::from_iter(programs.iter().map(|it| depend_on(it, &mut reflection.code)));
+    let files = Vec::from_iter(programs.iter().zip(&code).map(|(program, code)| {
+        let listing = LabelledListing::without_labels(code);
         let text = format!("// {}\n// hash {}\n{listing}", program.kind(), program.hash());
         (format!("{}.sass", name(program)), text)
     }));
@@ -37,12 +32,11 @@ pub(crate) fn add(
         let scheduling_words = address / Address::GROUP_BYTES;
         (file, LINES_BEFORE_CODE + address / Address::WORD_BYTES - scheduling_words)
     };
-    let main = programs.last();
     let info = DebugInfo {
-        name: &main.map_or(stage.name().into(), name),
+        name: &programs.last().map_or(stage.name().into(), name),
         files: &files,
         line: &line,
-        exit: main.and_then(|it| last_exit(translated(it, reflection))),
+        exit: code.last().and_then(|it| last_exit(it)),
     };
     writer.with_debug_info(spirv, reflection, &info)
 }
@@ -51,17 +45,17 @@ fn name(program: &GuestProgram) -> String {
     format!("{}_{}", program.kind(), program.hash())
 }
 
-/// Only the code that was read is in the key of a cached module.
-fn translated<'a>(program: &'a GuestProgram, reflection: &Reflection) -> &'a [u64] {
-    let bytes = *bytes_of(&mut { reflection.code }, program.part);
-    let end = Address(bytes.saturating_sub(header_bytes(program.stage) as u32));
+/// Widens `range` to all that the program's hash covers, and gives the words within it. Only those are
+/// in the key of a cached module.
+fn depend_on<'a>(program: &'a GuestProgram, range: &mut CodeRange) -> &'a [u64] {
+    let bytes = bytes_of(range, program.part);
+    *bytes = program.hashed_bytes().max(*bytes);
+    let end = Address(*bytes - ProgramHeader::bytes_in(program.stage) as u32);
     &program.words[..end.word().min(program.words.len())]
 }
 
 fn last_exit(code: &[u64]) -> Option<GuestAddress> {
-    let mut addresses = (0..code.len()).map(Address::of_word).filter(|it| !it.is_scheduling());
-    let is_exit = |it: &Address| {
-        Instruction::decode(code[it.word()]).is_some_and(|it| it.opcode() == Opcode::Exit)
-    };
-    addresses.rfind(is_exit).map(|it| GuestAddress { part: CodePart::Main, address: it.0 })
+    let is_exit = |word| Instruction::decode(word).is_some_and(|it| it.opcode() == Opcode::Exit);
+    let (address, _) = instruction_words(code).rfind(|&(_, word)| is_exit(word))?;
+    Some(GuestAddress { part: CodePart::Main, address: address.0 })
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::fmt;
 
-use heaviside_isa::{Address, Instruction, SystemRegister, View, disassemble};
+use heaviside_isa::{Address, Instruction, SystemRegister, View, disassemble, instruction_words};
 use heaviside_opt::Cause;
 use heaviside_types::{
     Attribute, CodeLocation, CodePart, Concern, Differences, Environment, Error, SlowPath, Stage,
@@ -115,10 +115,7 @@ fn includes(noted: Concern, wanted: Concern) -> bool {
 }
 
 fn instructions(program: &GuestProgram) -> impl Iterator<Item = (CodePart, Address, u64)> {
-    let words = program.words.iter().enumerate();
-    words
-        .map(|(index, &word)| (program.part, Address::of_word(index), word))
-        .filter(|it| !it.1.is_scheduling())
+    instruction_words(&program.words).map(|(address, word)| (program.part, address, word))
 }
 
 impl fmt::Display for Explanation {

@@ -3,11 +3,11 @@
 use std::fmt;
 
 use heaviside_isa::header::Header;
-use heaviside_isa::{Address, Extent};
+use heaviside_isa::{Address, Extent, instruction_words};
 use heaviside_types::{CodePart, CodeRange, Environment, Stage, Switch};
 use twox_hash::XxHash3_64;
 
-use crate::linking;
+use crate::{ProgramHeader, linking};
 
 /// How far a program is followed. The hash depends on this, so it never changes.
 const MAX_WORDS: usize = 2 << 20;
@@ -50,7 +50,7 @@ pub struct GuestProgram {
 impl GuestProgram {
     /// Reads a program. Any bytes will do: nothing is checked.
     pub fn read(stage: Stage, part: CodePart, environment: &dyn Environment) -> Self {
-        let start = header_bytes(stage);
+        let start = ProgramHeader::bytes_in(stage);
         let mut bytes = linking::code(environment, part, start as u32).into_owned();
         let (header, mut is_exhausted) = (Header::parse(&bytes), false);
         let extent = Extent::of(|index| {
@@ -81,19 +81,18 @@ impl GuestProgram {
 
     /// Its hash.
     pub fn hash(&self) -> ProgramHash {
-        let words = self.words[..self.reachable].iter().enumerate();
-        let instructions = words.filter(|(index, _)| !Address::of_word(*index).is_scheduling());
-        ProgramHash(XxHash3_64::oneshot(&join(self.header, instructions.map(|it| it.1))))
+        let words = instruction_words(&self.words[..self.reachable]).map(|(_, word)| word);
+        ProgramHash(XxHash3_64::oneshot(&join(self.header, words)))
     }
 
     /// Its header, if it is a graphics program, and its code.
     pub fn to_bytes(&self) -> Vec<u8> {
-        join(self.header, &self.words)
+        join(self.header, self.words.iter().copied())
     }
 
     /// How many of those bytes decide its hash.
     pub(crate) fn hashed_bytes(&self) -> u32 {
-        (header_bytes(self.stage) + WORD_BYTES * self.reachable) as u32
+        (ProgramHeader::bytes_in(self.stage) + WORD_BYTES * self.reachable) as u32
     }
 
     /// What a listing calls it.
@@ -114,14 +113,7 @@ pub(crate) fn bytes_of(code: &mut CodeRange, part: CodePart) -> &mut u32 {
     }
 }
 
-pub(crate) fn header_bytes(stage: Stage) -> usize {
-    if stage == Stage::Compute { 0 } else { Header::BYTES }
-}
-
-pub(crate) fn join<'a>(
-    header: Option<Header>,
-    words: impl IntoIterator<Item = &'a u64>,
-) -> Vec<u8> {
+pub(crate) fn join(header: Option<Header>, words: impl IntoIterator<Item = u64>) -> Vec<u8> {
     let mut bytes = header.map_or(Vec::new(), |it| it.to_bytes().to_vec());
     words.into_iter().for_each(|word| bytes.extend(word.to_le_bytes()));
     bytes

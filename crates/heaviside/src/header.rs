@@ -15,6 +15,26 @@ impl ProgramHeader {
     /// The size of a header.
     pub const BYTES: usize = Header::BYTES;
 
+    /// Where the code of a program of this stage starts. A compute program has no header.
+    #[doc(hidden)]
+    pub fn bytes_in(stage: Stage) -> usize {
+        if stage == Stage::Compute { 0 } else { Self::BYTES }
+    }
+
+    /// The kind of header that a program has, if it has one. This undoes [`role`](Self::role).
+    #[doc(hidden)]
+    pub fn shader_type(stage: Stage, part: CodePart) -> Option<ShaderType> {
+        Some(match stage {
+            Stage::Vertex if part == CodePart::VertexA => ShaderType::VertexA,
+            Stage::Vertex => ShaderType::Vertex,
+            Stage::TessControl => ShaderType::TessControl,
+            Stage::TessEval => ShaderType::TessEval,
+            Stage::Geometry => ShaderType::Geometry,
+            Stage::Fragment => ShaderType::Fragment,
+            Stage::Compute => return None,
+        })
+    }
+
     /// The header at the start of `program`, or `None` if that is too short.
     pub fn parse(program: &[u8]) -> Option<Self> {
         Header::parse(program).map(Self)

@@ -229,7 +229,7 @@ fn check_dump(input: &[u8]) -> Vec<Shader> {
     let last = items.filter(|item| matches!(item, Ok(Item::Pipeline(_)))).last();
     if let (Some(Ok(Item::Pipeline(pipeline))), false) = (last, is_other_format) {
         let [(stage, program)] = &pipeline.stages[..] else { panic!("a dump is one program") };
-        let start = if *stage == Stage::Compute { 0 } else { ProgramHeader::BYTES };
+        let start = ProgramHeader::bytes_in(*stage);
         assert!(file.ends_with(program.code(CodePart::Main, start as u32)));
     }
     Vec::new()

@@ -78,7 +78,7 @@ impl Program {
     }
 
     pub fn header_bytes(&self) -> usize {
-        if self.stage == Stage::Compute { 0 } else { ProgramHeader::BYTES }
+        ProgramHeader::bytes_in(self.stage)
     }
 
     /// All that follow the header, which may run past the end marker, but for a dump's padding.

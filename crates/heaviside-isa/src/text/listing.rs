@@ -7,12 +7,7 @@ use super::program::is_end_marker;
 use super::statement::{Operand, PAST, first_word};
 use super::{disassemble, print};
 use crate::extent::{Jump, control};
-use crate::{Address, Instruction, Opcode, Target};
-
-fn instructions(code: &[u64]) -> impl Iterator<Item = (Address, u64)> {
-    let words = code.iter().enumerate().map(|(index, &word)| (Address::of_word(index), word));
-    words.filter(|(address, _)| !address.is_scheduling())
-}
+use crate::{Address, Instruction, Opcode, Target, instruction_words};
 
 fn write_line(f: &mut fmt::Formatter<'_>, address: Address, text: &str) -> fmt::Result {
     let (guard, text) = if text.starts_with('@') { first_word(text) } else { ("", text) };
@@ -34,7 +29,7 @@ pub struct Listing<'a>(pub &'a [u64]);
 
 impl fmt::Display for Listing<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for (address, word) in instructions(self.0) {
+        for (address, word) in instruction_words(self.0) {
             write_line(f, address, &disassemble(word, address))?;
             if is_end_marker(word, address) {
                 break;
@@ -58,7 +53,7 @@ impl<'a> LabelledListing<'a> {
     /// `base` is the address of the first scheduling word in the code segment.
     pub fn new(code: &'a [u64], base: u32) -> Self {
         let mut listing = Self { base: Some(base), ..Self::without_labels(code) };
-        for (address, word) in instructions(code) {
+        for (address, word) in instruction_words(code) {
             listing.target(address, word).and_then(|target| listing.label(target));
         }
         listing
@@ -79,7 +74,7 @@ impl<'a> LabelledListing<'a> {
 
     /// Whether some indexed branch counts from the program's start, so that its table holds addresses.
     pub fn jumps_to_addresses(&self) -> bool {
-        instructions(self.code).any(|(address, word)| {
+        instruction_words(self.code).any(|(address, word)| {
             let indexed = Instruction::decode(word).filter(|it| it.opcode() == Opcode::Brx);
             matches!(indexed.and_then(control), Some((Jump::Relative(Target::Imm(distance)), _))
                 if address.relative(distance) == Address(0))
@@ -115,7 +110,7 @@ fn reference(target: Address) -> String {
 
 impl fmt::Display for LabelledListing<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for (address, word) in instructions(self.code) {
+        for (address, word) in instruction_words(self.code) {
             if self.labelled.contains(&address) {
                 writeln!(f, "{}:", name(address))?;
             }

@@ -2,7 +2,7 @@
 
 use heaviside_isa::header::{Header, HeaderBuilder, HeaderField, PixelInput, ShaderType};
 use heaviside_types::spelling::{Reading, Spelled, Tokens, expected};
-use heaviside_types::{Attribute, AttributeMask, CodePart, Stage};
+use heaviside_types::{Attribute, AttributeMask};
 
 /// A set of attributes in a header.
 #[derive(Clone, Copy)]
@@ -44,19 +44,6 @@ impl Map {
             && marked.pixel_input(attribute.index()) != PixelInput::Unused;
         marked != blank && is_varying == matches!(self, Self::Varyings(_))
     }
-}
-
-/// The kind of header that a program has, unless it is a compute program.
-pub(super) fn shader_type(stage: Stage, part: CodePart) -> Option<ShaderType> {
-    Some(match stage {
-        Stage::Vertex if part == CodePart::VertexA => ShaderType::VertexA,
-        Stage::Vertex => ShaderType::Vertex,
-        Stage::TessControl => ShaderType::TessControl,
-        Stage::TessEval => ShaderType::TessEval,
-        Stage::Geometry => ShaderType::Geometry,
-        Stage::Fragment => ShaderType::Fragment,
-        Stage::Compute => return None,
-    })
 }
 
 /// The operands of the directives that make `header`.

@@ -24,9 +24,8 @@ mod snapshot;
 pub use heaviside_isa::AssembleError;
 use heaviside_types::{CodePart, GuestState, Stage, Switch};
 
-use crate::GuestPipeline;
-use crate::guest_program::header_bytes;
 use crate::linking::{Links, link};
+use crate::{GuestPipeline, ProgramHeader};
 
 /// The programs of a pipeline with the state that they are translated for. It prints as a listing.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -81,5 +80,5 @@ impl ListedPipeline {
 
 /// The address of a program's first scheduling word in the code segment.
 fn base(stage: Stage, part: CodePart, state: &GuestState) -> u32 {
-    state.code_address[part as usize].wrapping_add(header_bytes(stage) as u32)
+    state.code_address[part as usize].wrapping_add(ProgramHeader::bytes_in(stage) as u32)
 }

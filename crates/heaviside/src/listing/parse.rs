@@ -6,8 +6,8 @@ use heaviside_types::spelling::{Reading, Tokens, expected};
 use heaviside_types::{CbufSlot, CodePart, GuestState, Stage, Switch};
 
 use super::{ListedPipeline, base, header, name};
-use crate::ProgramHash;
 use crate::guest_program::{join, kind};
+use crate::{ProgramHash, ProgramHeader};
 
 type Outcome<T = ()> = Result<T, AssembleError>;
 
@@ -109,7 +109,7 @@ impl<'a> Section<'a> {
         Self {
             start,
             provenance: Provenance { stage, part, hash, table: Vec::new() },
-            header: header::shader_type(stage, part).map(|it| Header::builder(it).build()),
+            header: ProgramHeader::shader_type(stage, part).map(|it| Header::builder(it).build()),
             constants: Vec::new(),
             directives: Vec::new(),
             code: Vec::new(),
@@ -120,7 +120,8 @@ impl<'a> Section<'a> {
         let (Provenance { stage, part, .. }, mut tokens) =
             (&self.provenance, Tokens(statement.text));
         if tokens.accept(".header") {
-            let reading = match header::shader_type(*stage, *part).zip(self.header.as_mut()) {
+            let reading = match ProgramHeader::shader_type(*stage, *part).zip(self.header.as_mut())
+            {
                 Some((shader_type, own)) => header::follow(shader_type, own, tokens),
                 None => Err(expected("no header in a compute program", statement.text)),
             };
@@ -147,7 +148,7 @@ impl<'a> Section<'a> {
         if assembly.words.is_empty() {
             return Err(self.start.error(self.start.text, "the program has no instructions"));
         }
-        state.code[part as usize] = join(self.header, &assembly.words);
+        state.code[part as usize] = join(self.header, assembly.words.iter().copied());
         if part == CodePart::VertexA {
             state.set(Switch::VertexA, true);
         }

@@ -7,7 +7,7 @@ use heaviside_lift::Program;
 use heaviside_types::{CbufSlot, CodePart, Environment, GuestState, Inquiry, Options, Query};
 
 use super::{ListedPipeline, base, header, name};
-use crate::GuestProgram;
+use crate::{GuestProgram, ProgramHeader};
 
 impl fmt::Display for ListedPipeline {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -30,7 +30,7 @@ fn write_program(
 ) -> fmt::Result {
     let (stage, part) = (program.stage, program.part);
     writeln!(f, "\n.program {} {}", program.kind(), program.hash())?;
-    if let Some((shader_type, own)) = header::shader_type(stage, part).zip(program.header) {
+    if let Some((shader_type, own)) = ProgramHeader::shader_type(stage, part).zip(program.header) {
         for operands in header::directives(shader_type, own) {
             writeln!(f, ".header {operands}")?;
         }

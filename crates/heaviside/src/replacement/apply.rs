@@ -11,7 +11,6 @@ use heaviside_types::{Attribute, AttributeMask, CodePart, Environment, Error, St
 
 use super::{Replacement, Replacements};
 use crate::guest_program::bytes_of;
-use crate::guest_program::header_bytes;
 use crate::{
     GuestPipeline, GuestProgram, ProgramHeader, Shader, StageJob, TranslatedPipeline, Translator,
 };
@@ -114,7 +113,8 @@ impl Replacement {
             }
             Some(_) => Ok(self.code.clone()),
             None => {
-                let header = original.to_bytes().into_iter().take(header_bytes(original.stage));
+                let header =
+                    original.to_bytes().into_iter().take(ProgramHeader::bytes_in(original.stage));
                 Ok(header.chain(self.code.iter().copied()).collect())
             }
         }

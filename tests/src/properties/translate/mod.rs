@@ -117,7 +117,7 @@ impl Scenario {
     }
 
     fn header_bytes(&self) -> usize {
-        if self.stage == Stage::Compute { 0 } else { ProgramHeader::BYTES }
+        ProgramHeader::bytes_in(self.stage)
     }
 
     fn words_of(&self, part: CodePart) -> Vec<u64> {

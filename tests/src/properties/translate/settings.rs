@@ -3,9 +3,9 @@
 use fastrand::Rng;
 use heaviside::{
     BindingLayout, CodePart, DenormalControl, Essentials, Features, HostProfile, Options,
-    Precision, Quirks, SpirvVersion, Stage,
+    Precision, ProgramHeader, Quirks, SpirvVersion, Stage,
 };
-use heaviside_isa::header::{Header, OutputTopology, PixelInput, ShaderType};
+use heaviside_isa::header::{Header, OutputTopology, PixelInput};
 
 use super::instruction::attribute;
 use super::{any_number, one_in, pick, seeded};
@@ -92,15 +92,7 @@ pub(super) fn options(seed: u32) -> Options {
 /// The bytes before a program's code.
 pub(super) fn header(stage: Stage, part: CodePart, seed: u32) -> Vec<u8> {
     use {OutputTopology::*, PixelInput::*};
-    let shader_type = match stage {
-        Stage::Vertex if part == CodePart::VertexA => ShaderType::VertexA,
-        Stage::Vertex => ShaderType::Vertex,
-        Stage::TessControl => ShaderType::TessControl,
-        Stage::TessEval => ShaderType::TessEval,
-        Stage::Geometry => ShaderType::Geometry,
-        Stage::Fragment => ShaderType::Fragment,
-        Stage::Compute => return Vec::new(),
-    };
+    let Some(shader_type) = ProgramHeader::shader_type(stage, part) else { return Vec::new() };
     let random = &mut Rng::with_seed(seed.into());
     let mut header = Header::builder(shader_type)
         .local_memory_bytes(number(&[0, 4, 64, 4096], random))

@@ -248,8 +248,8 @@ impl Splits {
     }
 
     /// The `if` to peel. The arm that moves before the loop cannot jump within it. The other can hold
-    /// control flow, or an access or exchange that may become some, only if the end of the body is the one way to
-    /// the back edge.
+    /// control flow, or an access or exchange that may become some, only if the end of the body is the
+    /// one way to the back edge.
     fn initial_if(&self, copier: &Copier, opener: Value) -> Option<Peeled> {
         let (continuing, end) = (copier.closer(opener), copier.end(opener));
         let mut body = copier
